@@ -1,0 +1,40 @@
+//! Working copies made with other version control, which has no file that names the original.
+//!
+//! The register is outside the copies, where no `status` command lists it and no agent can edit it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::Checkout;
+use crate::{dirs, files};
+
+fn register() -> Option<PathBuf> {
+    Some(dirs::state()?.join("copies"))
+}
+
+fn entry(root: &Path) -> Result<PathBuf> {
+    Ok(register()
+        .context("there is no home folder")?
+        .join(files::name_for(root.as_os_str().as_encoded_bytes())))
+}
+
+/// Notes that `root` is a copy of `original`. Both must be resolved.
+pub fn add(root: &Path, original: &Path) -> Result<Checkout> {
+    let copy = Checkout { root: root.to_path_buf(), main: Some(original.to_path_buf()), git: None };
+    let entry = entry(root)?;
+    files::create_private_dir(entry.parent().unwrap_or(&entry))?;
+    files::replace(&entry, &serde_json::to_vec(&copy)?)?;
+    Ok(copy)
+}
+
+pub fn forget(root: &Path) -> Result<()> {
+    files::optional(fs::remove_file(entry(root)?))?;
+    Ok(())
+}
+
+pub fn all() -> Vec<Checkout> {
+    let entries = register().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
+    entries.filter_map(|entry| serde_json::from_slice(&fs::read(entry.path()).ok()?).ok()).collect()
+}

@@ -1,0 +1,105 @@
+//! The few small files through which git ties a checkout to its repository.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::paths;
+use crate::files;
+
+const POINTER_LIMIT: u64 = 8 << 10;
+const CONFIG_LIMIT: u64 = 4 << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GitDirs {
+    /// Holds this checkout's HEAD and index.
+    pub own: PathBuf,
+    /// Holds what all checkouts share. The same as `own` for a main checkout.
+    pub common: PathBuf,
+}
+
+impl GitDirs {
+    /// Follows `folder/.git`. It is an error if that is something which git would hang on or refuse to read.
+    pub fn of(folder: &Path) -> io::Result<Option<Self>> {
+        let dot_git = folder.join(".git");
+        let Ok(metadata) = fs::metadata(&dot_git) else { return Ok(None) };
+        if metadata.is_dir() {
+            return Ok(Some(Self::from_git_dir(paths::resolve(&dot_git))));
+        }
+        let name = |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", dot_git.display()));
+        let pointer = files::read(&dot_git, POINTER_LIMIT).map_err(name)?;
+        Ok(pointer.strip_prefix(b"gitdir:").map(|target| Self::from_git_dir(target_of(folder, target))))
+    }
+
+    pub fn from_git_dir(own: PathBuf) -> Self {
+        let common = match files::read(&own.join("commondir"), POINTER_LIMIT) {
+            Ok(target) => target_of(&own, &target),
+            // A pruned worktree still points at `<common>/worktrees/<name>`.
+            Err(_) => match own.parent().filter(|parent| parent.ends_with("worktrees") && !own.exists()) {
+                Some(worktrees) => worktrees.parent().unwrap_or(worktrees).to_path_buf(),
+                None => own.clone(),
+            },
+        };
+        Self { own, common }
+    }
+
+    pub fn is_linked(&self) -> bool {
+        self.own != self.common
+    }
+
+    /// Where git believes that this linked worktree is.
+    pub fn registered_root(&self) -> Option<PathBuf> {
+        let dot_git = files::read(&self.own.join("gitdir"), POINTER_LIMIT).ok()?;
+        let dot_git = self.own.join(OsStr::from_bytes(dot_git.trim_ascii()));
+        Some(path_clean::clean(dot_git.parent()?))
+    }
+
+    pub fn is_bare(&self) -> bool {
+        self.core_setting("bare").is_some_and(|value| value == "true")
+    }
+
+    /// The main checkout of the repository that the worktree at `root` is linked to.
+    pub(super) fn main_checkout(&self, root: &Path) -> Option<PathBuf> {
+        if self.common.ends_with(".git") {
+            let parent = self.common.parent()?;
+            // A stray `core.bare = true` must not lift the guard from a checkout that has an index.
+            return (self.common.join("index").exists() || !self.is_bare()).then(|| parent.to_path_buf());
+        }
+        if let Some(folder) = self.core_setting("worktree") {
+            return Some(paths::resolve(&self.common.join(folder)));
+        }
+        // A separate git dir does not name its checkout, but a worktree often lies inside it.
+        let is_main = |folder: &&Path| matches!(Self::of(folder), Ok(Some(git)) if git.own == self.common);
+        root.ancestors().skip(1).find(is_main).filter(|_| !self.is_bare()).map(Path::to_path_buf)
+    }
+
+    /// One of the values that git itself writes under `[core]`.
+    fn core_setting(&self, key: &str) -> Option<String> {
+        let config = files::read(&self.common.join("config"), CONFIG_LIMIT).ok()?;
+        let config = String::from_utf8_lossy(&config);
+        let section = config.lines().map(str::trim).skip_while(|line| *line != "[core]").skip(1);
+        let mut pairs =
+            section.take_while(|line| !line.starts_with('[')).filter_map(|line| line.split_once('='));
+        let (_, value) = pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case(key))?;
+        Some(value.trim().trim_matches('"').to_owned())
+    }
+}
+
+pub(super) fn branch(git_dir: &Path) -> Option<String> {
+    let head = files::read(&git_dir.join("HEAD"), POINTER_LIMIT).ok()?;
+    let name = String::from_utf8_lossy(head.strip_prefix(b"ref: refs/heads/")?.trim_ascii()).into_owned();
+    if name != ".invalid" {
+        return Some(name);
+    }
+    // The reftable format keeps HEAD in a binary table.
+    crate::git::Git::at(git_dir).args(["symbolic-ref", "--short", "HEAD"]).text().ok()
+}
+
+/// The path in a pointer file, which may be relative to `base`.
+fn target_of(base: &Path, text: &[u8]) -> PathBuf {
+    paths::resolve_from(base, Path::new(OsStr::from_bytes(text.trim_ascii())))
+}

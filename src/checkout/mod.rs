@@ -1,0 +1,81 @@
+//! The worktree, the main checkout and the siblings, read from git's files.
+//!
+//! Starting git would cost more than the whole hook may, and git's answers depend on variables that an agent sets.
+
+pub mod copies;
+mod git_files;
+pub mod paths;
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use git_files::GitDirs;
+use serde::{Deserialize, Serialize};
+
+/// A folder of working files: a main checkout, a linked worktree, or a copy made with other version control.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Checkout {
+    pub root: PathBuf,
+    /// The repository's main checkout. A bare repository has none, and with a separate git dir it may be unknown.
+    pub main: Option<PathBuf>,
+    /// `None` for a copy.
+    pub git: Option<GitDirs>,
+}
+
+impl Checkout {
+    /// The checkout that an agent standing in `cwd` works in.
+    ///
+    /// A worktree wins over the submodules and repositories inside it: they are no way out.
+    pub fn around(cwd: &Path) -> io::Result<Option<Self>> {
+        let cwd = paths::resolve(cwd);
+        let mut innermost = None;
+        for folder in cwd.ancestors() {
+            match Self::at(folder)? {
+                Some(checkout) if checkout.is_worktree() => return Ok(Some(checkout)),
+                found => innermost = innermost.or(found),
+            }
+        }
+        Ok(copies::all().into_iter().find(|copy| paths::below(&cwd, &copy.root).is_some()).or(innermost))
+    }
+
+    /// The git checkout whose top is exactly `folder`, which must be resolved.
+    pub fn at(folder: &Path) -> io::Result<Option<Self>> {
+        let Some(git) = GitDirs::of(folder)? else { return Ok(None) };
+        let main = if git.is_linked() { git.main_checkout(folder) } else { Some(folder.to_path_buf()) };
+        Ok(Some(Self { root: folder.to_path_buf(), main, git: Some(git) }))
+    }
+
+    /// Whether this is a linked worktree or a copy, as opposed to a main checkout.
+    pub fn is_worktree(&self) -> bool {
+        self.git.as_ref().is_none_or(GitDirs::is_linked)
+    }
+
+    /// The same path for every checkout of one repository: the shared git dir, or a copy's original.
+    pub fn repository(&self) -> &Path {
+        self.git.as_ref().map(|git| git.common.as_path()).or(self.main.as_deref()).unwrap_or(&self.root)
+    }
+
+    /// The folder whose `.claude` holds the repository's settings: the main checkout, or else the one above the git dir.
+    pub fn project(&self) -> &Path {
+        self.main.as_deref().or(self.repository().parent()).unwrap_or(&self.root)
+    }
+
+    /// `None` on a detached HEAD.
+    pub fn branch(&self) -> Option<String> {
+        git_files::branch(&self.git.as_ref()?.own)
+    }
+
+    /// Every worktree of this repository, this one included, and those whose folder is gone too.
+    pub fn worktrees(&self) -> Vec<Self> {
+        let Some(git) = &self.git else {
+            return copies::all().into_iter().filter(|copy| copy.main == self.main).collect();
+        };
+        let entries = fs::read_dir(git.common.join("worktrees")).into_iter().flatten().flatten();
+        let linked = entries.filter_map(|entry| {
+            let git = GitDirs { own: entry.path(), common: git.common.clone() };
+            Some(Self { root: git.registered_root()?, main: self.main.clone(), git: Some(git) })
+        });
+        linked.collect()
+    }
+}

@@ -1,0 +1,141 @@
+//! `treefence install` and `treefence uninstall`.
+
+use std::env;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+
+use super::Status;
+use crate::checkout::Checkout;
+use crate::settings::Settings;
+use crate::settings::claude::{self, Scope};
+use crate::setup::edit;
+use crate::setup::hooks::{self, Plan, WORKTREE_EVENTS};
+use crate::{files, git};
+
+/// Add treefence's hooks to Claude Code's settings
+#[derive(Args)]
+#[command(after_help = "Example:\n  treefence install --project --worktrees")]
+pub struct Install {
+    #[command(flatten)]
+    target: Target,
+    /// Let treefence create and remove worktrees too, in place of Claude Code
+    #[arg(long)]
+    worktrees: bool,
+}
+
+/// Take treefence's hooks out of Claude Code's settings
+#[derive(Args)]
+#[command(after_help = "Example:\n  treefence uninstall --dry-run")]
+pub struct Uninstall {
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(Args)]
+struct Target {
+    /// Use the repository's .claude/settings.json, which a team commits, and not the user's settings
+    #[arg(long, conflicts_with = "local")]
+    project: bool,
+    /// Use the repository's .claude/settings.local.json, which stays on this machine
+    #[arg(long)]
+    local: bool,
+    /// Show the change as a diff and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Install {
+    pub fn run(self) -> Result<Status> {
+        let checkout = Checkout::around(&env::current_dir()?)?;
+        let file = self.target.file(checkout.as_ref())?;
+        let (before, value) = claude::read(&file)?;
+        let present = hooks::registered(&value);
+        let worktree_hooks = || present.iter().filter(|hook| WORKTREE_EVENTS.contains(&hook.event.as_str()));
+        if self.worktrees
+            && worktree_hooks().any(|hook| hook.event == "WorktreeCreate" && !hook.handler.is_treefence())
+        {
+            bail!(
+                "{} has another WorktreeCreate hook, and both would run; remove that one first",
+                file.display()
+            );
+        }
+        let plan = Plan {
+            // A committed file must not hold one machine's path.
+            program: if self.target.project { "treefence".into() } else { lasting_path()? },
+            worktrees: self.worktrees || worktree_hooks().any(|hook| hook.handler.is_treefence()),
+            reading_tools: !Settings::load(checkout.as_ref().map(Checkout::project)).private.is_empty(),
+        };
+        let after = edit::install(&before, &value, &plan).with_context(|| file.display().to_string())?;
+        if !self.target.write(&file, &before, &after)? {
+            return Ok(Status::Success);
+        }
+        if let Some(checkout) = checkout.filter(|_| self.target.local)
+            && let Some(dirs) = &checkout.git
+        {
+            git::exclude(&checkout.root, &dirs.common, ".claude/settings.local.json")?;
+        }
+        println!("Installed in {}.", file.display());
+        if self.target.project {
+            println!("Commit that file: worktrees get only committed hooks.");
+        }
+        println!("Start a new Claude Code session to use it; `treefence doctor` proves that it works.");
+        Ok(Status::Success)
+    }
+}
+
+impl Uninstall {
+    pub fn run(self) -> Result<Status> {
+        let file = self.target.file(Checkout::around(&env::current_dir()?)?.as_ref())?;
+        let (before, value) = claude::read(&file)?;
+        if self.target.write(&file, &before, &edit::uninstall(&before, &value)?)? {
+            println!("Removed from {}. The log and any rescues are kept.", file.display());
+        }
+        Ok(Status::Success)
+    }
+}
+
+impl Target {
+    fn file(&self, checkout: Option<&Checkout>) -> Result<PathBuf> {
+        let here = env::current_dir()?;
+        let file = if self.project {
+            Scope::Project.file(Some(checkout.map_or(&here, |checkout| &checkout.root)))
+        } else if self.local {
+            Scope::Local.file(Some(checkout.map_or(&here, Checkout::project)))
+        } else {
+            Scope::User.file(None)
+        };
+        file.context("there is no home folder; set HOME or CLAUDE_CONFIG_DIR")
+    }
+
+    /// Returns whether the file was changed.
+    fn write(&self, file: &Path, before: &str, after: &str) -> Result<bool> {
+        if before == after {
+            println!("Nothing to change in {}.", file.display());
+            return Ok(false);
+        }
+        if self.dry_run {
+            let name = file.display().to_string();
+            let mut options = diffy::DiffOptions::new();
+            options.set_original_filename(name.clone()).set_modified_filename(name);
+            write!(std::io::stdout(), "{}", options.create_patch(before, after))?;
+            return Ok(false);
+        }
+        files::replace(file, after.as_bytes()).with_context(|| format!("cannot write {}", file.display()))?;
+        Ok(true)
+    }
+}
+
+/// This binary's path. A package manager's link on PATH is preferred to its target, which an upgrade removes.
+pub fn lasting_path() -> Result<String> {
+    let real = fs::canonicalize(env::current_exe()?)?;
+    let is_this =
+        |path: &PathBuf| path.is_absolute() && fs::canonicalize(path).is_ok_and(|target| target == real);
+    let path = which::which("treefence").ok().filter(is_this).unwrap_or(real);
+    path.to_str()
+        .map(str::to_owned)
+        .with_context(|| format!("the path {} is not valid UTF-8", path.display()))
+}

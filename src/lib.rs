@@ -1,0 +1,19 @@
+//! treefence keeps Claude Code's agents inside their git worktrees.
+//!
+//! The library exists for the binary, its tests and the fuzzer, and promises no stable API.
+//! `docs/architecture.md` is the map.
+
+pub mod checkout;
+pub mod cli;
+pub mod dirs;
+pub mod files;
+pub mod git;
+pub mod hook;
+pub mod journal;
+pub mod lifecycle;
+pub mod memory;
+pub mod protocol;
+pub mod secrets;
+pub mod settings;
+pub mod setup;
+pub mod text;

@@ -1,0 +1,1 @@
+//! Creating, rescuing, removing and sweeping worktrees.

@@ -1,0 +1,113 @@
+//! The tools that treefence cares about, and where each keeps its command or its paths.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::event::Lazy;
+
+pub const WRITING: [&str; 5] = ["Bash", "Monitor", "Write", "Edit", "NotebookEdit"];
+pub const READING: [&str; 2] = ["Read", "Grep"];
+pub const MOVING: [&str; 2] = ["EnterWorktree", "ExitWorktree"];
+
+/// The writing tools of the common MCP file servers, without the `mcp__<server>__` in front.
+pub const MCP_WRITING: [&str; 15] = [
+    "append_file",
+    "copy_file",
+    "create_directory",
+    "create_file",
+    "create_new_file",
+    "create_text_file",
+    "delete_directory",
+    "delete_file",
+    "edit_block",
+    "edit_file",
+    "modify_file",
+    "move_file",
+    "rename_file",
+    "replace_text_in_file",
+    "write_file",
+];
+
+pub enum Tool<'a> {
+    Shell {
+        command: String,
+        background: bool,
+    },
+    /// A file tool. `text` is what it would add, and `removed` what it would take away or move.
+    Write {
+        written: Vec<PathBuf>,
+        removed: Vec<PathBuf>,
+        text: Lazy<'a>,
+    },
+    Read {
+        path: PathBuf,
+    },
+    Grep {
+        path: Option<PathBuf>,
+        glob: Option<String>,
+    },
+    EnterWorktree,
+    ExitWorktree,
+    Other,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(super) struct Input<'a> {
+    command: Lazy<'a>,
+    run_in_background: Lazy<'a>,
+    file_path: Lazy<'a>,
+    notebook_path: Lazy<'a>,
+    path: Lazy<'a>,
+    glob: Lazy<'a>,
+    source: Lazy<'a>,
+    destination: Lazy<'a>,
+    content: Lazy<'a>,
+    new_string: Lazy<'a>,
+    new_source: Lazy<'a>,
+    repo: Lazy<'a>,
+}
+
+impl<'a> Tool<'a> {
+    pub(super) fn new(name: &str, input: &Input<'a>) -> Result<Self> {
+        let write = |path, text| Self::Write { written: vec![path], removed: Vec::new(), text };
+        Ok(match name {
+            "Bash" => Self::Shell {
+                command: input.command.require("tool_input.command")?,
+                background: input.run_in_background.get().unwrap_or(false),
+            },
+            // A monitor may watch a socket instead of running a command.
+            "Monitor" => {
+                input.command.get().map_or(Self::Other, |command| Self::Shell { command, background: true })
+            }
+            "Write" => write(input.file_path.require("tool_input.file_path")?, input.content),
+            "Edit" => write(input.file_path.require("tool_input.file_path")?, input.new_string),
+            "NotebookEdit" => {
+                write(input.notebook_path.require("tool_input.notebook_path")?, input.new_source)
+            }
+            "Read" => Self::Read { path: input.file_path.require("tool_input.file_path")? },
+            "Grep" => Self::Grep { path: input.path.get(), glob: input.glob.get() },
+            "EnterWorktree" => Self::EnterWorktree,
+            "ExitWorktree" => Self::ExitWorktree,
+            _ => Self::from_mcp(name, input).unwrap_or(Self::Other),
+        })
+    }
+
+    fn from_mcp(name: &str, input: &Input<'a>) -> Option<Self> {
+        let (_server, action) = name.strip_prefix("mcp__")?.rsplit_once("__")?;
+        // Forges have tools of the same names, whose paths are in a remote `repo`.
+        if !MCP_WRITING.contains(&action) || input.repo.get::<String>().is_some() {
+            return None;
+        }
+        let paths = |fields: &[Lazy]| fields.iter().filter_map(|field| field.get()).collect::<Vec<PathBuf>>();
+        let (written, removed) = match action.split('_').next() {
+            Some("delete") => (Vec::new(), paths(&[input.path, input.file_path])),
+            Some("move" | "rename") => (paths(&[input.destination]), paths(&[input.source, input.path])),
+            Some("copy") => (paths(&[input.destination]), Vec::new()),
+            _ => (paths(&[input.path, input.file_path]), Vec::new()),
+        };
+        Some(Self::Write { written, removed, text: input.content })
+    }
+}

@@ -1,0 +1,91 @@
+//! Adding and removing treefence's hooks while every other byte of the file stays.
+
+use anyhow::{Context, Result};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
+use jsonc_parser::json;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::hooks::{self, Handler, Plan, Registered};
+
+/// `text`, whose value is `settings`, with exactly the hooks of `plan`.
+pub fn install(text: &str, settings: &Value, plan: &Plan) -> Result<String> {
+    let handler = Handler { command: plan.program.clone(), args: Some(vec!["hook".into()]) };
+    let present = hooks::registered(settings);
+    let root = parse(text)?;
+    let events =
+        root.object_value_or_set().object_value_or_create("hooks").context("`hooks` is not an object")?;
+    for (event, matchers) in plan.entries() {
+        let wanted = matchers.iter().cloned().map(|matcher| Registered {
+            event: event.into(),
+            matcher,
+            handler: handler.clone(),
+        });
+        if present
+            .iter()
+            .filter(|hook| hook.event == event && hook.handler.is_treefence())
+            .cloned()
+            .eq(wanted)
+        {
+            continue;
+        }
+        let groups =
+            events.array_value_or_create(event).with_context(|| format!("`hooks.{event}` is not a list"))?;
+        groups.elements().into_iter().for_each(remove_from_group);
+        for matcher in matchers {
+            let handlers =
+                json!([{ "type": "command", "command": (plan.program.as_str()), "args": ["hook"] }]);
+            let matcher = matcher.map(|matcher| ("matcher".to_owned(), matcher.into()));
+            groups.append(CstInputValue::Object(
+                matcher.into_iter().chain([("hooks".into(), handlers)]).collect(),
+            ));
+        }
+    }
+    Ok(root.to_string())
+}
+
+/// `text` without treefence's hooks, and without the lists that held nothing else.
+pub fn uninstall(text: &str, settings: &Value) -> Result<String> {
+    let root = parse(text)?;
+    let ours: Vec<_> =
+        hooks::registered(settings).into_iter().filter(|hook| hook.handler.is_treefence()).collect();
+    let Some(top) = root.object_value().filter(|_| !ours.is_empty()) else { return Ok(text.to_owned()) };
+    let events = top.object_value("hooks").context("`hooks` is not an object")?;
+    for hook in &ours {
+        let Some(groups) = events.array_value(&hook.event) else { continue };
+        groups.elements().into_iter().for_each(remove_from_group);
+        if groups.elements().is_empty() {
+            remove_property(&events, &hook.event);
+        }
+    }
+    if events.properties().is_empty() {
+        remove_property(&top, "hooks");
+    }
+    Ok(root.to_string())
+}
+
+fn parse(text: &str) -> Result<CstRootNode> {
+    Ok(CstRootNode::parse(if text.trim().is_empty() { "{}\n" } else { text }, &ParseOptions::default())?)
+}
+
+fn remove_from_group(group: CstNode) {
+    let is_ours = |node: &CstNode| {
+        node.to_serde_value()
+            .and_then(|value| Handler::deserialize(value).ok())
+            .is_some_and(|hook| hook.is_treefence())
+    };
+    let Some(handlers) = group.as_object().and_then(|group| group.array_value("hooks")) else { return };
+    let (ours, others): (Vec<_>, Vec<_>) = handlers.elements().into_iter().partition(is_ours);
+    if others.is_empty() && !ours.is_empty() {
+        group.remove();
+    } else {
+        ours.into_iter().for_each(CstNode::remove);
+    }
+}
+
+fn remove_property(object: &CstObject, name: &str) {
+    if let Some(property) = object.get(name) {
+        property.remove();
+    }
+}

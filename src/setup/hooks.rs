@@ -1,0 +1,80 @@
+//! The hooks that treefence needs, and the hooks that a settings file has.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::protocol::tools;
+
+pub const WORKTREE_EVENTS: [&str; 2] = ["WorktreeCreate", "WorktreeRemove"];
+
+/// What to register. Each hook costs the client several milliseconds, so nothing is registered that is not used.
+pub struct Plan {
+    pub program: String,
+    pub worktrees: bool,
+    /// Whether the settings name private files.
+    pub reading_tools: bool,
+}
+
+impl Plan {
+    /// Each event with its matchers. `None` matches everything.
+    pub fn entries(&self) -> Vec<(&'static str, Vec<Option<String>>)> {
+        let mcp = format!("^mcp__.+__({})$", tools::MCP_WRITING.join("|"));
+        let tools = |more: &[&str]| vec![Some([&tools::WRITING, more].concat().join("|")), Some(mcp.clone())];
+        let mut entries = vec![
+            ("SessionStart", vec![None]),
+            ("SubagentStart", vec![None]),
+            ("PreToolUse", tools(if self.reading_tools { &tools::READING } else { &[] })),
+            ("PostToolUse", tools(&tools::MOVING)),
+            ("PostToolUseFailure", tools(&[])),
+            ("SubagentStop", vec![None]),
+        ];
+        if self.worktrees {
+            entries.extend(WORKTREE_EVENTS.map(|event| (event, vec![None])));
+        }
+        entries
+    }
+}
+
+/// One command that the client runs.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct Handler {
+    pub command: String,
+    /// With arguments the client starts `command` itself; without, it gives it to a shell.
+    pub args: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Registered {
+    pub event: String,
+    pub matcher: Option<String>,
+    pub handler: Handler,
+}
+
+impl Handler {
+    /// Whether this is meant to run `treefence hook`, wherever the binary is and even if its quoting is wrong.
+    pub fn is_treefence(&self) -> bool {
+        let words = match &self.args {
+            Some(args) => [std::slice::from_ref(&self.command), args].concat(),
+            None => shell_words::split(&self.command).unwrap_or_default(),
+        };
+        matches!(&words[..], [.., program, last] if Path::new(program).ends_with("treefence") && last == "hook")
+    }
+}
+
+/// Every command hook in a settings file.
+pub fn registered(settings: &Value) -> Vec<Registered> {
+    let mut found = Vec::new();
+    for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
+        for group in groups.as_array().into_iter().flatten() {
+            let matcher = group["matcher"].as_str().map(str::to_owned);
+            let handlers = group["hooks"].as_array().into_iter().flatten();
+            found.extend(handlers.filter_map(|handler| {
+                let handler = Handler::deserialize(handler).ok()?;
+                Some(Registered { event: event.clone(), matcher: matcher.clone(), handler })
+            }));
+        }
+    }
+    found
+}

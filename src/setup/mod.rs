@@ -1,0 +1,4 @@
+//! treefence's entries in Claude Code's settings.
+
+pub mod edit;
+pub mod hooks;

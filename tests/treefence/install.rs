@@ -1,0 +1,143 @@
+//! `treefence install` and `uninstall`.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, TREEFENCE, client, write};
+
+const THEIRS: &str = r#"{
+    "zebra": 1e3,
+    "hooks": {
+        "PreToolUse": [
+            {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint --strict"}]}
+        ]
+    },
+    "apple": ["\u00e9"]
+}
+"#;
+
+fn user_settings(sandbox: &Sandbox) -> PathBuf {
+    sandbox.claude_config().join("settings.json")
+}
+
+fn read(path: impl AsRef<Path>) -> String {
+    fs::read_to_string(path).unwrap()
+}
+
+fn hooks(path: impl AsRef<Path>) -> Value {
+    serde_json::from_str::<Value>(&read(path)).unwrap()["hooks"].take()
+}
+
+#[test]
+fn uninstall_gives_back_the_file_byte_for_byte() {
+    for original in [THEIRS.to_owned(), THEIRS.replace('\n', "\r\n"), THEIRS.trim_end().to_owned()] {
+        let sandbox = Sandbox::new();
+        let file = user_settings(&sandbox);
+        write(&file, &original);
+        sandbox.treefence(&sandbox.home, &["install", "--worktrees"]).ok();
+        assert_eq!(hooks(&file)["PreToolUse"][0]["hooks"][0]["command"], "lint --strict");
+        let ours =
+            json!({"type": "command", "command": fs::canonicalize(TREEFENCE).unwrap(), "args": ["hook"]});
+        assert_eq!(hooks(&file)["PreToolUse"][1]["hooks"][0], ours);
+        sandbox.treefence(&sandbox.home, &["uninstall"]).ok();
+        assert_eq!(read(&file), original);
+    }
+}
+
+#[test]
+fn a_second_run_changes_nothing_and_keeps_the_worktree_hooks() {
+    let sandbox = Sandbox::new();
+    sandbox.treefence(&sandbox.home, &["install", "--worktrees"]).ok();
+    let first = read(user_settings(&sandbox));
+    assert!(first.contains("WorktreeCreate"));
+    assert!(sandbox.treefence(&sandbox.home, &["install"]).ok().starts_with("Nothing to change"));
+    assert_eq!(read(user_settings(&sandbox)), first);
+}
+
+#[test]
+fn a_stale_entry_is_replaced() {
+    let sandbox = Sandbox::new();
+    let stale = json!({"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "/old/treefence hook"}]}]}});
+    write(user_settings(&sandbox), stale.to_string());
+    sandbox.treefence(&sandbox.home, &["install"]).ok();
+    assert!(!read(user_settings(&sandbox)).contains("/old/"));
+}
+
+#[test]
+fn a_linked_file_stays_a_link_with_its_mode() {
+    let sandbox = Sandbox::new();
+    let real = sandbox.home.join("dotfiles/settings.json");
+    write(&real, "\u{feff}{}");
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o600)).unwrap();
+    fs::create_dir(sandbox.claude_config()).unwrap();
+    symlink("../home/dotfiles/settings.json", user_settings(&sandbox)).unwrap();
+    sandbox.treefence(&sandbox.home, &["install"]).ok();
+    assert!(user_settings(&sandbox).is_symlink());
+    assert!(hooks(&real)["PreToolUse"].is_array());
+    assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn a_broken_file_is_left_alone_and_its_line_named() {
+    let sandbox = Sandbox::new();
+    let broken = "{\n  \"a\": 1,\n  \"b\" 2\n}\n";
+    write(user_settings(&sandbox), broken);
+    for subcommand in ["install", "uninstall"] {
+        let ran = sandbox.treefence(&sandbox.home, &[subcommand]);
+        assert_eq!(ran.code, 1);
+        assert!(ran.stderr.contains("line 3"), "{ran:?}");
+        assert_eq!(read(user_settings(&sandbox)), broken);
+    }
+}
+
+#[test]
+fn a_dry_run_shows_the_diff_and_writes_nothing() {
+    let sandbox = Sandbox::new();
+    let diff = sandbox.treefence(&sandbox.home, &["install", "--dry-run"]).ok();
+    assert!(diff.lines().any(|line| line.starts_with('+') && line.contains("PreToolUse")), "{diff}");
+    assert!(!user_settings(&sandbox).exists());
+}
+
+#[test]
+fn a_local_install_goes_to_the_main_checkout_and_is_ignored() {
+    let sandbox = Sandbox::new();
+    sandbox.treefence(&sandbox.worktree("feat"), &["install", "--local"]).ok();
+    assert!(hooks(sandbox.main.join(".claude/settings.local.json"))["PreToolUse"].is_array());
+    assert_eq!(sandbox.git(&sandbox.main, &["status", "--porcelain"]), "");
+}
+
+#[test]
+fn the_examples_are_what_install_writes() {
+    for (example, flags) in [("settings.json", &[][..]), ("settings-worktrees.json", &["--worktrees"])] {
+        let sandbox = Sandbox::new();
+        sandbox.treefence(&sandbox.main.join("src"), &[&["install", "--project"], flags].concat()).ok();
+        let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("settings-examples").join(example);
+        assert_eq!(read(sandbox.main.join(".claude/settings.json")), read(example));
+    }
+}
+
+#[test]
+fn a_wrong_command_line_never_exits_with_the_blocking_code() {
+    let sandbox = Sandbox::new();
+    for args in [&["hok"][..], &["hook", "--fast"], &[], &["install", "--project", "--local"]] {
+        assert_eq!(sandbox.treefence(&sandbox.home, args).code, 1, "{args:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs the Claude Code client"]
+fn the_client_works_as_usual_with_the_hooks_installed() {
+    let sandbox = Sandbox::new();
+    sandbox.treefence(&sandbox.home, &["install"]).ok();
+    let scripts = vec![
+        ("main", vec![client::agent("worker", json!({"isolation": "worktree"}))]),
+        ("worker", vec![client::bash("pwd; echo @CWD@")]),
+    ];
+    let transcript = client::play(&mut client::command(&sandbox), scripts);
+    let (real, announced) = transcript.of("worker")[0].text.split_once('\n').unwrap();
+    assert!(real.contains(".claude/worktrees/agent-"), "{real}");
+    assert_eq!(real, announced);
+}

@@ -1,0 +1,7 @@
+//! What the tests and the benchmark share.
+#![allow(dead_code)]
+
+pub mod client;
+mod sandbox;
+
+pub use sandbox::{Answer, Ran, Sandbox, TREEFENCE, merged, run, write};
