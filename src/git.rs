@@ -3,28 +3,39 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::io::{Seek, Write};
-use std::path::Path;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use rustix::process::{Pid, Signal};
+use wait_timeout::ChildExt;
 
 use crate::files;
 
-/// Variables that tie git to one repository. A hook may inherit them from a git process far above it.
-const REPOSITORY_VARIABLES: [&str; 16] = [
+/// Variables that tie git to one repository or one command. A hook may inherit them from a git process far above it.
+const INHERITED_VARIABLES: [&str; 22] = [
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_ATTR_SOURCE",
     "GIT_CEILING_DIRECTORIES",
     "GIT_COMMON_DIR",
     "GIT_CONFIG",
     "GIT_CONFIG_COUNT",
     "GIT_CONFIG_PARAMETERS",
     "GIT_DIR",
+    "GIT_GLOB_PATHSPECS",
     "GIT_GRAFT_FILE",
+    "GIT_ICASE_PATHSPECS",
     "GIT_IMPLICIT_WORK_TREE",
     "GIT_INDEX_FILE",
+    "GIT_LITERAL_PATHSPECS",
     "GIT_NAMESPACE",
+    "GIT_NOGLOB_PATHSPECS",
     "GIT_OBJECT_DIRECTORY",
     "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
     "GIT_REPLACE_REF_BASE",
     "GIT_SHALLOW_FILE",
     "GIT_WORK_TREE",
@@ -40,10 +51,25 @@ impl Git {
         let mut command = Command::new("git");
         command.arg("-C").arg(folder).stdin(Stdio::null());
         command.env("GIT_TERMINAL_PROMPT", "0").env("GIT_OPTIONAL_LOCKS", "0");
-        for name in REPOSITORY_VARIABLES {
-            command.env_remove(name);
-        }
+        clear_inherited_variables(&mut command);
         Self { command }
+    }
+
+    /// Starts none of the repository's hooks and monitors: an agent may have written them, and we run outside its fence.
+    pub fn hookless(folder: &Path) -> Self {
+        let git = Self::at(folder).env("GIT_CONFIG_COUNT", "2");
+        let git = git.env("GIT_CONFIG_KEY_0", "core.hooksPath").env("GIT_CONFIG_VALUE_0", "/dev/null");
+        git.env("GIT_CONFIG_KEY_1", "core.fsmonitor").env("GIT_CONFIG_VALUE_1", "false")
+    }
+
+    /// Works on exactly this checkout. Left to search, git would fall through to main when a `.git` file is gone.
+    pub fn in_tree(root: &Path, git_dir: &Path) -> Self {
+        Self::hookless(root).env("GIT_DIR", git_dir).env("GIT_WORK_TREE", root)
+    }
+
+    /// For refs, objects and the index, which outlive a checkout's folder.
+    pub fn in_git_dir(git_dir: &Path) -> Self {
+        Self::in_tree(git_dir, git_dir)
     }
 
     pub fn arg(mut self, arg: impl AsRef<OsStr>) -> Self {
@@ -70,6 +96,11 @@ impl Git {
         Ok(self)
     }
 
+    /// Feeds `paths` to a command that was given `-z --stdin`.
+    pub fn stdin_paths(self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
+        self.stdin(&join_paths(paths))
+    }
+
     /// For callers that give meaning to exit codes.
     pub fn output(&mut self) -> Result<Output> {
         tracing::debug!(command = ?self.command);
@@ -84,20 +115,80 @@ impl Git {
     pub fn bytes(mut self) -> Result<Vec<u8>> {
         let output = self.output()?;
         if !output.status.success() {
-            let words: Vec<_> = self.command.get_args().skip(2).map(OsStr::to_string_lossy).collect();
-            bail!(
-                "`git {}` failed: {}",
-                shell_words::join(words),
-                String::from_utf8_lossy(&output.stderr).trim()
-            );
+            bail!("`{}` failed: {}", self.spelled(), String::from_utf8_lossy(&output.stderr).trim());
         }
         Ok(output.stdout)
+    }
+
+    pub fn run(self) -> Result<()> {
+        self.bytes().map(drop)
+    }
+
+    /// The paths that a command printed under `-z`.
+    pub fn paths(self) -> Result<Vec<PathBuf>> {
+        Ok(records(&self.bytes()?).map(path_from).collect())
+    }
+
+    /// Runs a command that talks to a remote, and ends it after `limit`.
+    pub fn run_within(mut self, limit: Duration) -> Result<()> {
+        let mut errors = tempfile::tempfile()?;
+        self.command.stdout(Stdio::null()).stderr(errors.try_clone()?);
+        self.command
+            .env("GIT_ASKPASS", "")
+            .env("SSH_ASKPASS_REQUIRE", "never")
+            .env("GCM_INTERACTIVE", "never");
+        // In a session of its own ssh has no terminal to prompt on, and one signal reaches all of git's helpers.
+        // SAFETY: `setsid` is async-signal-safe, and the closure allocates nothing.
+        unsafe { self.command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+        tracing::debug!(command = ?self.command);
+        let mut child = self.command.spawn().context("cannot run git")?;
+        let Some(status) = child.wait_timeout(limit)? else {
+            // Not KILL, so that git takes its lock files with it.
+            rustix::process::kill_process_group(Pid::from_child(&child), Signal::TERM)?;
+            child.wait_timeout(Duration::from_secs(1))?;
+            bail!("`{}` took more than {} seconds", self.spelled(), limit.as_secs());
+        };
+        if !status.success() {
+            errors.rewind()?;
+            bail!("`{}` failed: {}", self.spelled(), std::io::read_to_string(errors)?.trim());
+        }
+        Ok(())
     }
 
     /// Like [`Self::bytes`], without the final newline.
     pub fn text(self) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.bytes()?).trim_end_matches('\n').to_owned())
     }
+
+    /// The object that `revision` names, if it names one.
+    pub fn object(self, revision: &str) -> Option<String> {
+        self.args(["rev-parse", "--quiet", "--verify", revision]).text().ok()
+    }
+
+    fn spelled(&self) -> String {
+        format!("git {}", shell_words::join(self.command.get_args().skip(2).map(OsStr::to_string_lossy)))
+    }
+}
+
+/// Lets a command, and any git that it starts, find its repository from its working directory.
+pub fn clear_inherited_variables(command: &mut Command) {
+    for name in INHERITED_VARIABLES {
+        command.env_remove(name);
+    }
+}
+
+/// The records of `-z` output.
+pub fn records(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    bytes.split(|byte| *byte == 0).filter(|record| !record.is_empty())
+}
+
+pub fn path_from(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes).into()
+}
+
+/// The opposite of [`records`].
+pub fn join_paths(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<u8> {
+    paths.into_iter().flat_map(|path| [path.as_ref().as_os_str().as_bytes(), b"\0"].concat()).collect()
 }
 
 /// Whether git ignores `relative` in the checkout at `root`.
