@@ -1,0 +1,161 @@
+//! The instructions that every custom agent inherits: the CLAUDE.md files, their imports, and the rules.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use gix_glob::wildmatch;
+use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
+use serde::Serialize;
+
+use super::definition::markdown_files;
+use super::{Site, front_matter};
+use crate::checkout::paths;
+use crate::settings::claude::{self, ClaudeSettings};
+use crate::{dirs, files};
+
+/// How many hops of `@path` the client follows.
+const IMPORT_DEPTH: usize = 4;
+
+/// A rule of thumb for English and code.
+const BYTES_PER_TOKEN: usize = 4;
+
+/// One file that an agent reads before its task.
+#[derive(Clone, Serialize)]
+pub struct Load {
+    pub kind: Kind,
+    pub file: PathBuf,
+    pub bytes: usize,
+    pub tokens: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Prompt,
+    /// The organisation's CLAUDE.md.
+    Policy,
+    Instructions,
+    Import,
+    Rule,
+    Skill,
+    Memory,
+}
+
+impl Load {
+    pub(super) fn new(kind: Kind, file: &Path, bytes: usize) -> Self {
+        Self { kind, file: file.to_path_buf(), bytes, tokens: bytes.div_ceil(BYTES_PER_TOKEN) }
+    }
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Prompt => "prompt",
+            Self::Policy => "policy",
+            Self::Instructions => "instructions",
+            Self::Import => "import",
+            Self::Rule => "rule",
+            Self::Skill => "skill",
+            Self::Memory => "memory",
+        }
+    }
+}
+
+/// In the client's order.
+pub(super) fn inherited(site: &Site, settings: &ClaudeSettings) -> Vec<Load> {
+    let mut loader =
+        Loader { excludes: settings.list("/claudeMdExcludes"), seen: HashSet::new(), loads: Vec::new() };
+    if let Some(managed) = claude::Scope::Managed.file(None) {
+        loader.add(Kind::Policy, &managed.with_file_name("CLAUDE.md"), 0);
+    }
+    if let Some(config) = dirs::claude_config() {
+        loader.add(Kind::Instructions, &config.join("CLAUDE.md"), 0);
+        loader.add_rules(&config);
+    }
+    let mut folders: Vec<_> = site.cwd.ancestors().collect();
+    folders.reverse();
+    // A worktree inside the main checkout has its own copy of what is committed there.
+    let is_doubled = |folder: &Path| {
+        site.checkout
+            .is_some_and(|checkout| checkout.is_worktree() && checkout.main.as_deref() == Some(folder))
+    };
+    let before = loader.loads.len();
+    for folder in &folders {
+        if !is_doubled(folder) {
+            loader.add(Kind::Instructions, &folder.join("CLAUDE.md"), 0);
+            loader.add(Kind::Instructions, &folder.join(".claude/CLAUDE.md"), 0);
+            loader.add_rules(&folder.join(".claude"));
+        }
+        loader.add(Kind::Instructions, &folder.join("CLAUDE.local.md"), 0);
+    }
+    if loader.loads[before..].iter().all(|load| load.kind != Kind::Instructions) {
+        for folder in folders.into_iter().filter(|folder| !is_doubled(folder)) {
+            loader.add(Kind::Instructions, &folder.join("AGENTS.md"), 0);
+        }
+    }
+    loader.loads
+}
+
+struct Loader {
+    excludes: Vec<String>,
+    seen: HashSet<PathBuf>,
+    loads: Vec<Load>,
+}
+
+impl Loader {
+    fn add_rules(&mut self, claude_folder: &Path) {
+        markdown_files(&claude_folder.join("rules")).for_each(|rule| self.add(Kind::Rule, &rule, 0));
+    }
+
+    fn add(&mut self, kind: Kind, file: &Path, depth: usize) {
+        let matches = |pattern: &String| {
+            wildmatch(
+                pattern.as_str().into(),
+                file.as_os_str().as_encoded_bytes().into(),
+                wildmatch::Mode::NO_MATCH_SLASH_LITERAL,
+            )
+        };
+        let is_excluded = kind != Kind::Policy && self.excludes.iter().any(matches);
+        let Some(text) = files::read_text(file).ok().filter(|_| !is_excluded) else { return };
+        let (fields, body) = front_matter::split(&text).ok().flatten().unzip();
+        // A rule with `paths` loads only once a matching file is read.
+        let is_on_demand = kind == Kind::Rule
+            && fields.is_some_and(|fields| !front_matter::items(&fields["paths"]).is_empty());
+        if is_on_demand || !self.seen.insert(paths::resolve(file)) {
+            return;
+        }
+        let body = body.unwrap_or(&text);
+        self.loads.push(Load::new(kind, file, body.len() - comment_bytes(body)));
+        for import in imports(body).into_iter().filter(|_| depth < IMPORT_DEPTH) {
+            let from_home = import.strip_prefix("~/").and_then(|rest| Some(dirs::home()?.join(rest)));
+            let target = from_home.unwrap_or_else(|| path_clean::clean(file.with_file_name(import)));
+            self.add(Kind::Import, &target, depth + 1);
+        }
+    }
+}
+
+/// The client strips comments that stand on lines of their own.
+fn comment_bytes(text: &str) -> usize {
+    let blocks =
+        Parser::new(text).into_offset_iter().filter(|(event, _)| *event == Event::Start(Tag::HtmlBlock));
+    blocks.map(|(_, span)| &text[span]).filter(|block| block.starts_with("<!--")).map(str::len).sum()
+}
+
+/// The paths after `@`, outside code.
+fn imports(text: &str) -> Vec<String> {
+    let mut imports = Vec::new();
+    let mut is_in_code = false;
+    for event in TextMergeStream::new(Parser::new(text)) {
+        match event {
+            Event::Start(Tag::CodeBlock(_)) => is_in_code = true,
+            Event::End(TagEnd::CodeBlock) => is_in_code = false,
+            Event::Text(prose) if !is_in_code => {
+                let words =
+                    prose.split_whitespace().filter_map(|word| word.strip_prefix('@')?.split('#').next());
+                imports.extend(words.map(str::to_owned));
+            }
+            _ => {}
+        }
+    }
+    imports
+}

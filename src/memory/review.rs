@@ -1,0 +1,189 @@
+//! The periodic review of all the memory that a project's agents use.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use walkdir::WalkDir;
+
+use super::definition::{self, Agent, markdown_files};
+use super::index::{self, INDEX};
+pub use super::index::{LINE_LIMIT, SIZE_LIMIT};
+use super::scope::folder_name;
+use super::{Homecoming, Scope, Site, flaws};
+use crate::checkout::Checkout;
+use crate::{files, secrets};
+
+#[derive(Default, Serialize)]
+pub struct Review {
+    pub memories: Vec<Memory>,
+    pub findings: Vec<Finding>,
+}
+
+/// One agent's folder in one scope. The sizes are those of its index.
+#[derive(Serialize)]
+pub struct Memory {
+    pub agent: String,
+    pub scope: Scope,
+    pub folder: PathBuf,
+    /// Whether a definition that this project sees uses it.
+    pub is_used: bool,
+    pub lines: usize,
+    pub bytes: usize,
+    pub topics: usize,
+}
+
+#[derive(Serialize)]
+pub struct Finding {
+    pub kind: Kind,
+    pub file: PathBuf,
+    pub line: Option<usize>,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    PastLimit,
+    BrokenLink,
+    UnlistedTopic,
+    Secret,
+    AbsolutePath,
+    Orphaned,
+    Stranded,
+    Unreadable,
+}
+
+pub fn of(site: &Site) -> Result<Review> {
+    let (agents, _) = definition::all(site);
+    let mut review = Review::default();
+    for holder in site.lasting_holders() {
+        review.scope(Scope::Project, &holder, site, &agents)?;
+        review.scope(Scope::Local, &holder, site, &agents)?;
+    }
+    review.scope(Scope::User, site.project(), site, &agents)?;
+    site.worktrees().iter().for_each(|worktree| review.stranded(worktree));
+    Ok(review)
+}
+
+impl Review {
+    fn add(&mut self, kind: Kind, file: &Path, line: Option<usize>, message: &str) {
+        let (file, message) =
+            (file.to_string_lossy().into_owned().into(), secrets::mask(message).into_owned());
+        self.findings.push(Finding { kind, file, line, message });
+    }
+
+    fn scope(&mut self, scope: Scope, holder: &Path, site: &Site, agents: &[Agent]) -> Result<()> {
+        let Some(top) = scope.folder(holder) else { return Ok(()) };
+        let entries =
+            files::optional(fs::read_dir(&top)).with_context(|| format!("cannot read {}", top.display()))?;
+        let mut folders: Vec<_> = entries.into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        folders.sort();
+        for folder in folders.into_iter().filter(|folder| folder.is_dir()) {
+            let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let agent = agents.iter().find(|agent| folder_name(&agent.name) == name);
+            let is_used = agent.is_some_and(|agent| agent.memory == Some(scope));
+            // The client makes an empty folder at an agent's first start, and a user's memory may serve another project.
+            if !is_used && scope != Scope::User && markdown_files(&folder).next().is_some() {
+                let message = match agent {
+                    Some(agent) => {
+                        format!("the agent {} no longer has `memory: {}`", agent.name, scope.name())
+                    }
+                    None => format!("there is no agent called {name}"),
+                };
+                self.add(Kind::Orphaned, &folder, None, &message);
+            }
+            let text = files::read_text(&folder.join(INDEX)).unwrap_or_default();
+            let topics = self.index(holder, &folder, &text);
+            let agent = agent.map_or(name, |agent| agent.name.clone());
+            self.memories.push(Memory {
+                agent,
+                scope,
+                folder,
+                is_used,
+                lines: text.trim().lines().count(),
+                bytes: text.len(),
+                topics,
+            });
+        }
+        let entries = WalkDir::new(&top).follow_links(true).sort_by_file_name().into_iter().flatten();
+        entries
+            .filter(|entry| entry.file_type().is_file())
+            .for_each(|entry| self.fitness(entry.path(), scope, site));
+        Ok(())
+    }
+
+    /// Returns the number of topic files.
+    fn index(&mut self, holder: &Path, folder: &Path, text: &str) -> usize {
+        let file = folder.join(INDEX);
+        if let (_, Some(first_cut)) = index::loaded(text) {
+            for (line, entry) in
+                (1..).zip(text.lines()).skip(first_cut - 1).filter(|(_, entry)| !entry.trim().is_empty())
+            {
+                self.add(
+                    Kind::PastLimit,
+                    &file,
+                    Some(line),
+                    &format!("past the load limit: {}", entry.trim()),
+                );
+            }
+        }
+        for (line, target) in index::links(text) {
+            // A route is no file, and a link into the source may be relative to the project.
+            let is_elsewhere =
+                target.starts_with('/') || target.contains('/') && holder.join(&target).exists();
+            if !is_elsewhere && !folder.join(&target).exists() {
+                self.add(
+                    Kind::BrokenLink,
+                    &file,
+                    Some(line),
+                    &format!("links to {target}, which does not exist"),
+                );
+            }
+        }
+        let topics: Vec<_> = markdown_files(folder).filter(|topic| *topic != file).collect();
+        for topic in &topics {
+            if !index::mentions(text, &topic.strip_prefix(folder).unwrap_or(topic).to_string_lossy()) {
+                self.add(
+                    Kind::UnlistedTopic,
+                    topic,
+                    None,
+                    &format!("{INDEX} does not mention it, so its agent will not find it"),
+                );
+            }
+        }
+        topics.len()
+    }
+
+    fn fitness(&mut self, file: &Path, scope: Scope, site: &Site) {
+        let text = match files::read_text(file) {
+            Ok(text) => text,
+            Err(error) => return self.add(Kind::Unreadable, file, None, &error.to_string()),
+        };
+        for flaw in flaws::find(&text, scope, &site.roots()) {
+            let kind =
+                if matches!(flaw.kind, flaws::Kind::Secret(_)) { Kind::Secret } else { Kind::AbsolutePath };
+            self.add(kind, file, Some(flaw.line), &format!("holds {}", flaw.kind));
+        }
+    }
+
+    fn stranded(&mut self, worktree: &Checkout) {
+        let report = match Homecoming::plan(worktree) {
+            Ok(homecoming) => homecoming.map(|homecoming| homecoming.report).unwrap_or_default(),
+            Err(error) => return self.add(Kind::Unreadable, &worktree.root, None, &format!("{error:#}")),
+        };
+        for path in report.merged {
+            let message = "has changed only in this worktree; `treefence memory collect` brings it home";
+            self.add(Kind::Stranded, &worktree.root.join(path), None, message);
+        }
+        for left in report.left_behind {
+            self.add(
+                Kind::Stranded,
+                &worktree.root.join(left.path),
+                None,
+                &format!("cannot go home: it {}", left.text),
+            );
+        }
+    }
+}
