@@ -4,6 +4,36 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use super::Patterns;
+
+/// Ignored files that a tool makes again. `build/` and `dist/` are missing on purpose: people keep their own files there.
+const REBUILDABLE: [&str; 24] = [
+    "node_modules/",
+    ".next/",
+    ".nuxt/",
+    ".parcel-cache/",
+    ".svelte-kit/",
+    ".turbo/",
+    ".eslintcache",
+    "*.tsbuildinfo",
+    "target/",
+    ".gradle/",
+    "*.class",
+    "*.o",
+    ".venv/",
+    "venv/",
+    "__pycache__/",
+    "*.pyc",
+    "*.egg-info/",
+    ".mypy_cache/",
+    ".pytest_cache/",
+    ".ruff_cache/",
+    ".tox/",
+    ".zig-cache/",
+    ".dart_tool/",
+    ".DS_Store",
+];
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Worktrees {
@@ -11,11 +41,37 @@ pub struct Worktrees {
     pub location: Option<PathBuf>,
     /// Commands that run in each new worktree.
     pub setup: Vec<String>,
+    rebuildable: Vec<String>,
+    pub commands: Option<Commands>,
+}
+
+/// How to work with version control other than git.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Commands {
+    pub create: String,
+    pub status: String,
+    pub remove: String,
+    /// The user's own commands are for folders outside git; a project's hold whatever else it is.
+    #[serde(skip)]
+    pub are_the_projects: bool,
 }
 
 impl Worktrees {
+    /// The built-in patterns, then the settings', so that `!pattern` takes one back.
+    pub fn rebuildable(&self) -> Patterns {
+        let mut patterns = Patterns::default();
+        patterns.extend(REBUILDABLE);
+        patterns.extend(&self.rebuildable);
+        patterns
+    }
+
     pub(super) fn add(&mut self, later: Self, is_project: bool) {
         self.location = later.location.or(self.location.take());
+        self.rebuildable.extend(later.rebuildable);
+        if let Some(commands) = later.commands {
+            self.commands = Some(Commands { are_the_projects: is_project, ..commands });
+        }
         if is_project {
             self.setup = later.setup;
         }

@@ -1,35 +1,25 @@
 //! The events at which treefence looks after worktrees and agents' memory.
 
+mod agent;
+mod stop_hooks;
+mod worktree;
+
 use std::path::Path;
 
-use anyhow::{Result, bail};
+pub use agent::{agent_start, subagent_stop};
+pub use worktree::{worktree_create, worktree_remove};
 
-use crate::protocol::{Caller, Reply};
-
-pub fn worktree_create(_caller: &Caller, _name: &str) -> Result<Reply> {
-    bail!("this build cannot create worktrees")
-}
-
-pub fn worktree_remove(_caller: &Caller, _path: &Path) -> Result<Reply> {
-    bail!("this build cannot remove worktrees")
-}
-
-/// SessionStart and SubagentStart.
-pub fn agent_start(_caller: &Caller) -> Result<()> {
-    Ok(())
-}
-
-pub fn subagent_stop(_caller: &Caller) -> Result<Reply> {
-    Ok(Reply::Pass)
-}
+use crate::checkout::Checkout;
+use crate::memory;
+use crate::protocol::Caller;
 
 /// Why the memory rules refuse a write of `text` to the resolved `path`, if they do.
 pub fn refuse_write(
-    _caller: &Caller,
-    _checkout: Option<&crate::checkout::Checkout>,
-    _path: &Path,
-    _by_file_tool: bool,
-    _text: &dyn Fn() -> Option<String>,
+    caller: &Caller,
+    checkout: Option<&Checkout>,
+    path: &Path,
+    by_file_tool: bool,
+    text: &dyn Fn() -> Option<String>,
 ) -> Option<String> {
-    None
+    memory::refusal(caller.agent_type.as_deref().filter(|_| by_file_tool), &caller.cwd, checkout, path, text)
 }

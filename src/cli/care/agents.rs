@@ -1,0 +1,84 @@
+//! `treefence agents`.
+
+use std::env;
+use std::path::Path;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::show;
+use crate::checkout::Checkout;
+use crate::cli::Status;
+use crate::cli::output::{self, BAD, DOUBTFUL, FAINT, HEADING, PLAIN};
+use crate::memory::Site;
+use crate::memory::profile::{self, Profile};
+
+/// Show each agent's tools, isolation and memory, and what it loads at start
+#[derive(Args)]
+#[command(after_help = "Example:\n  treefence agents --json | jq '.agents[] | {name, tokens}'")]
+pub struct Agents {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Agents {
+    pub fn run(self) -> Result<Status> {
+        let cwd = env::current_dir()?;
+        let checkout = Checkout::around(&cwd)?;
+        let site = Site::new(&cwd, checkout.as_ref());
+        let profiles = profile::all(&site);
+        if self.json {
+            output::json(&profiles)?;
+            return Ok(Status::Success);
+        }
+        profiles.agents.iter().try_for_each(|agent| print(agent, site.project()))?;
+        for unusable in &profiles.unusable {
+            show::line(
+                BAD,
+                format!(
+                    "{} defines no agent: {}",
+                    show::path(&unusable.file, site.project()),
+                    unusable.reason
+                ),
+            )?;
+        }
+        if profiles.agents.is_empty() {
+            show::line(PLAIN, "No agent is defined in .claude/agents or in your own agents folder.")?;
+        }
+        Ok(Status::Success)
+    }
+}
+
+fn print(agent: &Profile, project: &Path) -> Result<()> {
+    let field = |name: &str, value: String| show::line(PLAIN, format!("  {name:<10} {value}"));
+    show::line(HEADING, &agent.name)?;
+    field("tools", tools(agent))?;
+    let base = agent.base_ref.as_ref().map(|base| format!(", base ref {base}")).unwrap_or_default();
+    field("isolation", format!("{}{base}", agent.isolation.as_deref().unwrap_or("none")))?;
+    let memory = agent
+        .memory
+        .as_ref()
+        .map(|memory| format!("{}, in {}", memory.scope.name(), show::path(&memory.folder, project)));
+    field("memory", memory.unwrap_or_else(|| "none".into()))?;
+    field("loads", format!("{} bytes, about {} tokens", agent.bytes, agent.tokens))?;
+    for load in &agent.loads {
+        let (kind, file) = (load.kind.name(), show::path(&load.file, project));
+        show::line(
+            FAINT,
+            format!("    {kind:<12} {:>7} bytes {:>6} tokens  {file}", load.bytes, load.tokens),
+        )?;
+    }
+    agent.warnings.iter().try_for_each(|warning| show::line(DOUBTFUL, format!("  warning: {warning}")))?;
+    Ok(show::line(PLAIN, "")?)
+}
+
+fn tools(agent: &Profile) -> String {
+    match &agent.tools {
+        None if agent.disallowed_tools.is_empty() => "all".into(),
+        None => format!("all but {}", agent.disallowed_tools.join(", ")),
+        Some(tools) if tools.is_empty() => "none".into(),
+        Some(tools) if agent.tools_from_memory.is_empty() => tools.join(", "),
+        Some(tools) => format!("{} (memory adds {})", tools.join(", "), agent.tools_from_memory.join(", ")),
+    }
+}

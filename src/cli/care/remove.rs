@@ -1,0 +1,44 @@
+//! `treefence remove`.
+
+use std::env;
+
+use anyhow::{Result, bail};
+use clap::Args;
+
+use super::show;
+use crate::cli::Status;
+use crate::cli::output::{GOOD, PLAIN};
+use crate::lifecycle::{self, Project, Removal, Remover, WorkingFolders, name_of, occupants};
+
+/// Remove a worktree, after rescuing whatever exists nowhere else
+#[derive(Args)]
+#[command(after_help = "Example:\n  treefence remove feat/login")]
+pub struct Remove {
+    /// The worktree's name, as `treefence list` shows it, or its path
+    name: String,
+    /// Remove it even if it is locked or in use; its work is rescued all the same
+    #[arg(long)]
+    force: bool,
+}
+
+impl Remove {
+    pub fn run(self) -> Result<Status> {
+        let project = Project::around(&env::current_dir()?)?;
+        let worktree = project.find(&self.name)?;
+        let name = name_of(&worktree);
+        if !self.force
+            && let Some(user) = occupants::user_of(&worktree, &WorkingFolders::now()?)?
+        {
+            bail!("{name} is {user}; --force removes it anyway");
+        }
+        match lifecycle::remove(&project, &worktree, Remover::Person)? {
+            Removal::Kept { reason } => bail!("{name} stays: it {reason}"),
+            Removal::Removed { rescue, memory } => {
+                show::line(GOOD, format!("removed {name}"))?;
+                rescue.map(|rescue| show::line(PLAIN, format!("  {}", rescue.announcement()))).transpose()?;
+                show::homecoming(&memory)?;
+            }
+        }
+        Ok(Status::Success)
+    }
+}

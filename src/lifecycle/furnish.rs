@@ -1,0 +1,58 @@
+//! What a new worktree gets besides its tracked files. Each step can run again after a kill.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Component, Path};
+
+use anyhow::{Context, Result};
+
+use super::include::included_files;
+use super::project::Project;
+use super::tree::{self, Copier};
+use super::{commands, submodules};
+use crate::checkout::Checkout;
+use crate::memory;
+use crate::settings::claude::ClaudeSettings;
+
+/// Returns whether it may have added files of which the main checkout has no lasting twin.
+pub(super) fn furnish(project: &Project, worktree: &Checkout, settings: &ClaudeSettings) -> Result<bool> {
+    let mut has_added = !project.settings.worktrees.setup.is_empty();
+    if let Some(main) = &worktree.main {
+        if worktree.git.is_some() {
+            add_submodules(main, worktree);
+            link_folders(main, &worktree.root, &settings.list("/worktree/symlinkDirectories"))?;
+            has_added |= copy_included(main, &worktree.root)?;
+        }
+        memory::seed(worktree)?;
+    }
+    for script in &project.settings.worktrees.setup {
+        commands::run(script, &worktree.root, worktree).context("the worktree's setup failed")?;
+    }
+    Ok(has_added)
+}
+
+/// A submodule that cannot be had leaves the worktree as useful as the client's own, which has none.
+pub(super) fn add_submodules(main: &Path, worktree: &Checkout) {
+    if let Err(error) = submodules::populate(main, &worktree.root) {
+        eprintln!("treefence: a submodule is missing from {}: {error:#}", worktree.root.display());
+    }
+}
+
+fn link_folders(main: &Path, root: &Path, folders: &[String]) -> Result<()> {
+    for folder in folders.iter().map(path_clean::clean) {
+        let stays_inside = folder.components().all(|step| matches!(step, Component::Normal(_)));
+        if stays_inside && main.join(&folder).exists() && tree::is_free(root, &folder) {
+            let link = root.join(&folder);
+            fs::create_dir_all(link.parent().unwrap_or(root))?;
+            symlink(main.join(&folder), &link).with_context(|| format!("cannot link {}", link.display()))?;
+        }
+    }
+    Ok(())
+}
+
+fn copy_included(main: &Path, root: &Path) -> Result<bool> {
+    let included = included_files(main)?;
+    let copier = Copier::new(main, root);
+    included.iter().filter(|path| tree::is_free(root, path)).try_for_each(|path| copier.copy(path))?;
+    Ok(!included.is_empty())
+}

@@ -1,0 +1,53 @@
+//! Worktree names, by Claude Code's rules.
+
+use anyhow::{Result, ensure};
+
+use crate::checkout::Checkout;
+
+const LENGTH_LIMIT: usize = 64;
+
+/// A name that is safe as one folder name and as the end of a branch name.
+pub(super) struct Name<'a>(&'a str);
+
+impl<'a> Name<'a> {
+    pub fn parse(text: &'a str) -> Result<Self> {
+        let is_plain = |part: &str| {
+            part.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+                && !["", ".", ".git"].contains(&part.to_ascii_lowercase().as_str())
+        };
+        let suits_git = !text.contains("..") && !text.ends_with('.') && !text.ends_with(".lock");
+        ensure!(
+            text.len() <= LENGTH_LIMIT && text.split('/').all(is_plain) && suits_git,
+            "{text:?} cannot name a worktree: use at most {LENGTH_LIMIT} letters, digits, dots, underscores and \
+             dashes, with single slashes between them, and neither `..`, `.git` nor a final `.` or `.lock`"
+        );
+        Ok(Self(text))
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.0
+    }
+
+    pub fn folder(&self) -> String {
+        folder_for(self.0)
+    }
+
+    /// The client turns `#12` into `pr-12`.
+    pub fn pull_request(&self) -> Option<u64> {
+        self.0.strip_prefix("pr-")?.parse().ok()
+    }
+}
+
+pub(super) fn folder_for(name: &str) -> String {
+    name.replace('/', "+")
+}
+
+/// What `worktree` is called on the command line: the name of its folder.
+pub fn name_of(worktree: &Checkout) -> String {
+    worktree.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The branch that Claude Code gives the worktree in `folder`.
+pub(super) fn branch_for(folder: &str) -> String {
+    format!("worktree-{folder}")
+}

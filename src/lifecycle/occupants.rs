@@ -1,0 +1,74 @@
+//! Who is at work in a worktree.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::lock::{self, Lock};
+use super::name::name_of;
+use super::processes::WorkingFolders;
+use crate::checkout::Checkout;
+use crate::files;
+use crate::memory::records;
+
+/// Among a worktree's records: one empty file for each running subagent.
+pub(super) const RUNNING: &str = "running";
+/// Among a worktree's records: its subagent has stopped, but the worktree could not go yet.
+pub(super) const STOPPED: &str = "stopped";
+
+/// Whether `worktree` was made for this very subagent. A plain subagent stands in its parent's.
+pub fn belongs_to(worktree: &Checkout, agent_id: &str) -> bool {
+    name_of(worktree).strip_prefix("agent-") == Some(agent_id)
+}
+
+/// Notes that a subagent has started, or has been resumed, in one of treefence's worktrees.
+pub fn arrive(worktree: &Checkout, agent_id: &str) -> Result<()> {
+    files::replace(&presence(worktree, agent_id)?, b"")?;
+    if belongs_to(worktree, agent_id) {
+        files::optional(fs::remove_file(records::folder(worktree)?.join(STOPPED)))?;
+        if Lock::of(worktree)?.is_none_or(|lock| lock.is_dead()) {
+            lock::hand_to_client(worktree, &name_of(worktree))?;
+        }
+    }
+    Ok(())
+}
+
+pub fn leave(worktree: &Checkout, agent_id: &str) -> Result<()> {
+    files::optional(fs::remove_file(presence(worktree, agent_id)?))?;
+    if belongs_to(worktree, agent_id) {
+        files::replace(&records::folder(worktree)?.join(STOPPED), b"")?;
+    }
+    Ok(())
+}
+
+/// Whether no subagent and no process is left. A subagent is no process, so it takes both to tell.
+pub fn have_all_left(worktree: &Checkout) -> Result<bool> {
+    let agents = files::optional(fs::read_dir(records::folder(worktree)?.join(RUNNING)))?;
+    Ok(agents.is_none_or(|mut agents| agents.next().is_none())
+        && WorkingFolders::now()?.without_this_hook().first_in(&worktree.root).is_none())
+}
+
+/// Gives up the lock that creation took, for this hook's client or for one that has ended.
+pub fn unlock(worktree: &Checkout) -> Result<()> {
+    match Lock::of(worktree)? {
+        Some(Lock::Client(holder)) if holder.is_the_client() || !holder.is_alive() => lock::release(worktree),
+        _ => Ok(()),
+    }
+}
+
+/// Whether its subagent has stopped and the client, which alone could resume it, has ended.
+pub fn is_abandoned(worktree: &Checkout) -> bool {
+    records::folder(worktree).is_ok_and(|folder| folder.join(STOPPED).exists())
+        && matches!(Lock::of(worktree), Ok(Some(lock)) if lock.is_dead())
+}
+
+/// What keeps `worktree` in use, in words that complete "the worktree is ...".
+pub fn user_of(worktree: &Checkout, running: &WorkingFolders) -> Result<Option<String>> {
+    let lock = Lock::of(worktree)?.filter(|lock| !lock.is_dead()).map(|lock| lock.describe());
+    Ok(lock.or_else(|| running.first_in(&worktree.root).map(|pid| format!("in use by process {pid}"))))
+}
+
+fn presence(worktree: &Checkout, agent_id: &str) -> Result<PathBuf> {
+    Ok(records::folder(worktree)?.join(RUNNING).join(files::name_for(agent_id)))
+}

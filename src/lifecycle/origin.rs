@@ -1,0 +1,58 @@
+//! Who made a worktree, and what it held before anybody worked in it.
+
+use std::collections::BTreeSet;
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::lock::Lock;
+use super::name::{branch_for, name_of};
+use super::project::DEFAULT_LOCATION;
+use crate::checkout::Checkout;
+use crate::files;
+use crate::memory::records;
+
+pub(super) const RECORD: &str = "origin.json";
+
+/// Every worktree that treefence has checked out has one.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Origin {
+    /// The head of the pull request, which the remote has although no ref here says so.
+    pub fetched: Option<String>,
+    /// The [`fingerprint`] of each file that creation put there.
+    pub furnished: BTreeSet<String>,
+}
+
+impl Origin {
+    pub fn of(worktree: &Checkout) -> Result<Option<Self>> {
+        records::read(&records::folder(worktree)?.join(RECORD))
+    }
+
+    pub fn save(&self, worktree: &Checkout) -> Result<()> {
+        records::write(&records::folder(worktree)?.join(RECORD), self)
+    }
+}
+
+/// Changes when the file is written.
+pub(super) fn fingerprint(relative: &Path, metadata: &Metadata) -> String {
+    let stamp = format!("\0{} {} {}", metadata.len(), metadata.mtime(), metadata.mtime_nsec());
+    files::name_for([relative.as_os_str().as_encoded_bytes(), stamp.as_bytes()].concat())
+}
+
+pub fn is_ours(worktree: &Checkout) -> bool {
+    records::folder(worktree).is_ok_and(|folder| folder.join(RECORD).exists())
+}
+
+/// Whether treefence or Claude Code made `worktree`, and not a person.
+pub fn is_for_agents(worktree: &Checkout) -> bool {
+    let Some(git) = &worktree.git else { return true };
+    let is_where_the_client_puts_it =
+        worktree.root.parent().is_some_and(|folder| folder.ends_with(DEFAULT_LOCATION));
+    is_ours(worktree)
+        || git.own.join("CLAUDE_BASE").exists()
+        || matches!(Lock::of(worktree), Ok(Some(Lock::Creating(_))))
+        || is_where_the_client_puts_it && worktree.branch() == Some(branch_for(&name_of(worktree)))
+}

@@ -1,0 +1,134 @@
+//! The repository, or the folder under other version control, whose worktrees we look after.
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::name::{folder_for, name_of};
+use super::turn::Turn;
+use crate::checkout::{Checkout, paths};
+use crate::dirs;
+use crate::git::Git;
+use crate::settings::{PROJECT_FILE, Settings};
+
+pub(super) const DEFAULT_LOCATION: &str = ".claude/worktrees";
+
+pub struct Project {
+    /// The main checkout, or the folder above a bare repository.
+    pub root: PathBuf,
+    pub settings: Settings,
+    /// The checkout from which the project was found.
+    pub here: Checkout,
+}
+
+impl Project {
+    pub fn around(cwd: &Path) -> Result<Self> {
+        let cwd = paths::resolve(cwd);
+        let found = Checkout::around(&cwd)?;
+        let original = match &found {
+            Some(checkout) if checkout.is_worktree() => None,
+            _ => original_around(&cwd, found.as_ref())?,
+        };
+        let here = original.map(|root| Checkout { main: Some(root.clone()), root, git: None }).or(found);
+        let here = here.with_context(|| {
+            format!(
+                "{} is not in a git repository; for other version control, set [worktrees.commands] in {PROJECT_FILE}",
+                cwd.display()
+            )
+        })?;
+        let root = here.project().to_path_buf();
+        Ok(Self { settings: sound_settings(&root)?, root, here })
+    }
+
+    /// Sorted by path.
+    pub fn worktrees(&self) -> Vec<Checkout> {
+        let mut worktrees = self.here.worktrees();
+        worktrees.sort_by(|a, b| a.root.cmp(&b.root));
+        worktrees
+    }
+
+    /// The worktree that a person means by a name or a path.
+    pub fn find(&self, name: &str) -> Result<Checkout> {
+        let mut named = self.worktrees();
+        named.retain(|worktree| name_of(worktree) == folder_for(name));
+        if named.len() > 1 {
+            bail!(
+                "{} worktrees are called {name}; give the path that `treefence list --json` shows",
+                named.len()
+            );
+        }
+        let found = named.pop().or_else(|| self.worktree_at(&paths::resolve(Path::new(name))));
+        found.with_context(|| format!("there is no worktree called {name}; `treefence list` shows them all"))
+    }
+
+    pub(super) fn worktree_at(&self, root: &Path) -> Option<Checkout> {
+        self.here.worktrees().into_iter().find(|worktree| paths::same(&worktree.root, root))
+    }
+
+    /// The folder for new worktrees.
+    pub(super) fn location(&self) -> Result<PathBuf> {
+        let chosen = self.settings.worktrees.location.as_deref().unwrap_or(Path::new(DEFAULT_LOCATION));
+        let repo = self.root.file_name().unwrap_or_default().to_string_lossy();
+        let chosen = chosen.to_string_lossy().replace("{repo}", &repo);
+        let location = path_clean::clean(match chosen.strip_prefix("~/") {
+            Some(rest) => dirs::home().context("there is no home folder")?.join(rest),
+            None => self.root.join(chosen),
+        });
+        // A cloned repository could bring a link that sends checkouts, and later removals, anywhere.
+        let mut inside = location.ancestors().take_while(|step| step.starts_with(&self.root));
+        if let Some(link) = inside.find(|step| step.is_symlink()) {
+            bail!(
+                "{} is a symbolic link; make it a folder, or set `location` under [worktrees]",
+                link.display()
+            );
+        }
+        Ok(paths::resolve(&location))
+    }
+
+    /// Git in the repository itself, where HEAD is the main checkout's.
+    pub(super) fn git(&self) -> Git {
+        Git::hookless(&self.root).env("GIT_DIR", self.here.repository())
+    }
+
+    /// Where rescues and other records of the whole project live: in the git dir, to share the life of the commits.
+    pub(super) fn store(&self) -> Result<PathBuf> {
+        match &self.here.git {
+            Some(git) => Ok(git.common.join("treefence")),
+            None => dirs::state().context("there is no home folder"),
+        }
+    }
+
+    /// The right to create, remove or restore the worktree at `root`. Take it before [`Self::turn`].
+    pub(super) fn turn_on(&self, root: &Path) -> Result<Turn> {
+        let folder = self.store()?.join("turns");
+        Turn::wait(&folder, root.as_os_str().as_encoded_bytes())
+            .with_context(|| format!("cannot lock a file in {}", folder.display()))
+    }
+
+    /// The right to change the list of worktrees and their branches. Git trips over a half-registered neighbour.
+    pub(super) fn turn(&self) -> Result<Turn> {
+        self.turn_on(&self.here.repository().join("worktrees"))
+    }
+}
+
+/// The top of the working copy around `cwd`, if the settings put it under other version control.
+fn original_around(cwd: &Path, git: Option<&Checkout>) -> Result<Option<PathBuf>> {
+    let mut folders =
+        cwd.ancestors().take_while(|folder| git.is_none_or(|git| folder.starts_with(&git.root)));
+    let root = folders.find(|folder| fs::symlink_metadata(folder.join(PROJECT_FILE)).is_ok());
+    let launched_in = env::var_os("CLAUDE_PROJECT_DIR").map(|folder| paths::resolve(folder.as_ref()));
+    let root = root.or(launched_in.as_deref().filter(|folder| cwd.starts_with(folder))).unwrap_or(cwd);
+    let commands = sound_settings(root)?.worktrees.commands;
+    Ok(commands.filter(|commands| commands.are_the_projects || git.is_none()).map(|_| root.to_path_buf()))
+}
+
+/// Going on without a faulty file would skip its setup, and delete what it has declared not to be rebuildable.
+fn sound_settings(root: &Path) -> Result<Settings> {
+    let settings = Settings::load(Some(root));
+    match settings.mistakes.first() {
+        Some(mistake) => bail!("{mistake}"),
+        None => Ok(settings),
+    }
+}
