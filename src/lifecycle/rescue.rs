@@ -2,7 +2,9 @@
 //!
 //! One ref keeps the commits from `git gc`. Everything else lies in an owner-only folder, out of reach of any push.
 
-use std::fs;
+use std::collections::BTreeSet;
+use std::fs::{self, Metadata};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -146,7 +148,7 @@ impl Rescue {
 
     fn fill(&self, folder: &Path, worktree: &Checkout, git: &GitDirs, work: &Work) -> Result<()> {
         if worktree.root.exists() {
-            save_files(&worktree.root, work, folder)?;
+            save_files(&worktree.root, git, work, folder)?;
         }
         let keeps_lock = matches!(Lock::of(worktree)?, Some(Lock::Person { .. }));
         let is_passing = |path: &Path| {
@@ -188,12 +190,14 @@ fn shelf(project: &Project) -> Result<PathBuf> {
     Ok(project.store()?.join("rescues"))
 }
 
-fn save_files(root: &Path, work: &Work, folder: &Path) -> Result<()> {
+fn save_files(root: &Path, git: &GitDirs, work: &Work, folder: &Path) -> Result<()> {
     let (files, is_rebuildable) = (folder.join(FILES), |path: &Path| work.files.rebuildable.contains(path));
     let copier = Copier::saving(root, &files, &is_rebuildable);
     let mut deleted = Vec::new();
     let mut last_copied: Option<&Path> = None;
-    for path in &(&(&work.files.changed | &work.files.untracked) | &work.files.spare) {
+    let private = with_own_permissions(root, git)?;
+    let loose = [&work.files.changed, &work.files.untracked, &work.files.spare].into_iter().flatten();
+    for path in loose.chain(&private).collect::<BTreeSet<_>>() {
         if tree::entry(root, path)?.is_none() {
             deleted.push(path.clone());
         } else if last_copied.is_none_or(|folder| !path.starts_with(folder)) {
@@ -202,4 +206,15 @@ fn save_files(root: &Path, work: &Work, folder: &Path) -> Result<()> {
         }
     }
     Ok(fs::write(folder.join(DELETED), git::join_paths(deleted))?)
+}
+
+/// Tracked files that git would check out with other rights to read and write, of which it keeps no record.
+fn with_own_permissions(root: &Path, git: &GitDirs) -> Result<Vec<PathBuf>> {
+    let rights = |file: Metadata| file.is_file().then(|| file.mode() & 0o666);
+    let usual = rights(fs::metadata(git.own.join("commondir"))?);
+    let mut tracked = Git::in_tree(root, &git.own).args(["ls-files", "-z"]).paths()?;
+    tracked.retain(|path| {
+        fs::symlink_metadata(root.join(path)).ok().and_then(rights).is_some_and(|own| Some(own) != usual)
+    });
+    Ok(tracked)
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Serialize;
 
+use super::committed::{Committed, carried_by_branch};
 use super::index::INDEX;
 use super::merge::merge;
 use super::notes::{self, Note};
@@ -15,6 +16,12 @@ use super::snapshot::{self, Snapshot};
 use super::{Scope, flaws, hiding};
 use crate::checkout::Checkout;
 use crate::files;
+
+const WAITS_FOR_BRANCH: &str =
+    "also has changes committed on the branch; merge that, then run `treefence memory collect`";
+const BOTH_CHANGED: &str = "was changed on both sides; it now has both versions";
+const AGENT_DELETED: &str = "was deleted by the agent and changed in the main checkout; it stays";
+const MAIN_DELETED: &str = "was deleted in the main checkout and changed by the agent; it is back";
 
 /// Paths are relative to the checkouts.
 #[derive(Debug, Default, Serialize)]
@@ -52,7 +59,12 @@ pub fn bring_home(worktree: &Checkout) -> Result<Report> {
     for (path, note) in &homecoming.writes {
         notes::put(&main.join(path), note.as_ref())?;
     }
-    homecoming.snapshot.map(|snapshot| snapshot.save(worktree)).transpose()?;
+    if let Some(snapshot) = &homecoming.snapshot {
+        snapshot.save(worktree)?;
+        let is_home =
+            |path: &&String| homecoming.takes_care_of(path.as_ref()) && hiding::is_hidden(worktree, path);
+        hiding::let_git_replace(worktree, homecoming.paths.iter().filter(is_home))?;
+    }
     Ok(homecoming.report)
 }
 
@@ -92,16 +104,16 @@ impl Homecoming {
             return Ok(Some(plan));
         }
 
-        let committed = notes::committed(worktree.git.as_ref().map(|git| git.own.as_path()))?;
-        let carried = LazyCell::new(|| notes::carried_by_branch(worktree));
+        let committed = Committed::of(worktree, &changed)?;
+        let carried = LazyCell::new(|| carried_by_branch(worktree));
         for path in &changed {
-            let (theirs, committed) = (present.get(path), committed.get(path));
-            let entry = snapshot.current(path, committed);
-            let base = entry.map_or(committed, |entry| entry.note.as_ref());
-            if is_the_agents_change(worktree, path, base, theirs, committed) {
+            let (theirs, at_head) = (present.get(path), committed.note(path));
+            let entry = snapshot.current(path, &committed);
+            let base = entry.map_or(at_head, |entry| entry.note.as_ref());
+            if is_the_agents_change(worktree, path, base, theirs, at_head) {
                 let ours = Note::read(&main.join(path))?;
                 let obstacle = if entry.is_none() && carried.contains(path) {
-                    Some("also has changes committed on the branch; merge that, then run `treefence memory collect`".into())
+                    Some(WAITS_FOR_BRANCH.into())
                 } else {
                     flaw_added(path, [base, ours.as_ref()], theirs, &[&worktree.root, main])
                 };
@@ -110,10 +122,10 @@ impl Homecoming {
                     continue;
                 }
                 // Out of hiding, an untracked note may have been wiped and begun anew: take only what it adds.
-                let base = base.filter(|_| committed.is_some() || hiding::is_hidden(worktree, path));
+                let base = base.filter(|_| at_head.is_some() || hiding::is_hidden(worktree, path));
                 plan.merge(path, base, ours.as_ref(), theirs);
             }
-            snapshot.record(path, theirs, committed);
+            snapshot.record(path, theirs, &committed);
         }
         Ok(Some(Self { snapshot: Some(snapshot), ..plan }))
     }
@@ -143,28 +155,20 @@ impl Homecoming {
                 // Indexes are lists and add up. Two topics that took one name need a reader.
                 let is_clash =
                     base.is_none() && !path.ends_with(INDEX) && ![ours, theirs].contains(&&merged.text);
-                let conflict = (merged.has_conflict || is_clash)
-                    .then(|| "was changed on both sides; it now has both versions".into());
-                (Some(Note::Text(merged.text)), conflict)
+                (
+                    Some(Note::Text(merged.text)),
+                    (merged.has_conflict || is_clash).then(|| BOTH_CHANGED.into()),
+                )
             }
             (_, None) if notes::are_alike(ours, base) => (None, None),
-            (_, None) => (
-                ours.cloned(),
-                Some("was deleted by the agent and changed in the main checkout; it stays".into()),
-            ),
-            (None, _) => (
-                theirs.cloned(),
-                Some("was deleted in the main checkout and changed by the agent; it is back".into()),
-            ),
+            (_, None) => (ours.cloned(), Some(AGENT_DELETED.into())),
+            (None, _) => (theirs.cloned(), Some(MAIN_DELETED.into())),
             (Some(_), Some(theirs)) => {
                 let beside = format!("{path}.{}", files::name_for(theirs.bytes()));
                 self.write(&beside, Some(theirs.clone()));
-                (
-                    ours.cloned(),
-                    Some(format!(
-                        "was changed on both sides and is not UTF-8 text; the agent's version is {beside}"
-                    )),
-                )
+                let remark =
+                    format!("was changed on both sides and is not UTF-8; the agent's version is {beside}");
+                (ours.cloned(), Some(remark))
             }
         };
         self.report.conflicts.extend(conflict.map(|text| Remark { path: path.to_owned(), text }));

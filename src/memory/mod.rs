@@ -1,5 +1,6 @@
 //! Agent definitions and their memory. `docs/memory.md` describes the behaviour and the stored format.
 
+mod committed;
 pub mod context;
 pub mod definition;
 mod flaws;

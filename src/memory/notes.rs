@@ -1,17 +1,16 @@
-//! The files of a checkout's memory, on disk and in its last commit.
+//! The files of a checkout's memory.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::scope::CHECKOUT_FOLDERS;
-use crate::checkout::{Checkout, paths};
+use crate::checkout::paths;
 use crate::files;
-use crate::git::{self, Git};
 
 /// A larger file is no note, and is left to the rules for any other file.
 const SIZE_LIMIT: u64 = 4 << 20;
@@ -27,7 +26,7 @@ pub(super) enum Note {
 }
 
 impl Note {
-    fn new(bytes: Vec<u8>) -> Self {
+    pub fn new(bytes: Vec<u8>) -> Self {
         String::from_utf8(bytes).map_or_else(|error| Self::Other(error.into_bytes()), Self::Text)
     }
 
@@ -56,7 +55,7 @@ pub(super) fn are_alike(a: Option<&Note>, b: Option<&Note>) -> bool {
 pub(super) fn put(path: &Path, note: Option<&Note>) -> Result<()> {
     let done = match note {
         Some(note) => files::replace(path, note.bytes()),
-        None => files::optional(std::fs::remove_file(path)).map(drop),
+        None => files::optional(fs::remove_file(path)).map(drop),
     };
     done.with_context(|| format!("cannot write {}", path.display()))
 }
@@ -86,54 +85,7 @@ pub(super) fn on_disk(root: &Path, follows_links: bool) -> Result<Notes> {
     Ok(notes)
 }
 
-/// The notes in the commit at HEAD. Empty for a copy, and on a branch without commits.
-pub(super) fn committed(git_dir: Option<&Path>) -> Result<Notes> {
-    let Some(git_dir) = git_dir else { return Ok(Notes::new()) };
-    let listing =
-        Git::in_git_dir(git_dir).args(["ls-tree", "-r", "-z", "HEAD", "--"]).args(CHECKOUT_FOLDERS).bytes();
-    let listing = listing.unwrap_or_default();
-    let blobs = git::records(&listing).filter_map(|record| {
-        let (details, path) = str::from_utf8(record).ok()?.split_once('\t')?;
-        Some((details.strip_prefix("100")?.rsplit(' ').next()?, path)).filter(|_| is_note_path(path))
-    });
-    let (ids, paths): (Vec<_>, Vec<_>) = blobs.unzip();
-    if ids.is_empty() {
-        return Ok(Notes::new());
-    }
-    let batch = Git::in_git_dir(git_dir)
-        .args(["cat-file", "--batch=%(objectsize)"])
-        .stdin(ids.join("\n").as_bytes())?
-        .bytes()?;
-    let mut rest = batch.as_slice();
-    let mut next = || {
-        let (size, after) = rest.split_once_str("\n")?;
-        let (contents, after) = after.split_at_checked(size.to_str().ok()?.parse().ok()?)?;
-        rest = after.get(1..)?;
-        Some(Note::new(contents.to_vec()))
-    };
-    paths
-        .into_iter()
-        .map(|path| Ok((path.to_owned(), next().with_context(|| format!("git has lost {path}"))?)))
-        .collect()
-}
-
-/// The notes that merging the worktree's branch into the main checkout would change.
-pub(super) fn carried_by_branch(worktree: &Checkout) -> BTreeSet<String> {
-    let carried = || {
-        let git = worktree.git.as_ref()?;
-        let changes = |range: &str| {
-            let diff =
-                Git::in_git_dir(&git.own).args(["diff", "--name-only", "--no-renames", "-z", range, "--"]);
-            let paths = diff.args(CHECKOUT_FOLDERS).paths().ok()?;
-            Some(paths.iter().map(|path| path.to_string_lossy().into_owned()).collect::<BTreeSet<_>>())
-        };
-        // Changed on the branch, and not yet the same in main as it would be after a squash merge.
-        Some(&changes("main-worktree/HEAD...HEAD")? & &changes("main-worktree/HEAD..HEAD")?)
-    };
-    carried().unwrap_or_default()
-}
-
-/// A `.gitignore` is git's business, and ours for hiding.
+/// A `.gitignore` is git's business, and ours for hiding. Paths reach git one to a line.
 fn is_note_path(path: &str) -> bool {
-    !path.ends_with("/.gitignore") && !path.ends_with("/.DS_Store")
+    !path.ends_with("/.gitignore") && !path.ends_with("/.DS_Store") && !path.contains(char::is_control)
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::committed::{Committed, carried_by_branch};
 use super::homecoming::{bring_home, main_of};
 use super::notes::{self, Note};
 use super::scope::{CHECKOUT_FOLDERS, folder_name};
@@ -33,26 +34,23 @@ fn copy_from_main(worktree: &Checkout) -> Result<()> {
     if paths.is_empty() {
         return Ok(());
     }
-    for folder in CHECKOUT_FOLDERS
-        .into_iter()
-        .filter(|folder| paths.iter().any(|path| Path::new(path).starts_with(folder)))
-    {
-        hiding::hide(worktree, folder)?;
-    }
-    let committed = notes::committed(worktree.git.as_ref().map(|git| git.own.as_path()))?;
-    let committed_in_main = notes::committed(worktree.git.as_ref().map(|git| git.common.as_path()))?;
-    let carried = notes::carried_by_branch(worktree);
+    let has_notes = |folder: &&str| paths.iter().any(|path| Path::new(path).starts_with(folder));
+    CHECKOUT_FOLDERS.into_iter().filter(has_notes).try_for_each(|folder| hiding::hide(worktree, folder))?;
+    let committed = Committed::of(worktree, paths.iter().copied())?;
+    let committed_in_main = Committed::in_main(worktree, paths.iter().copied())?;
+    let carried = carried_by_branch(worktree);
     let mut snapshot = Snapshot::default();
-    for path in paths {
+    for path in &paths {
         // The branch has the newer version, as a pull request may, and main has nothing to add to it.
         let is_ahead =
-            carried.contains(path) && notes::are_alike(mains.get(path), committed_in_main.get(path));
-        let note = if is_ahead { committed.get(path) } else { mains.get(path) };
-        if note != present.get(path) {
+            carried.contains(*path) && notes::are_alike(mains.get(*path), committed_in_main.note(path));
+        let note = if is_ahead { committed.note(path) } else { mains.get(*path) };
+        if note != present.get(*path) {
             notes::put(&worktree.root.join(path), note)?;
         }
-        snapshot.record(path, note, committed.get(path));
+        snapshot.record(path, note, &committed);
     }
+    hiding::let_git_replace(worktree, paths)?;
     snapshot.save(worktree)
 }
 
@@ -64,33 +62,29 @@ pub fn begin(worktree: &Checkout, agent_type: Option<&str>, is_its_own: bool) ->
     let mut folders = agent_type.map(|name| folders_of(worktree, name)).unwrap_or_default();
     if is_its_own {
         let present = CHECKOUT_FOLDERS.into_iter().filter(|folder| worktree.root.join(folder).is_dir());
-        folders.splice(..0, present.map(str::to_owned));
+        folders.extend(present.map(str::to_owned));
     }
-    if folders.iter().all(|folder| hiding::is_hidden(worktree, folder)) {
+    // A longer-lived worktree is gone over each time, since a rebase may have brought it tracked notes.
+    if folders.iter().all(|folder| is_its_own && hiding::is_hidden(worktree, folder)) {
         return Ok(());
     }
     let _turn = snapshot::take_turn(main)?;
     let present = notes::on_disk(&worktree.root, false)?;
-    let committed = notes::committed(worktree.git.as_ref().map(|git| git.own.as_path()))?;
+    let committed = Committed::of(worktree, present.keys())?;
     let mut snapshot = Snapshot::of(worktree)?;
     // What has changed out of hiding may be git's doing, and must not later pass for the agent's deletions.
     snapshot
         .notes
         .retain(|path, entry| hiding::is_hidden(worktree, path) || entry.note.as_ref() == present.get(path));
     for (path, note) in &present {
-        let is_known = notes::are_alike(Some(note), committed.get(path))
+        let is_known = notes::are_alike(Some(note), committed.note(path))
             || Note::read(&main.join(path))?.as_ref() == Some(note);
         if is_known && !snapshot.notes.contains_key(path) {
-            snapshot.record(path, Some(note), committed.get(path));
+            snapshot.record(path, Some(note), &committed);
         }
     }
     snapshot.save(worktree)?;
-    for folder in &folders {
-        if !hiding::is_hidden(worktree, folder) {
-            hiding::hide(worktree, folder)?;
-        }
-    }
-    Ok(())
+    folders.iter().try_for_each(|folder| hiding::hide(worktree, folder))
 }
 
 /// The folders in a checkout that the agent may write its notes to.

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use super::committed::Committed;
 use super::notes::Note;
 use super::records;
 use crate::checkout::Checkout;
-use crate::files;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Snapshot {
@@ -21,8 +21,8 @@ pub(super) struct Snapshot {
 pub(super) struct Entry {
     /// `None` for a note that is absent on purpose.
     pub note: Option<Note>,
-    /// A hash of the version in the worktree's HEAD at the time.
-    committed: Option<String>,
+    /// Its [`Committed::lineage`] at the time.
+    lineage: String,
 }
 
 impl Snapshot {
@@ -34,13 +34,16 @@ impl Snapshot {
         records::write(&file(worktree)?, self)
     }
 
-    pub fn record(&mut self, path: &str, note: Option<&Note>, committed: Option<&Note>) {
-        self.notes.insert(path.to_owned(), Entry { note: note.cloned(), committed: committed.map(hash) });
+    pub fn record(&mut self, path: &str, note: Option<&Note>, committed: &Committed) {
+        self.notes.insert(
+            path.to_owned(),
+            Entry { note: note.cloned(), lineage: committed.lineage(path).to_owned() },
+        );
     }
 
-    /// The entry for `path`, unless a commit, a rebase or a switch has given the note a new version since.
-    pub fn current(&self, path: &str, committed: Option<&Note>) -> Option<&Entry> {
-        self.notes.get(path).filter(|entry| entry.committed == committed.map(hash))
+    /// The entry for `path`, unless a commit, a rebase or a switch has given the note another version since.
+    pub fn current(&self, path: &str, committed: &Committed) -> Option<&Entry> {
+        self.notes.get(path).filter(|entry| entry.lineage == committed.lineage(path))
     }
 }
 
@@ -52,8 +55,4 @@ pub(super) fn take_turn(main: &Path) -> Result<File> {
 
 fn file(worktree: &Checkout) -> Result<PathBuf> {
     Ok(records::folder(worktree)?.join("memory.json"))
-}
-
-fn hash(note: &Note) -> String {
-    files::name_for(note.bytes())
 }

@@ -6,7 +6,7 @@ use super::stop_hooks;
 use super::worktree::tell;
 use crate::checkout::Checkout;
 use crate::lifecycle::{self, Project, Remover, Rescue, WorkingFolders, occupants};
-use crate::memory::{self, Site};
+use crate::memory::{self, Site, definition};
 use crate::protocol::{Caller, Reply};
 
 /// SessionStart and SubagentStart.
@@ -43,6 +43,7 @@ pub fn subagent_stop(caller: &Caller) -> Result<Reply> {
     let memory = memory::bring_home(&worktree)?;
     let mut news = memory.warnings();
     let is_its_own = occupants::belongs_to(&worktree, id);
+    let is_custom = caller.agent_type.as_deref().is_some_and(|name| !definition::is_built_in(name));
     if lifecycle::is_ours(&worktree) {
         occupants::leave(&worktree, id)?;
         let site = Site::new(&caller.cwd, Some(&worktree));
@@ -51,8 +52,8 @@ pub fn subagent_stop(caller: &Caller) -> Result<Reply> {
             occupants::unlock(&worktree)?;
             lifecycle::remove(&Project::around(&worktree.root)?, &worktree, Remover::Sweeper(Some(caller)))?;
         }
-    } else if is_its_own && !memory.left_behind.is_empty() {
-        // The client cannot see hidden notes, and is about to remove a worktree that looks clean to it.
+    } else if !memory.left_behind.is_empty() && (is_its_own || is_custom) {
+        // The client cannot see hidden notes, and will remove a worktree that looks clean to it.
         news.push(Rescue::take(&Project::around(&worktree.root)?, &worktree)?.announcement());
     }
     Ok(tell(news))

@@ -108,6 +108,51 @@ fn the_branch_still_merges_after_git_add_all() {
 }
 
 #[test]
+fn a_worktree_can_be_rebased_onto_memory_that_main_has_since_committed() {
+    let sandbox = remembering();
+    let worktree = sandbox.create("session");
+    for note in ["seeded", "own"] {
+        sandbox.commit(&worktree, note);
+        if note == "own" {
+            sandbox.subagent("SubagentStart", &worktree, "plain");
+            sandbox.sh(&worktree, &format!("echo '- own' >> {INDEX}"));
+            sandbox.subagent("SubagentStop", &worktree, "plain");
+        }
+        sandbox.sh(
+            &sandbox.main,
+            &format!("echo '- after {note}' >> {INDEX} && git add . && git commit -qm notes"),
+        );
+        sandbox.git(&worktree, &["rebase", "-q", "main"]);
+        assert_eq!(read(worktree.join(INDEX)), sandbox.notes()[0]);
+    }
+    assert_eq!(sandbox.notes()[0], "- one\n- two\n- three\n- after seeded\n- own\n- after own\n");
+}
+
+#[test]
+fn a_switch_there_and_back_deletes_none_of_mains_notes() {
+    let sandbox = remembering();
+    let worktree = sandbox.start_agent("a1", false);
+    sandbox.sh(&sandbox.main, "git add . && git commit -qm notes");
+    sandbox.sh(
+        &worktree,
+        &format!("git switch -q --detach main && git switch -q - && echo '- four' >> {INDEX}"),
+    );
+    assert_eq!(read(worktree.join(INDEX)), "- one\n- two\n- four\n");
+    sandbox.subagent("SubagentStop", &worktree, "a1");
+    assert_eq!(sandbox.notes()[..2], ["- one\n- two\n- three\n- four\n", "topic\n"]);
+}
+
+#[test]
+fn a_filter_of_the_repositorys_own_does_not_stage_memory() {
+    let sandbox = remembering();
+    sandbox.sh(
+        &sandbox.main,
+        "git config filter.own.clean cat && echo '*.md filter=own' > .git/info/attributes",
+    );
+    assert_eq!(sandbox.git(&sandbox.create("x"), &["status", "--porcelain"]), "");
+}
+
+#[test]
 fn memory_committed_on_purpose_travels_with_the_branch_and_later_edits_wait_for_it() {
     let sandbox = remembering();
     let new = ".claude/agent-memory/scribe/new.md";

@@ -50,6 +50,7 @@ fn work_that_git_status_hides_is_rescued() {
             "git switch -q --detach && git commit -qm work --allow-empty && git switch -q -",
             "git log -1 --format=%s HEAD@{1}",
         ),
+        ("chmod 600 README.md && touch new", "find README.md -perm 600 -exec echo work ';'"),
         ("echo work > lib/lib.c", "cat lib/lib.c"),
         (
             "cd lib && git switch -qc side && git commit -qm work --allow-empty && git switch -q -d HEAD~",
