@@ -3,13 +3,16 @@
 //! The lock says "creating" from the first step to the last, and the origin is recorded once the files are checked out.
 //! The next try reads from these two how far a killed one came.
 
-use std::fs;
+use std::collections::BTreeSet;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
 
 use super::base::{self, Base};
 use super::furnish::{add_submodules, furnish};
+use super::include::included_files;
 use super::lock::{self, Lock};
 use super::loose_files::LooseFiles;
 use super::merged::Mainline;
@@ -56,7 +59,9 @@ impl Creation<'_> {
         } else if !self.root.exists() {
             remove::remove_in_turn(self.project, &worktree, Remover::Successor(self.caller))?;
         } else if matches!(Lock::of(&worktree)?, Some(Lock::Creating(_))) {
-            return self.finish(&worktree, Origin::of(&worktree)?.unwrap_or_default());
+            // Somebody may have worked here since, so nothing is recorded as furniture.
+            furnish(self.project, &worktree, &self.settings, &self.included()?)?;
+            return self.hand_over(&worktree);
         } else {
             return self.reuse(&worktree);
         }
@@ -75,11 +80,7 @@ impl Creation<'_> {
             None => (self.register_copy()?, None),
         };
         let fetched = base.filter(|base| base.is_pull_request).map(|base| base.commit);
-        let origin = Origin { fetched, ..Origin::default() };
-        let made = self
-            .check_out(&worktree)
-            .and_then(|()| origin.save(&worktree))
-            .and_then(|()| self.finish(&worktree, origin));
+        let made = self.fill(&worktree, Origin { fetched, ..Origin::default() });
         if made.is_err()
             && let Err(error) = remove::discard(self.project, &worktree)
         {
@@ -166,22 +167,35 @@ impl Creation<'_> {
             .run()
     }
 
-    fn finish(&self, worktree: &Checkout, mut origin: Origin) -> Result<()> {
-        // After a kill somebody may have worked here, and their files must not pass for furniture.
-        let is_untouched = matches!(Lock::of(worktree)?, Some(lock) if !lock.is_dead());
-        if furnish(self.project, worktree, &self.settings)? && is_untouched && worktree.git.is_some() {
-            for path in LooseFiles::survey(self.project, worktree)?.untracked {
-                origin
-                    .furnished
-                    .extend(tree::entry(&self.root, &path)?.map(|file| fingerprint(&path, &file)));
-            }
-            origin.save(worktree)?;
+    fn fill(&self, worktree: &Checkout, mut origin: Origin) -> Result<()> {
+        // Searching a large main checkout takes a good part of the time of a checkout.
+        let included = thread::scope(|scope| {
+            let search = scope.spawn(|| self.included());
+            self.check_out(worktree)?;
+            search.join().unwrap_or_else(|panic| resume_unwind(panic))
+        })?;
+        origin.save(worktree)?;
+        furnish(self.project, worktree, &self.settings, &included)?;
+        let mut furniture = BTreeSet::from_iter(included);
+        if worktree.git.is_some() && !self.project.settings.worktrees.setup.is_empty() {
+            furniture.extend(LooseFiles::survey(self.project, worktree)?.untracked);
         }
+        for path in furniture {
+            origin.furnished.extend(tree::entry(&self.root, &path)?.map(|file| fingerprint(&path, &file)));
+        }
+        origin.save(worktree)?;
+        self.hand_over(worktree)
+    }
+
+    fn included(&self) -> Result<Vec<PathBuf>> {
+        let here = &self.project.here;
+        here.main.as_deref().filter(|_| here.git.is_some()).map_or(Ok(Vec::new()), included_files)
+    }
+
+    fn hand_over(&self, worktree: &Checkout) -> Result<()> {
         lock::hand_to_client(worktree, self.name.as_str())?;
-        log::append(
-            &self.project.settings,
-            &Record::new(Outcome::Created, Some(self.caller), Some(worktree)),
-        );
+        let record = Record::new(Outcome::Created, Some(self.caller), Some(worktree));
+        log::append(&self.project.settings, &record);
         Ok(())
     }
 

@@ -2,11 +2,10 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::include::included_files;
 use super::project::Project;
 use super::tree::{self, Copier};
 use super::{commands, submodules};
@@ -14,21 +13,27 @@ use crate::checkout::Checkout;
 use crate::memory;
 use crate::settings::claude::ClaudeSettings;
 
-/// Returns whether it may have added files of which the main checkout has no lasting twin.
-pub(super) fn furnish(project: &Project, worktree: &Checkout, settings: &ClaudeSettings) -> Result<bool> {
-    let mut has_added = !project.settings.worktrees.setup.is_empty();
+/// `included` is what `.worktreeinclude` lists in the main checkout.
+pub(super) fn furnish(
+    project: &Project,
+    worktree: &Checkout,
+    settings: &ClaudeSettings,
+    included: &[PathBuf],
+) -> Result<()> {
     if let Some(main) = &worktree.main {
         if worktree.git.is_some() {
             add_submodules(main, worktree);
             link_folders(main, &worktree.root, &settings.list("/worktree/symlinkDirectories"))?;
-            has_added |= copy_included(main, &worktree.root)?;
+            let copier = Copier::new(main, &worktree.root);
+            let mut lacking = included.iter().filter(|path| tree::is_free(&worktree.root, path));
+            lacking.try_for_each(|path| copier.copy(path))?;
         }
         memory::seed(worktree)?;
     }
     for script in &project.settings.worktrees.setup {
         commands::run(script, &worktree.root, worktree).context("the worktree's setup failed")?;
     }
-    Ok(has_added)
+    Ok(())
 }
 
 /// A submodule that cannot be had leaves the worktree as useful as the client's own, which has none.
@@ -48,11 +53,4 @@ fn link_folders(main: &Path, root: &Path, folders: &[String]) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn copy_included(main: &Path, root: &Path) -> Result<bool> {
-    let included = included_files(main)?;
-    let copier = Copier::new(main, root);
-    included.iter().filter(|path| tree::is_free(root, path)).try_for_each(|path| copier.copy(path))?;
-    Ok(!included.is_empty())
 }

@@ -6,6 +6,7 @@ mod commits;
 mod create;
 mod furnish;
 mod include;
+mod leftovers;
 mod lock;
 mod loose_files;
 mod merged;
@@ -26,6 +27,7 @@ mod work;
 
 pub use create::create;
 pub use include::included_files;
+pub use leftovers::{clear_leftovers, secure_notes};
 pub use name::name_of;
 pub use origin::{is_for_agents, is_ours};
 pub use processes::{Process, WorkingFolders};

@@ -57,10 +57,14 @@ pub fn unlock(worktree: &Checkout) -> Result<()> {
     }
 }
 
-/// Whether its subagent has stopped and the client, which alone could resume it, has ended.
-pub fn is_abandoned(worktree: &Checkout) -> bool {
+/// Whether it was locked by a client that has ended.
+pub fn has_lost_its_client(worktree: &Checkout) -> bool {
+    matches!(Lock::of(worktree), Ok(Some(Lock::Client(holder))) if !holder.is_alive())
+}
+
+/// Whether its own subagent has stopped and has not been resumed.
+pub fn has_stopped(worktree: &Checkout) -> bool {
     records::folder(worktree).is_ok_and(|folder| folder.join(STOPPED).exists())
-        && matches!(Lock::of(worktree), Ok(Some(lock)) if lock.is_dead())
 }
 
 /// What keeps `worktree` in use, in words that complete "the worktree is ...".

@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::lock::{self, Lock};
+use super::lock;
 use super::merged::Mainline;
 use super::origin::is_for_agents;
 use super::processes::WorkingFolders;
@@ -53,14 +53,10 @@ impl<'a> Pruner<'a> {
     pub fn tidy(&self) -> Result<Vec<Checkout>> {
         let mut unlocked = Vec::new();
         for worktree in self.project.worktrees() {
-            let is_dead = || {
-                Lock::of(&worktree)
-                    .map(|lock| matches!(lock, Some(Lock::Client(holder)) if !holder.is_alive()))
-            };
-            if is_dead()? {
+            if occupants::has_lost_its_client(&worktree) {
                 // A session may be taking the worktree over at this moment.
                 let _turn = self.project.turn_on(&worktree.root)?;
-                if is_dead()? {
+                if occupants::has_lost_its_client(&worktree) {
                     lock::release(&worktree)?;
                     unlocked.push(worktree);
                 }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::stop_hooks;
 use super::worktree::tell;
 use crate::checkout::Checkout;
-use crate::lifecycle::{self, Project, Remover, Rescue, WorkingFolders, occupants};
+use crate::lifecycle::{self, Project, Remover, Rescue, occupants};
 use crate::memory::{self, Site, definition};
 use crate::protocol::{Caller, Reply};
 
@@ -13,7 +13,7 @@ use crate::protocol::{Caller, Reply};
 pub fn agent_start(caller: &Caller) -> Result<()> {
     let Some(checkout) = Checkout::around(&caller.cwd)? else { return Ok(()) };
     if caller.agent_id.is_none()
-        && let Err(error) = clear_abandoned(&checkout, caller)
+        && let Err(error) = lifecycle::clear_leftovers(&checkout, caller)
     {
         tracing::warn!(%error, "cannot clear the worktrees of earlier sessions");
     }
@@ -57,16 +57,4 @@ pub fn subagent_stop(caller: &Caller) -> Result<Reply> {
         news.push(Rescue::take(&Project::around(&worktree.root)?, &worktree)?.announcement());
     }
     Ok(tell(news))
-}
-
-/// Removes the worktrees that could not go when their subagents stopped, in sessions that have since ended.
-fn clear_abandoned(checkout: &Checkout, caller: &Caller) -> Result<()> {
-    for worktree in checkout.worktrees().iter().filter(|worktree| occupants::is_abandoned(worktree)) {
-        if occupants::user_of(worktree, &WorkingFolders::now()?)?.is_none() {
-            // One that holds work stays, and without its lock is not looked at again.
-            occupants::unlock(worktree)?;
-            lifecycle::remove(&Project::around(&checkout.root)?, worktree, Remover::Sweeper(Some(caller)))?;
-        }
-    }
-    Ok(())
 }

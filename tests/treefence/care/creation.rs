@@ -232,6 +232,23 @@ fn the_location_can_be_elsewhere() {
 }
 
 #[test]
+#[ignore = "needs git 2.45"]
+fn reftable_and_sha256_repositories_work() {
+    let sandbox = Sandbox::new();
+    let init = "git init -q --ref-format=reftable --object-format=sha256";
+    sandbox.sh(&sandbox.main, &format!("rm -rf .git && {init} && git add . && git commit -qm start"));
+    let worktree = sandbox.create("x");
+    assert_eq!(sandbox.list()["worktrees"][0]["state"], "clean");
+    sandbox.commit(&worktree, "own");
+    sandbox.sh(&worktree, "echo staged > a && git add a && echo edited > a");
+    let before = sandbox.state_of(&worktree);
+    sandbox.try_remove(&worktree).ok();
+    sandbox.collect_garbage();
+    sandbox.treefence(&sandbox.main, &["restore", "x"]).ok();
+    assert_eq!(sandbox.state_of(&worktree), before);
+}
+
+#[test]
 fn a_bare_repository_has_worktrees_too() {
     let sandbox = Sandbox::new();
     sandbox.sh(

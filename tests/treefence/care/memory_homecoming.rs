@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::thread;
 
 use serde_json::json;
+use treefence::checkout::Checkout;
 
 use super::fixture::{INDEX, column, read};
 use crate::support::{Sandbox, write};
@@ -213,6 +214,21 @@ fn every_kind_of_removal_brings_memory_home_first_and_a_reused_worktree_gets_the
     sandbox.treefence(&sandbox.main, &["prune"]).ok();
     assert_eq!(sandbox.notes()[2], "- local\n- client\n- person\n- again\n- prune\n");
     assert_eq!(sandbox.list(), json!({"worktrees": [], "rescues": []}));
+}
+
+#[test]
+fn the_notes_of_an_agent_that_never_stops_properly_come_home_all_the_same() {
+    let sandbox = remembering();
+    let [ours, native] = [("ours", false), ("native", true)].map(|(id, is_native)| {
+        let worktree = sandbox.start_agent(id, is_native);
+        sandbox.sh(&worktree, &format!("echo '- {id}' >> {INDEX}"));
+        treefence::lifecycle::secure_notes(&Checkout::at(&worktree).unwrap().unwrap()).unwrap();
+        worktree
+    });
+    assert_eq!(sandbox.notes()[0], "- one\n- two\n- three\n- native\n");
+    sandbox.hook("SessionStart", &sandbox.main, json!({"source": "startup"})).ok();
+    assert_eq!(sandbox.notes()[0], "- one\n- two\n- three\n- native\n- ours\n");
+    assert!(ours.exists() && native.exists());
 }
 
 #[test]
