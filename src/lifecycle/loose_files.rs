@@ -204,8 +204,10 @@ fn status(folder: &Path, git_dir: &Path, unwatched: &[PathBuf]) -> Result<Vec<u8
     let options =
         ["--no-renames", "--untracked-files=normal", "--ignored=traditional", "--ignore-submodules=dirty"];
     let output = git().args(["status", "--porcelain", "-z"]).args(options).output()?;
-    // Git only warns about a folder that it may not read.
-    let is_complete = output.status.success() && !output.stderr.contains_str("could not open directory");
+    // Git only warns of a file or folder that it may not look at. What it is "unable to access" is a config file.
+    let is_blind_spot =
+        |line: &[u8]| line.ends_with(b"Permission denied") && !line.contains_str("unable to access");
+    let is_complete = output.status.success() && !output.stderr.lines().any(is_blind_spot);
     ensure!(is_complete, "`git status` failed: {}", output.stderr.trim().as_bstr());
     Ok(output.stdout)
 }

@@ -1,5 +1,6 @@
 //! Bringing a removed worktree back from its rescue.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
@@ -78,16 +79,16 @@ fn restore_head(project: &Project, rescue: &Rescue, git_dir: &Path) -> Result<()
     }
 }
 
+/// The saved files, and from the index those that were neither saved nor deleted.
 fn restore_files(saved: &Path, root: &Path, git_dir: &Path) -> Result<()> {
-    Git::in_tree(root, git_dir).args(["checkout-index", "--all", "--force"]).run()?;
-    let deleted = files::optional(fs::read(saved.join(DELETED)))?.unwrap_or_default();
-    for path in git::records(&deleted).map(git::path_from) {
-        if tree::entry(root, &path)?.is_some() {
-            tree::delete(&root.join(&path))?;
-            // Up to the first folder that holds something else.
-            _ = tree::folders_above(&path).try_for_each(|folder| fs::remove_dir(root.join(folder)));
-        }
-    }
     let files = saved.join(FILES);
+    let deleted = files::optional(fs::read(saved.join(DELETED)))?.unwrap_or_default();
+    let deleted: HashSet<_> = git::records(&deleted).collect();
+    let index = Git::in_tree(root, git_dir).args(["ls-files", "-z", "-t"]).bytes()?;
+    // The other tags are for conflicts and for what lies outside a sparse checkout.
+    let tracked = git::records(&index).filter_map(|entry| entry.strip_prefix(b"H "));
+    let present = tracked.filter(|path| !deleted.contains(path)).map(git::path_from);
+    let unchanged = present.filter(|path| fs::symlink_metadata(files.join(path)).is_err());
+    Git::in_tree(root, git_dir).args(["checkout-index", "-z", "--stdin"]).stdin_paths(unchanged)?.run()?;
     if files.exists() { Copier::new(&files, root).copy_all() } else { Ok(()) }
 }

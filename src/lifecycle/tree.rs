@@ -24,7 +24,7 @@ pub(super) fn is_free(root: &Path, relative: &Path) -> bool {
 }
 
 /// From the innermost outwards.
-pub(super) fn folders_above(relative: &Path) -> impl Iterator<Item = &Path> {
+fn folders_above(relative: &Path) -> impl Iterator<Item = &Path> {
     relative.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty())
 }
 

@@ -115,7 +115,10 @@ impl Shelf {
     fn read(&self, file: &Path) -> Result<Option<Agent>> {
         let text = files::read_text(file)?;
         let Some((fields, prompt)) = front_matter::split(&text)? else {
-            ensure!(!text.contains("\nname:"), "its first line must be `---`, with the fields below it");
+            ensure!(
+                !text.split(['\n', '\r']).any(|line| line.starts_with("name:")),
+                "its first line must be `---`, and lines must end in LF or CRLF"
+            );
             return Ok(None);
         };
         let name = fields["name"].as_str().context("it has no `name`")?;

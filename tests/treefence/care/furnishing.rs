@@ -81,7 +81,7 @@ fn submodules_are_checked_out_without_their_remote_or_shared_config() {
     let sandbox = Sandbox::new();
     let remote = sandbox.add_submodule();
     sandbox.sh(&sandbox.main.join("lib"), "git submodule -q add ../lib inner && git commit -qm unpushed");
-    sandbox.sh(&sandbox.main, "git commit -qam newer && sed -i.old /protocol/,+1d ~/.gitconfig");
+    sandbox.sh(&sandbox.main, "git commit -qam newer && git config --global --unset protocol.file.allow");
     fs::remove_dir_all(&remote).unwrap();
     let config = read(sandbox.main.join(".git/config"));
     let worktree = sandbox.create("x");

@@ -51,6 +51,7 @@ fn work_that_git_status_hides_is_rescued() {
             "git log -1 --format=%s HEAD@{1}",
         ),
         ("chmod 600 README.md && touch new", "find README.md -perm 600 -exec echo work ';'"),
+        ("ln -s work link && git add -N link", "readlink link"),
         ("echo work > lib/lib.c", "cat lib/lib.c"),
         (
             "cd lib && git switch -qc side && git commit -qm work --allow-empty && git switch -q -d HEAD~",
@@ -99,6 +100,21 @@ fn a_worktree_whose_work_cannot_be_rescued_stays() {
     sandbox.try_remove(&worktree).fails_with("index");
     assert_eq!(sandbox.list()["worktrees"][0]["state"], "unknown");
     assert_eq!(read(worktree.join("new.txt")), "work");
+}
+
+#[test]
+fn work_in_a_folder_that_may_not_be_entered_is_not_overlooked() {
+    let sandbox = Sandbox::new();
+    for (name, file, mode) in [("a", "src/app.py", 600), ("b", "new/file", 0)] {
+        let worktree = sandbox.create(name);
+        write(worktree.join(file), "work");
+        sandbox.sh(&worktree, &format!("chmod {mode} $(dirname {file})"));
+        // Only root can see in to make a rescue.
+        if sandbox.try_remove(&worktree).code == 0 {
+            sandbox.treefence(&sandbox.main, &["restore", name]).ok();
+        }
+        assert_eq!(sandbox.sh(&worktree, &format!("chmod 700 $(dirname {file}) && cat {file}")), "work");
+    }
 }
 
 #[test]

@@ -18,7 +18,7 @@ const CHANGES: [&str; 19] = [
     "git rm -rq --cached $f",
     "git mv $f moved-$t",
     "chmod +x $f",
-    "echo $t > $f; chmod 600 $f",
+    "test -f $f && chmod 600 $f",
     "rm -rf $f; ln -s $t $f",
     "rm -rf $f; mkdir -p $f; echo $t > $f/inner",
     "git update-index --assume-unchanged $f; echo $t > $f",

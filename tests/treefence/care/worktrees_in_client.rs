@@ -33,13 +33,15 @@ fn treefence_makes_the_same_worktree_as_the_client() {
         ("#7", "pr-7", json!({})),
         ("x", "x", json!({"baseRef": "head", "sparsePaths": ["docs"]})),
     ];
+    // Only on Linux does treefence know when the client started.
+    let numbers = if cfg!(target_os = "linux") { r" \d+" } else { r" \d+( start .*)?\)" };
     for (name, folder, settings) in cases {
         sandbox.claude_settings(json!({"worktree": settings}));
         let observe = || {
             client::play(client::command(&sandbox).args(["--worktree", name]), vec![("main", vec![])]);
             let worktree = sandbox.main.join(".claude/worktrees").join(folder);
             let lock = read(sandbox.main.join(".git/worktrees").join(folder).join("locked"));
-            let lock = regex_lite::Regex::new(r" \d+").unwrap().replace_all(lock.trim(), " N").into_owned();
+            let lock = regex_lite::Regex::new(numbers).unwrap().replace_all(lock.trim(), " N").into_owned();
             let seen = (sandbox.state_of(&worktree), sandbox.git(&worktree, &["status", "-sb"]), lock);
             sandbox.sh(
                 &sandbox.main,
