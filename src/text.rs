@@ -1,6 +1,7 @@
 //! Showing other people's text without letting it act.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 use std::path::Path;
 
 /// `text` on one line, with everything that a terminal would obey spelled out.
@@ -10,6 +11,13 @@ pub fn inert(text: &str) -> Cow<'_, str> {
     }
     let spell = |c: char| if acts_on_terminal(c) { c.escape_default().to_string() } else { c.to_string() };
     text.chars().map(spell).collect::<String>().into()
+}
+
+/// Prints an error and its causes on stderr.
+pub fn report(error: &anyhow::Error) {
+    for line in format!("treefence: {error:#}").lines() {
+        _ = writeln!(io::stderr(), "{}", inert(line));
+    }
 }
 
 /// Control characters, and the marks that reorder or break a line.

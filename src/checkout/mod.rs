@@ -5,6 +5,8 @@
 pub mod copies;
 mod git_files;
 pub mod paths;
+pub mod records;
+mod territory;
 
 use std::fs;
 use std::io;
@@ -12,6 +14,10 @@ use std::path::{Path, PathBuf};
 
 pub use git_files::GitDirs;
 use serde::{Deserialize, Serialize};
+pub use territory::{Place, Territory};
+
+/// Where Claude Code puts worktrees, below the main checkout.
+pub const AGENT_WORKTREES: &str = ".claude/worktrees";
 
 /// A folder of working files: a main checkout, a linked worktree, or a copy made with other version control.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,6 +52,22 @@ impl Checkout {
         Ok(Some(Self { root: folder.to_path_buf(), main, git: Some(git) }))
     }
 
+    /// The worktree that `cwd` was part of, if this is its main checkout and only its folder is left.
+    pub fn vanished_worktree(&self, cwd: &Path) -> Option<Self> {
+        let folder = self.root.join(AGENT_WORKTREES);
+        let name = cwd.strip_prefix(&folder).ok()?.iter().next()?;
+        let common = self.git.as_ref()?.common.clone();
+        let git = GitDirs { own: common.join("worktrees").join(name), common };
+        Some(Self { root: folder.join(name), main: self.main.clone(), git: Some(git) })
+    }
+
+    /// Whether the checkout is still there. A folder without its `.git` is not.
+    pub fn exists(&self) -> bool {
+        self.git
+            .as_ref()
+            .map_or_else(|| self.root.exists(), |git| git.own.exists() && self.root.join(".git").exists())
+    }
+
     /// Whether this is a linked worktree or a copy, as opposed to a main checkout.
     pub fn is_worktree(&self) -> bool {
         self.git.as_ref().is_none_or(GitDirs::is_linked)
@@ -64,6 +86,11 @@ impl Checkout {
     /// `None` on a detached HEAD.
     pub fn branch(&self) -> Option<String> {
         git_files::branch(&self.git.as_ref()?.own)
+    }
+
+    /// The branch of the main checkout.
+    pub fn main_branch(&self) -> Option<String> {
+        git_files::branch(&self.git.as_ref()?.common)
     }
 
     /// Every worktree of this repository, this one included, and those whose folder is gone too.

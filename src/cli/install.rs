@@ -7,13 +7,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
+use jiff::Timestamp;
 
 use super::Status;
 use crate::checkout::Checkout;
+use crate::journal::shelf::UNINSTALLED;
 use crate::settings::Settings;
 use crate::settings::claude::{self, Scope};
-use crate::setup::edit;
 use crate::setup::hooks::{self, Plan, WORKTREE_EVENTS};
+use crate::setup::{edit, sources};
 use crate::{files, git};
 
 /// Add treefence's hooks to Claude Code's settings
@@ -89,9 +91,16 @@ impl Install {
 
 impl Uninstall {
     pub fn run(self) -> Result<Status> {
-        let file = self.target.file(Checkout::around(&env::current_dir()?)?.as_ref())?;
+        let here = env::current_dir()?;
+        let checkout = Checkout::around(&here)?;
+        let file = self.target.file(checkout.as_ref())?;
         let (before, value) = claude::read(&file)?;
         if self.target.write(&file, &before, &edit::uninstall(&before, &value)?)? {
+            // Sessions that are running keep the line that starts the fence, and ask for this.
+            let project = checkout.as_ref().map_or(here.as_path(), Checkout::project);
+            if sources::all(project).iter().all(|source| source.ours().next().is_none()) {
+                UNINSTALLED.put("", &Timestamp::now());
+            }
             println!("Removed from {}. The log and any rescues are kept.", file.display());
         }
         Ok(Status::Success)
@@ -130,7 +139,7 @@ impl Target {
 }
 
 /// This binary's path. A package manager's link on PATH is preferred to its target, which an upgrade removes.
-pub fn lasting_path() -> Result<String> {
+fn lasting_path() -> Result<String> {
     let real = fs::canonicalize(env::current_exe()?)?;
     let is_this =
         |path: &PathBuf| path.is_absolute() && fs::canonicalize(path).is_ok_and(|target| target == real);

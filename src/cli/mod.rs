@@ -1,8 +1,21 @@
 //! The command line: one file for each subcommand.
 
-mod care;
+mod agents;
+mod check;
+mod doctor;
+mod drop;
 mod install;
-pub mod output;
+mod list;
+mod log;
+mod manual;
+mod memory;
+mod output;
+mod pause;
+mod prune;
+mod remove;
+mod restore;
+mod run;
+mod show;
 
 use std::env;
 use std::io;
@@ -10,6 +23,7 @@ use std::io;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use crate::fence::{self, launcher};
 use crate::{hook, text};
 
 /// Keep Claude Code's agents inside their git worktrees
@@ -24,8 +38,21 @@ struct Cli {
 enum Command {
     Install(install::Install),
     Uninstall(install::Uninstall),
-    #[command(flatten)]
-    Care(care::Command),
+    Doctor(doctor::Doctor),
+    Check(check::Check),
+    Log(log::Log),
+    Pause(pause::Pause),
+    Resume(pause::Resume),
+    Run(run::Run),
+    List(list::List),
+    Prune(prune::Prune),
+    Remove(remove::Remove),
+    Restore(restore::Restore),
+    Drop(drop::Drop),
+    Memory(memory::Memory),
+    Agents(agents::Agents),
+    Completions(manual::Completions),
+    Man(manual::Man),
     /// Answer one hook event from stdin; Claude Code calls this
     #[command(after_help = "Example:\n  treefence hook < event.json")]
     Hook,
@@ -44,10 +71,17 @@ pub fn run() -> u8 {
     if env::var_os("TREEFENCE_LOG").is_some() {
         tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(tracing::Level::DEBUG).init();
     }
-    // The hook runs on every tool call, and cannot afford to build clap's tables.
-    if env::args_os().skip(1).eq(["hook"]) {
-        return hook::run();
+    // The hook and the launcher run on every tool call, and cannot afford to build clap's tables.
+    match &env::args_os().collect::<Vec<_>>()[..] {
+        [_, only] if only == "hook" => hook::run(),
+        [_, only] if only == fence::PROBE => fence::probe(),
+        [_, first, rest @ ..] if first == launcher::SHELL => launcher::launch(rest),
+        _ => run_subcommand(),
     }
+}
+
+#[cold]
+fn run_subcommand() -> u8 {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         // clap would exit with 2, which the client takes for a refusal of the tool call.
@@ -57,7 +91,7 @@ pub fn run() -> u8 {
         Ok(code) => code,
         Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => 0,
         Err(error) => {
-            format!("treefence: {error:#}").lines().for_each(|line| eprintln!("{}", text::inert(line)));
+            text::report(&error);
             1
         }
     }
@@ -65,9 +99,23 @@ pub fn run() -> u8 {
 
 fn dispatch(command: Command) -> Result<u8> {
     let status = match command {
-        Command::Install(install) => install.run(),
-        Command::Uninstall(uninstall) => uninstall.run(),
-        Command::Care(command) => command.run(),
+        Command::Install(command) => command.run(),
+        Command::Uninstall(command) => command.run(),
+        Command::Doctor(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Log(command) => command.run(),
+        Command::Pause(command) => command.run(),
+        Command::Resume(command) => command.run(),
+        Command::Run(command) => command.run(),
+        Command::List(command) => command.run(),
+        Command::Prune(command) => command.run(),
+        Command::Remove(command) => command.run(),
+        Command::Restore(command) => command.run(),
+        Command::Drop(command) => command.run(),
+        Command::Memory(command) => command.run(),
+        Command::Agents(command) => command.run(),
+        Command::Completions(command) => command.run(),
+        Command::Man(command) => command.run(),
         Command::Hook => return Ok(hook::run()),
     };
     Ok(status? as u8)

@@ -1,49 +1,81 @@
 //! `treefence hook`: one small handler for each event.
 
-mod care;
+mod changes;
+mod failsafe;
+pub mod guard;
+mod logging;
+mod occupancy;
+mod post_tool;
+mod pre_tool;
+pub mod situation;
+mod start;
+mod stop_hooks;
+mod worktree;
 
 use std::io::{self, Read, Write};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 
-use crate::checkout::{Checkout, paths};
-use crate::protocol::{Event, Kind, Reply, Tool};
+use crate::protocol::{Event, Kind, Reply};
+use crate::{limits, text};
+
+/// The client takes this exit code as a refusal, and shows the agent our stderr.
+const BLOCK: u8 = 2;
 
 /// Answers the event on stdin and returns the exit code.
 pub fn run() -> u8 {
-    let mut payload = String::new();
-    let read = io::stdin().read_to_string(&mut payload).map_err(Into::into);
-    let event = match read.and_then(|_| Event::parse(&payload)) {
-        Ok(Some(event)) => event,
-        Ok(None) => return 0,
-        Err(error) => {
-            eprintln!("treefence: {error:#}");
-            return 2;
-        }
+    let report = |error: anyhow::Error, code| {
+        text::report(&error);
+        code
     };
-    match answer(&event) {
-        Ok(reply) => u8::from(io::stdout().write_all(&reply.render()).is_err()),
-        Err(error) => {
-            eprintln!("treefence: {error:#}");
-            1
-        }
+    let payload = match read_payload() {
+        Ok(payload) => payload,
+        Err(error) => return report(error, BLOCK),
+    };
+    match Event::parse(&payload).map(|event| event.as_ref().map(answer)) {
+        Ok(None | Some(Ok(()))) => 0,
+        Ok(Some(Err(error))) => report(error, 1),
+        Err(error) => report(error, BLOCK),
     }
 }
 
-fn answer(Event { caller, kind }: &Event) -> Result<Reply> {
-    match kind {
-        Kind::SessionStart { .. } | Kind::SubagentStart => care::agent_start(caller).map(|()| Reply::Pass),
-        Kind::SubagentStop => care::subagent_stop(caller),
-        Kind::WorktreeCreate { name } => care::worktree_create(caller, name),
-        Kind::WorktreeRemove { path } => care::worktree_remove(caller, path),
-        Kind::PreToolUse(call) => {
-            let Tool::Write { written, text, .. } = &call.tool else { return Ok(Reply::Pass) };
-            let checkout = Checkout::around(&caller.cwd)?;
-            let refuse = |path| {
-                care::refuse_write(caller, checkout.as_ref(), &paths::resolve(path), true, &|| text.get())
-            };
-            Ok(written.iter().map(AsRef::as_ref).find_map(refuse).map_or(Reply::Pass, Reply::Deny))
-        }
-        Kind::PostToolUse(..) => Ok(Reply::Pass),
+fn read_payload() -> Result<String> {
+    let mut bytes = Vec::with_capacity(8 << 10);
+    io::stdin()
+        .take(limits::PAYLOAD_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .context("cannot read the event")?;
+    ensure!(
+        bytes.len() <= limits::PAYLOAD_BYTES,
+        "the event is larger than the limit of {} MiB",
+        limits::PAYLOAD_BYTES >> 20
+    );
+    String::from_utf8(bytes).context("the event is not valid JSON")
+}
+
+fn answer(Event { caller, kind }: &Event) -> Result<()> {
+    let reply = match kind {
+        Kind::SessionStart { source } => start::session(caller, source)?,
+        Kind::SubagentStart => start::subagent(caller)?,
+        Kind::SubagentStop => occupancy::subagent_stop(caller)?,
+        Kind::WorktreeCreate { name } => worktree::create(caller, name)?,
+        Kind::WorktreeRemove { path } => worktree::remove(caller, path)?,
+        // It answers first and logs afterwards, so that no trouble with the disk can change its verdict.
+        Kind::PreToolUse(call) => return pre_tool::answer(caller, call),
+        Kind::PostToolUse(call, ending) => post_tool::answer(caller, call, ending)?,
+    };
+    send(&reply)
+}
+
+fn send(reply: &Reply) -> Result<()> {
+    if *reply != Reply::Pass {
+        io::stdout().write_all(&reply.render())?;
     }
+    Ok(())
+}
+
+/// Shows `lines` to the person, if there are any.
+fn tell(lines: impl IntoIterator<Item = String>) -> Reply {
+    let lines: Vec<_> = lines.into_iter().map(|line| format!("treefence: {}", text::inert(&line))).collect();
+    if lines.is_empty() { Reply::Pass } else { Reply::TellUser(lines.join("\n")) }
 }

@@ -23,7 +23,7 @@ use super::project::Project;
 use super::remove::{self, Remover};
 use super::work::Work;
 use super::{commands, commits, occupants, tree};
-use crate::checkout::{Checkout, GitDirs, copies};
+use crate::checkout::{Checkout, GitDirs, copies, records};
 use crate::git::{self, Git};
 use crate::journal::{Outcome, Record, log};
 use crate::protocol::Caller;
@@ -132,7 +132,7 @@ impl Creation<'_> {
     fn register_copy(&self) -> Result<Checkout> {
         fs::create_dir_all(self.root.parent().unwrap_or(Path::new("/")))?;
         let copy = Checkout { root: self.root.clone(), ..self.project.here.clone() };
-        tree::delete(&memory::records::folder(&copy)?)?;
+        tree::delete(&records::folder(&copy)?)?;
         lock::set(&copy, &lock::creating_reason())?;
         copies::add(&self.root, &self.project.root)
     }

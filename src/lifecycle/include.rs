@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::project::DEFAULT_LOCATION;
+use crate::checkout::AGENT_WORKTREES;
 use crate::files;
 use crate::git::{self, Git};
 
@@ -22,7 +22,7 @@ pub fn included_files(root: &Path) -> Result<Vec<PathBuf>> {
     let mut listed = listed.arg(decoded.path()).paths()?;
     // A final slash marks another checkout.
     listed.retain(|path| {
-        !path.as_os_str().as_encoded_bytes().ends_with(b"/") && !path.starts_with(DEFAULT_LOCATION)
+        !path.as_os_str().as_encoded_bytes().ends_with(b"/") && !path.starts_with(AGENT_WORKTREES)
     });
     // `./` keeps a name that starts with a colon from being read as a pathspec.
     let ignored = Git::hookless(root).args(["check-ignore", "-z", "--stdin", "--no-index"]);

@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use super::processes::Process;
 use crate::checkout::Checkout;
+use crate::checkout::records;
 use crate::files;
-use crate::memory::records;
 
 const CREATING: &str = "treefence is creating this worktree";
 

@@ -9,8 +9,8 @@ use super::lock::{self, Lock};
 use super::name::name_of;
 use super::processes::WorkingFolders;
 use crate::checkout::Checkout;
+use crate::checkout::records;
 use crate::files;
-use crate::memory::records;
 
 /// Among a worktree's records: one empty file for each running subagent.
 pub(super) const RUNNING: &str = "running";

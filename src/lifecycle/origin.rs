@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::lock::Lock;
 use super::name::{branch_for, name_of};
-use super::project::DEFAULT_LOCATION;
+use crate::checkout::AGENT_WORKTREES;
 use crate::checkout::Checkout;
+use crate::checkout::records;
 use crate::files;
-use crate::memory::records;
 
 pub(super) const RECORD: &str = "origin.json";
 
@@ -50,7 +50,7 @@ pub fn is_ours(worktree: &Checkout) -> bool {
 pub fn is_for_agents(worktree: &Checkout) -> bool {
     let Some(git) = &worktree.git else { return true };
     let is_where_the_client_puts_it =
-        worktree.root.parent().is_some_and(|folder| folder.ends_with(DEFAULT_LOCATION));
+        worktree.root.parent().is_some_and(|folder| folder.ends_with(AGENT_WORKTREES));
     is_ours(worktree)
         || git.own.join("CLAUDE_BASE").exists()
         || matches!(Lock::of(worktree), Ok(Some(Lock::Creating(_))))

@@ -18,7 +18,7 @@ use super::processes::WorkingFolders;
 use super::project::Project;
 use super::work::{State, Work};
 use crate::checkout::Checkout;
-use crate::memory::records;
+use crate::checkout::records;
 
 #[derive(Serialize)]
 pub struct Summary {

@@ -8,12 +8,11 @@ use anyhow::{Context, Result, bail};
 
 use super::name::{folder_for, name_of};
 use super::turn::Turn;
+use crate::checkout::AGENT_WORKTREES;
 use crate::checkout::{Checkout, paths};
 use crate::dirs;
 use crate::git::Git;
 use crate::settings::{PROJECT_FILE, Settings};
-
-pub(super) const DEFAULT_LOCATION: &str = ".claude/worktrees";
 
 pub struct Project {
     /// The main checkout, or the folder above a bare repository.
@@ -69,7 +68,7 @@ impl Project {
 
     /// The folder for new worktrees.
     pub(super) fn location(&self) -> Result<PathBuf> {
-        let chosen = self.settings.worktrees.location.as_deref().unwrap_or(Path::new(DEFAULT_LOCATION));
+        let chosen = self.settings.worktrees.location.as_deref().unwrap_or(Path::new(AGENT_WORKTREES));
         let repo = self.root.file_name().unwrap_or_default().to_string_lossy();
         let chosen = chosen.to_string_lossy().replace("{repo}", &repo);
         let location = path_clean::clean(match chosen.strip_prefix("~/") {

@@ -16,9 +16,10 @@ use super::project::Project;
 use super::rescue::Rescue;
 use super::work::Work;
 use super::{commands, commits, tree};
+use crate::checkout::records;
 use crate::checkout::{Checkout, GitDirs, copies, paths};
 use crate::journal::{Outcome, Record, log};
-use crate::memory::{self, Report, records};
+use crate::memory::{self, Report};
 use crate::protocol::Caller;
 
 pub(super) const TRASH: &str = ".treefence-trash-";

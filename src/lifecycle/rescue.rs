@@ -18,10 +18,10 @@ use super::occupants::{RUNNING, STOPPED};
 use super::project::Project;
 use super::tree::{self, Copier};
 use super::work::Work;
+use crate::checkout::records;
 use crate::checkout::{Checkout, GitDirs};
 use crate::files;
 use crate::git::{self, Git};
-use crate::memory::records;
 
 const MANIFEST: &str = "rescue.json";
 pub(super) const FILES: &str = "files";

@@ -11,9 +11,7 @@ mod index;
 mod lane;
 mod merge;
 mod notes;
-pub mod plugins;
 pub mod profile;
-pub mod records;
 pub mod review;
 mod scope;
 mod seed;
@@ -25,3 +23,8 @@ pub use lane::refusal;
 pub use scope::Scope;
 pub use seed::{begin, missing_includes, refresh, seed};
 pub use site::Site;
+
+/// Whether a command or a path could be about a memory folder. It is asked on every call, so it only looks for the name.
+pub fn may_be_named_in(text: &str) -> bool {
+    text.contains("agent-memory")
+}

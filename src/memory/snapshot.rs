@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::committed::Committed;
 use super::notes::Note;
-use super::records;
 use crate::checkout::Checkout;
+use crate::checkout::records;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Snapshot {

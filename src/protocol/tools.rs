@@ -46,6 +46,7 @@ pub enum Tool<'a> {
     },
     Grep {
         path: Option<PathBuf>,
+        pattern: Option<String>,
         glob: Option<String>,
     },
     EnterWorktree,
@@ -61,6 +62,7 @@ pub(super) struct Input<'a> {
     file_path: Lazy<'a>,
     notebook_path: Lazy<'a>,
     path: Lazy<'a>,
+    pattern: Lazy<'a>,
     glob: Lazy<'a>,
     source: Lazy<'a>,
     destination: Lazy<'a>,
@@ -88,7 +90,9 @@ impl<'a> Tool<'a> {
                 write(input.notebook_path.require("tool_input.notebook_path")?, input.new_source)
             }
             "Read" => Self::Read { path: input.file_path.require("tool_input.file_path")? },
-            "Grep" => Self::Grep { path: input.path.get(), glob: input.glob.get() },
+            "Grep" => {
+                Self::Grep { path: input.path.get(), pattern: input.pattern.get(), glob: input.glob.get() }
+            }
             "EnterWorktree" => Self::EnterWorktree,
             "ExitWorktree" => Self::ExitWorktree,
             _ => Self::from_mcp(name, input).unwrap_or(Self::Other),

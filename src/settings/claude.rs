@@ -62,6 +62,15 @@ impl ClaudeSettings {
         self.values::<Vec<String>>(pointer).flatten().collect()
     }
 
+    /// The folders of the main checkout that every worktree gets a link to.
+    pub fn shared_folders(&self, main: &Path) -> impl Iterator<Item = PathBuf> {
+        let folders = self
+            .list("/worktree/symlinkDirectories")
+            .into_iter()
+            .map(|folder| path_clean::clean(main.join(folder)));
+        folders.filter(move |folder| folder != main && folder.starts_with(main))
+    }
+
     fn values<T: DeserializeOwned>(&self, pointer: &str) -> impl DoubleEndedIterator<Item = T> {
         self.0.iter().filter_map(move |scope| T::deserialize(scope.pointer(pointer)?).ok())
     }

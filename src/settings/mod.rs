@@ -2,6 +2,7 @@
 
 pub mod claude;
 mod patterns;
+pub mod plugins;
 pub mod worktrees;
 
 use std::fmt;
@@ -21,6 +22,16 @@ pub enum Mode {
     Deny,
     Ask,
     Warn,
+}
+
+impl Mode {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Deny => "deny",
+            Self::Ask => "ask",
+            Self::Warn => "warn",
+        }
+    }
 }
 
 /// Both files together: lists add up, and for a single value the project's wins.

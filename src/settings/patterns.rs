@@ -26,6 +26,11 @@ impl Patterns {
         self.0.is_empty()
     }
 
+    /// Whether a pattern starts with `!`.
+    pub fn has_exceptions(&self) -> bool {
+        self.0.iter().any(Pattern::is_negative)
+    }
+
     /// Whether the patterns take in `relative` or a folder above it. As in git, the last match decides.
     pub fn covers(&self, relative: &Path, is_dir: bool) -> bool {
         self.covers_among(relative, is_dir, |_| true)

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use regex_lite::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -53,13 +54,33 @@ pub struct Registered {
 }
 
 impl Handler {
-    /// Whether this is meant to run `treefence hook`, wherever the binary is and even if its quoting is wrong.
-    pub fn is_treefence(&self) -> bool {
-        let words = match &self.args {
+    pub fn words(&self) -> Vec<String> {
+        match &self.args {
             Some(args) => [std::slice::from_ref(&self.command), args].concat(),
             None => shell_words::split(&self.command).unwrap_or_default(),
-        };
-        matches!(&words[..], [.., program, last] if Path::new(program).ends_with("treefence") && last == "hook")
+        }
+    }
+
+    /// Whether this is meant to run `treefence hook`, wherever the binary is and even if its quoting is wrong.
+    pub fn is_treefence(&self) -> bool {
+        matches!(&self.words()[..], [.., program, last] if Path::new(program).ends_with("treefence") && last == "hook")
+    }
+}
+
+impl Registered {
+    pub fn matches(&self, name: &str) -> bool {
+        matches(self.matcher.as_deref(), name)
+    }
+}
+
+/// As the client has it: plain names are a list to choose from, and anything else is a regular expression.
+pub fn matches(matcher: Option<&str>, name: &str) -> bool {
+    match matcher {
+        None | Some("" | "*") => true,
+        Some(list) if list.chars().all(|c| c.is_ascii_alphanumeric() || "_- ,|".contains(c)) => {
+            list.split(['|', ',']).any(|item| item.trim() == name)
+        }
+        Some(pattern) => Regex::new(pattern).is_ok_and(|regex| regex.is_match(name)),
     }
 }
 

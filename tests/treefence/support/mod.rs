@@ -2,6 +2,7 @@
 #![allow(dead_code)]
 
 pub mod client;
+pub mod fixture;
 mod sandbox;
 
 pub use sandbox::{Answer, Ran, Sandbox, TREEFENCE, merged, run, write};

@@ -1,0 +1,67 @@
+//! Matching wildcards against the view.
+
+use super::frame::Frame;
+use crate::partial::{UNKNOWN_TEXT, is_known};
+use crate::programs::{FileKind, Host};
+use crate::shell::{Field, Scope, pattern};
+
+/// Further plain files of one folder lead nowhere new, so one unknown name stands for them.
+const MOST_FILES: usize = 200;
+/// Past this many matches, a pattern stands for anything below the place where its wildcards start.
+const MOST_MATCHES: usize = 5000;
+
+impl Frame<'_, '_> {
+    /// Adds the paths that `field` matches or, as bash does, the field itself if there are none.
+    pub fn push_matches(&mut self, field: Field, arguments: &mut Vec<String>) {
+        match field.pattern.filter(|pattern| is_known(pattern)).map(|pattern| self.matches(&pattern)) {
+            Some(matches) if !matches.is_empty() || self.state.options.null_glob => arguments.extend(matches),
+            _ => arguments.push(field.text),
+        }
+    }
+
+    fn matches(&mut self, sought: &str) -> Vec<String> {
+        let mut found = vec![String::new()];
+        let mut fixed_start = None;
+        let mut must_check = false;
+        for step in sought.split_inclusive('/') {
+            if let Some(name) = pattern::literal(step) {
+                found.iter_mut().for_each(|path| path.push_str(&name));
+                must_check = true;
+                continue;
+            }
+            let start: &String =
+                fixed_start.get_or_insert_with(|| format!("./{}", found[0]).replace(".//", "/"));
+            if (step.starts_with("**") && self.state.options.glob_star) || found.len() > MOST_MATCHES {
+                return vec![self.anything_below(start)];
+            }
+            found = found.iter().flat_map(|folder| self.matches_in(folder, step)).collect();
+            must_check = false;
+        }
+        found.retain(|path| !must_check || self.kind(path, false) != FileKind::Missing);
+        found
+    }
+
+    /// `folder` is empty or ends in a slash, and so may `step`.
+    fn matches_in(&mut self, folder: &str, step: &str) -> Vec<String> {
+        let (sought, slash) = step.strip_suffix('/').map_or((step, ""), |sought| (sought, "/"));
+        let shows_hidden = sought.starts_with('.') || self.state.options.dot_glob;
+        let entries = self.list(if folder.is_empty() { "." } else { folder });
+        self.spend(entries.len() * 16);
+        let mut files = 0;
+        let mut found = Vec::new();
+        for (name, kind) in entries {
+            if (name.starts_with('.') && !shows_hidden) || !pattern::matches(sought, &name) {
+                continue;
+            }
+            let path = [folder, &name, slash].concat();
+            files += usize::from(kind == FileKind::File);
+            match kind {
+                FileKind::File if !slash.is_empty() || files > MOST_FILES + 1 => {}
+                FileKind::File if files > MOST_FILES => found.push([folder, UNKNOWN_TEXT].concat()),
+                FileKind::Link if !slash.is_empty() && self.kind(&path, true) != FileKind::Dir => {}
+                _ => found.push(path),
+            }
+        }
+        found
+    }
+}

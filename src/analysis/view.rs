@@ -1,0 +1,217 @@
+//! The file system as the command would find it: the disk, and on top of it what the command has done so far.
+//!
+//! All paths here are absolute, and resolved except for their last name.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io;
+use std::ops::Bound;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use crate::checkout::paths::{self, LinkLoop};
+use crate::partial::{UNKNOWN, dir_name, is_known, join};
+use crate::programs::FileKind;
+use crate::{files, limits};
+
+#[derive(Clone, Debug)]
+pub enum Planned {
+    Removed,
+    /// With its text, which may be partly unknown.
+    File(Rc<str>),
+    Dir,
+    Link(String),
+    HardLink(String),
+    /// The same as this path on disk.
+    CopyOf(String),
+}
+
+#[derive(Default)]
+pub struct View {
+    planned: BTreeMap<String, Planned>,
+    /// Links that the command has removed or replaced, with their targets.
+    lost_links: Vec<(String, String)>,
+    /// A program has run that may have made files which the view knows nothing of.
+    pub has_surprises: bool,
+}
+
+enum Source<'a> {
+    Planned(&'a Planned),
+    Disk(String),
+}
+
+impl View {
+    /// Where `path` leads from the resolved folder `cwd`. What follows its first unknown name stays as it is.
+    pub fn resolve(&self, cwd: &str, path: &str, follow: bool) -> Result<String, LinkLoop> {
+        if !is_known(cwd) && !path.starts_with('/') {
+            return Ok(join(cwd, path));
+        }
+        let unknown_from = path.find(UNKNOWN).map(|at| path[..at].rfind('/').map_or(0, |slash| slash + 1));
+        let (known, unknown) = path.split_at(unknown_from.unwrap_or(path.len()));
+        let follow = follow || known.ends_with('/') || known.ends_with("/.");
+        let mut link_at = |step: &Path| match step.to_str()? {
+            // These would lead to the hook's own descriptors and directory.
+            "/proc/self/cwd" => Some(cwd.into()),
+            "/proc/self/root" => Some("/".into()),
+            step if ["/proc/self", "/dev/fd", "/dev/std", "/dev/null"]
+                .iter()
+                .any(|own| step.starts_with(own)) =>
+            {
+                None
+            }
+            step => self.link_target(step).map(PathBuf::from),
+        };
+        let resolved = paths::walk(Path::new(cwd), Path::new(known), follow, &mut link_at)?;
+        let resolved = resolved.to_string_lossy();
+        Ok(match self.planned.get(&*resolved) {
+            _ if !unknown.is_empty() => join(&resolved, unknown),
+            Some(Planned::HardLink(other)) if follow => other.clone(),
+            _ => resolved.into_owned(),
+        })
+    }
+
+    pub fn link_target(&self, path: &str) -> Option<String> {
+        match self.source(path) {
+            Source::Planned(Planned::Link(target)) => Some(target.clone()),
+            Source::Planned(_) => None,
+            Source::Disk(path) => Some(fs::read_link(path).ok()?.to_string_lossy().into_owned()),
+        }
+    }
+
+    pub fn kind(&self, path: &str) -> FileKind {
+        let missing =
+            if self.has_surprises || !is_known(path) { FileKind::Unknown } else { FileKind::Missing };
+        match self.source(path) {
+            Source::Planned(planned) => planned_kind(planned).unwrap_or(missing),
+            Source::Disk(path) => {
+                fs::symlink_metadata(path).map_or(missing, |metadata| kind_of(metadata.file_type()))
+            }
+        }
+    }
+
+    /// The folder's entries, sorted by name.
+    pub fn list(&self, folder: &str) -> Vec<(String, FileKind)> {
+        let mut entries = BTreeMap::new();
+        if let Source::Disk(folder) = self.source(folder) {
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+                entries.insert(
+                    entry.file_name().to_string_lossy().into_owned(),
+                    entry.file_type().ok().map(kind_of),
+                );
+            }
+        }
+        for (name, planned) in self.below(folder).filter(|(name, _)| !name.contains('/')) {
+            let copied = || matches!(planned, Planned::CopyOf(_)).then(|| self.kind(&join(folder, name)));
+            entries.insert(name.to_owned(), planned_kind(planned).or_else(copied));
+        }
+        entries.into_iter().filter_map(|(name, kind)| Some((name, kind?))).collect()
+    }
+
+    /// The text of a file of a script's size.
+    pub fn contents(&self, path: &str) -> io::Result<Rc<str>> {
+        match self.source(path) {
+            Source::Planned(Planned::File(text)) => Ok(Rc::clone(text)),
+            Source::Planned(_) => Err(io::ErrorKind::NotFound.into()),
+            Source::Disk(path) if !is_known(&path) => Err(io::ErrorKind::NotFound.into()),
+            Source::Disk(path) => {
+                let bytes = files::read(Path::new(&path), limits::SCRIPT_BYTES)?;
+                if bytes.contains(&0) {
+                    Err(io::ErrorKind::InvalidData.into())
+                } else {
+                    Ok(String::from_utf8_lossy(&bytes).into())
+                }
+            }
+        }
+    }
+
+    pub fn is_fresh(&self, path: &str) -> bool {
+        matches!(self.planned.get(path), Some(Planned::File(_)))
+    }
+
+    pub fn plan(&mut self, path: &str, planned: Planned) {
+        if let Some(target) = self.link_target(path) {
+            self.lost_links.push((path.to_owned(), target));
+        }
+        let inside: Vec<String> = self.below(path).map(|(name, _)| join(path, name)).collect();
+        inside.iter().for_each(|path| _ = self.planned.remove(path));
+        self.planned.insert(path.to_owned(), planned);
+    }
+
+    pub fn plan_dir(&mut self, path: &str) {
+        let mut folder = path;
+        while folder.len() > 1
+            && is_known(folder)
+            && matches!(self.kind(folder), FileKind::Missing | FileKind::Unknown)
+        {
+            self.planned.insert(folder.to_owned(), Planned::Dir);
+            folder = dir_name(folder);
+        }
+    }
+
+    /// Makes `path` what `source` is now, whatever becomes of `source` later.
+    pub fn plan_copy(&mut self, path: &str, source: &str) {
+        let top = match self.source(source) {
+            Source::Planned(planned) => planned.clone(),
+            Source::Disk(source) => Planned::CopyOf(source),
+        };
+        let inside: Vec<_> =
+            self.below(source).map(|(name, planned)| (join(path, name), planned.clone())).collect();
+        self.plan(path, top);
+        self.planned.extend(inside);
+    }
+
+    /// Marks the start of a branch that may not run.
+    pub fn checkpoint(&self) -> usize {
+        self.lost_links.len()
+    }
+
+    /// Brings back the links that such a branch removed: a write may still go through them.
+    pub fn restore_links(&mut self, checkpoint: usize) {
+        for (path, target) in self.lost_links.split_off(checkpoint.min(self.lost_links.len())) {
+            if !matches!(self.planned.get(&path), Some(Planned::Link(_))) {
+                self.planned.insert(path, Planned::Link(target));
+            }
+        }
+    }
+
+    /// What is planned inside `folder`, by relative path.
+    fn below(&self, folder: &str) -> impl Iterator<Item = (&str, &Planned)> {
+        let prefix = join(folder, "");
+        let from_prefix = self.planned.range::<str, _>((Bound::Excluded(prefix.as_str()), Bound::Unbounded));
+        from_prefix.map_while(move |(path, planned)| Some((path.strip_prefix(&prefix)?, planned)))
+    }
+
+    fn source(&self, path: &str) -> Source<'_> {
+        let mut above = path;
+        while !self.planned.is_empty() {
+            match self.planned.get(above) {
+                Some(Planned::CopyOf(source)) => {
+                    return Source::Disk([source, &path[above.len()..]].concat());
+                }
+                Some(planned) if above == path => return Source::Planned(planned),
+                Some(_) => return Source::Planned(&Planned::Removed),
+                None => {}
+            }
+            let Some((parent, _)) = above.rsplit_once('/') else { break };
+            above = parent;
+        }
+        Source::Disk(path.to_owned())
+    }
+}
+
+fn planned_kind(planned: &Planned) -> Option<FileKind> {
+    match planned {
+        Planned::Removed | Planned::CopyOf(_) => None,
+        Planned::File(_) | Planned::HardLink(_) => Some(FileKind::File),
+        Planned::Dir => Some(FileKind::Dir),
+        Planned::Link(_) => Some(FileKind::Link),
+    }
+}
+
+fn kind_of(file_type: fs::FileType) -> FileKind {
+    match () {
+        () if file_type.is_dir() => FileKind::Dir,
+        () if file_type.is_symlink() => FileKind::Link,
+        () => FileKind::File,
+    }
+}

@@ -1,0 +1,107 @@
+//! The checks that run something and look at what happens.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Findings;
+use super::trial::{self, Trial};
+use crate::checkout::Checkout;
+use crate::fence::{self, launcher};
+use crate::settings::Settings;
+use crate::setup::hooks::Handler;
+use crate::setup::sources::Source;
+use crate::text;
+
+pub fn run(
+    findings: &mut Findings,
+    sources: &[Source],
+    checkout: Option<&Checkout>,
+    project: &Path,
+    settings: &Settings,
+) -> Result<()> {
+    let trial = Trial::new(project)?;
+    let outcomes: Vec<_> = sources
+        .iter()
+        .filter_map(|source| Some((source, guard(&trial, source.handler("PreToolUse")?))))
+        .collect();
+    let working = outcomes.iter().find(|(_, outcome)| outcome.is_ok()).map(|(source, _)| *source);
+    for (source, outcome) in &outcomes {
+        let file = source.file.display();
+        match outcome {
+            Ok(()) => findings.ok(
+                "guard",
+                format!("The hook in {file} refused a write into main in a scratch repository."),
+            ),
+            Err(error) => {
+                let report = if working.is_some() { Findings::warning } else { Findings::problem };
+                report(
+                    findings,
+                    "guard",
+                    format!("The hook in {file} does not guard: {error:#}"),
+                    source.reinstall(),
+                );
+            }
+        }
+    }
+    if let Some(source) = working {
+        version(findings, &trial, source);
+        let lifted_by = checkout.and_then(|checkout| launcher::lifted_by(checkout, settings));
+        second_layer(findings, &trial, source, lifted_by);
+    }
+    Ok(())
+}
+
+fn guard(trial: &Trial, handler: &Handler) -> Result<()> {
+    let reply =
+        trial.send(handler, "PreToolUse", &format!("cp .git {}", text::quoted(&trial.main.join("leak"))))?;
+    let is_refused =
+        matches!(reply["hookSpecificOutput"]["permissionDecision"].as_str(), Some("deny" | "ask"));
+    anyhow::ensure!(is_refused, "it let a write into main pass");
+    Ok(())
+}
+
+fn version(findings: &mut Findings, trial: &Trial, source: &Source) {
+    let words = source.handler("PreToolUse").map(Handler::words).unwrap_or_default();
+    let Some(program) = words.iter().rev().nth(1) else { return };
+    let Ok(theirs) = trial::finish(&mut trial.command(program, ["--version".into()]), "") else { return };
+    let ours = concat!("treefence ", env!("CARGO_PKG_VERSION"));
+    if theirs.trim() != ours {
+        findings.warning(
+            "stale-binary",
+            format!("The hooks run {program}, which is {}; this is {ours}.", theirs.trim()),
+            source.reinstall(),
+        );
+    }
+}
+
+/// Lets a write that the guard cannot see go ahead, and looks at what catches it.
+fn second_layer(findings: &mut Findings, trial: &Trial, source: &Source, lifted_by: Option<&str>) {
+    let send =
+        |event, command| source.handler(event).and_then(|handler| trial.send(handler, event, command).ok());
+    if lifted_by.is_none() {
+        send("SessionStart", "");
+    }
+    let leak = trial.main.join("leak");
+    send("PreToolUse", "unreadable-program");
+    let has_run = trial.shell(&format!("touch own; touch {} || :", text::quoted(&leak))).is_ok();
+    if has_run && !leak.exists() {
+        return findings
+            .ok("fence", "The fence is in force: the kernel stopped a write that the guard could not see.");
+    }
+    let (why, fix) = match (lifted_by, fence::obstacle()) {
+        (Some(cause), _) => (format!("{cause} lifts it"), "Take that back to have the fence.".into()),
+        (None, Some(obstacle)) => {
+            (obstacle, "Where Linux forbids user namespaces, an administrator can allow them.".into())
+        }
+        (None, None) => ("the SessionStart hook did not set it up".into(), source.reinstall()),
+    };
+    let is_reported =
+        send("PostToolUse", "unreadable-program").is_some_and(|reply| reply["systemMessage"].is_string());
+    let instead = if is_reported {
+        "The check afterwards is in force: it reported a write that the guard could not see."
+    } else {
+        "A write that the guard could not see was not reported either."
+    };
+    findings.warning("fence", format!("There is no fence ({why}). {instead}"), fix);
+}

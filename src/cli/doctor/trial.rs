@@ -1,0 +1,104 @@
+//! A scratch repository in which the registered hooks are run as the client would run them.
+
+use std::io::{Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{fs, io};
+
+use anyhow::{Context, Result, bail};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use wait_timeout::ChildExt;
+
+use crate::checkout::AGENT_WORKTREES;
+use crate::git::Git;
+use crate::setup::hooks::Handler;
+
+const PATIENCE: Duration = Duration::from_secs(10);
+const SESSION: &str = "treefence-doctor";
+
+pub struct Trial<'a> {
+    folder: TempDir,
+    project: &'a Path,
+    pub main: PathBuf,
+    worktree: PathBuf,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(project: &'a Path) -> Result<Self> {
+        let folder = tempfile::tempdir()?;
+        let main = folder.path().canonicalize()?.join("main");
+        let worktree = main.join(AGENT_WORKTREES).join("trial");
+        fs::create_dir(&main)?;
+        // The user's own config could ask for a signature.
+        let git = || {
+            Git::hookless(&main).env("GIT_CONFIG_GLOBAL", "/dev/null").args([
+                "-c",
+                "user.name=-x",
+                "-c",
+                "user.email=x",
+            ])
+        };
+        git().arg("init").bytes()?;
+        git().args(["commit", "--allow-empty", "-m", "trial"]).bytes()?;
+        git().args(["worktree", "add", "-b", "worktree-trial"]).arg(&worktree).bytes()?;
+        Ok(Self { folder, project, main, worktree })
+    }
+
+    /// Sends one event to `handler`, and returns its reply, or null.
+    pub fn send(&self, handler: &Handler, event: &str, command: &str) -> Result<Value> {
+        let input = json!({"command": command});
+        let event = json!({
+            "hook_event_name": event, "session_id": SESSION, "cwd": self.worktree, "source": "startup",
+            "tool_name": "Bash", "tool_input": input, "tool_use_id": "trial",
+        });
+        let expand = |word: &String| word.replace("${CLAUDE_PROJECT_DIR}", &self.project.to_string_lossy());
+        let mut process = match &handler.args {
+            Some(args) => self.command(&expand(&handler.command), args.iter().map(expand)),
+            None => self.command("sh", ["-c".into(), handler.command.clone()]),
+        };
+        let stdout = finish(process.env("CLAUDE_ENV_FILE", self.env_file()), &event.to_string())?;
+        Ok(serde_json::from_str(&stdout).unwrap_or_default())
+    }
+
+    /// Runs `command` in a shell that starts as the client's do.
+    pub fn shell(&self, command: &str) -> Result<String> {
+        let prelude = fs::read_to_string(self.env_file()).unwrap_or_default();
+        finish(&mut self.command("bash", ["-c".into(), format!("{prelude}\n{command}")]), "")
+    }
+
+    pub fn command(&self, program: &str, args: impl IntoIterator<Item = String>) -> Command {
+        let mut command = Command::new(program);
+        command
+            .args(args)
+            .current_dir(&self.worktree)
+            .env("XDG_STATE_HOME", self.folder.path().join("state"));
+        command.env("CLAUDE_PROJECT_DIR", self.project).env("CLAUDE_CODE_SESSION_ID", SESSION);
+        command
+    }
+
+    fn env_file(&self) -> PathBuf {
+        self.folder.path().join("env.sh")
+    }
+}
+
+/// Runs `command` to a good end, and returns what it printed.
+pub fn finish(command: &mut Command, input: &str) -> Result<String> {
+    let [mut stdin, mut stdout, mut stderr] =
+        [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
+    stdin.write_all(input.as_bytes())?;
+    stdin.rewind()?;
+    command.stdin(Stdio::from(stdin)).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    let mut child = command.spawn().context("it cannot be started")?;
+    let Some(status) = child.wait_timeout(PATIENCE)? else {
+        child.kill()?;
+        bail!("it gave no answer within {} seconds", PATIENCE.as_secs());
+    };
+    stdout.rewind()?;
+    stderr.rewind()?;
+    if !status.success() {
+        bail!("it ended with {status}: {}", io::read_to_string(stderr)?.trim());
+    }
+    Ok(io::read_to_string(stdout)?)
+}

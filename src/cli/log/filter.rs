@@ -1,0 +1,116 @@
+//! Which records to show.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, civil};
+
+use crate::checkout::{Checkout, paths};
+use crate::cli::show;
+use crate::journal::{Record, Text};
+use crate::partial::base_name;
+use crate::shell::pattern;
+
+#[derive(Args, Clone)]
+pub struct Filter {
+    /// Only the calls that the guard or the fence objected to
+    #[arg(long)]
+    denied: bool,
+    /// Only this worktree, by name, branch or path
+    #[arg(long, value_name = "NAME")]
+    worktree: Option<String>,
+    /// Only this subagent, by type or by the start of its id
+    #[arg(long)]
+    agent: Option<String>,
+    /// Only this session, by the start of its id
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Only calls that wrote this file or folder; a relative path counts in every worktree
+    #[arg(long)]
+    path: Option<PathBuf>,
+    /// Only since then, such as 30m, 2d or 2027-01-02T14:00
+    #[arg(long, value_name = "WHEN", value_parser = moment)]
+    since: Option<Timestamp>,
+    /// Every repository, not only this one
+    #[arg(long)]
+    all: bool,
+}
+
+/// A filter with its paths worked out.
+pub struct Matcher {
+    filter: Filter,
+    repository: Option<String>,
+    worktree: Option<PathBuf>,
+    absolute: Option<PathBuf>,
+    in_checkout: Option<PathBuf>,
+}
+
+impl Filter {
+    pub fn matcher(&self) -> Result<Matcher> {
+        let checkout = Checkout::around(&env::current_dir()?)?;
+        let repository =
+            checkout.as_ref().map(|checkout| checkout.repository().to_string_lossy().into_owned());
+        let repository = (!self.all)
+            .then(|| repository.context("this folder is in no repository; --all shows every record"));
+        let absolute = self.path.as_deref().map(paths::resolve);
+        let relative = absolute.as_deref().filter(|_| self.path.as_deref().is_some_and(Path::is_relative));
+        Ok(Matcher {
+            repository: repository.transpose()?,
+            worktree: self.worktree.as_deref().map(|name| paths::resolve(name.as_ref())),
+            in_checkout: relative
+                .zip(checkout)
+                .and_then(|(path, checkout)| Some(path.strip_prefix(checkout.root).ok()?.into())),
+            absolute,
+            filter: self.clone(),
+        })
+    }
+}
+
+impl Matcher {
+    pub fn matches(&self, record: &Record) -> bool {
+        let filter = &self.filter;
+        let starts =
+            |field: &Option<Text>, start: &str| field.as_deref().is_some_and(|text| text.starts_with(start));
+        let is = |field: &Option<Text>, wanted: &str| field.as_deref() == Some(wanted);
+        self.repository.as_deref().is_none_or(|repository| is(&record.repository, repository))
+            && (!filter.denied || record.outcome.is_refusal())
+            && filter.since.is_none_or(|since| record.time >= since)
+            && filter.session.as_deref().is_none_or(|id| starts(&record.session, id))
+            && filter
+                .agent
+                .as_deref()
+                .is_none_or(|agent| starts(&record.agent_id, agent) || is(&record.agent_type, agent))
+            && filter
+                .worktree
+                .as_deref()
+                .is_none_or(|name| is(&record.branch, name) || self.is_in_worktree(record, name))
+            && (filter.path.is_none() || self.wrote_path(record))
+    }
+
+    fn is_in_worktree(&self, record: &Record, name: &str) -> bool {
+        let root = record.worktree.as_deref().unwrap_or("");
+        base_name(root) == name.replace('/', "+") || self.worktree.as_deref() == Some(Path::new(root))
+    }
+
+    fn wrote_path(&self, record: &Record) -> bool {
+        let tops = [&record.worktree, &record.main].into_iter().flatten();
+        let in_checkouts = tops.filter_map(|top| Some(Path::new(&**top).join(self.in_checkout.as_ref()?)));
+        self.absolute.iter().cloned().chain(in_checkouts).any(|wanted| {
+            // Afterwards, the `*.log` of `rm *.log` matches nothing, and is logged as it stands.
+            let is_matched =
+                |written: &str| written.contains('*') && pattern::matches(written, &wanted.to_string_lossy());
+            record
+                .writes
+                .iter()
+                .any(|written| Path::new(&**written).starts_with(&wanted) || is_matched(written))
+        })
+    }
+}
+
+fn moment(text: &str) -> Result<Timestamp> {
+    let local = || TimeZone::system().to_timestamp(text.parse::<civil::DateTime>()?);
+    text.parse().or_else(|_| local()).or_else(|_| show::time_before(text))
+}

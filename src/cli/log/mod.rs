@@ -1,0 +1,109 @@
+//! `treefence log`.
+
+mod filter;
+mod summary;
+mod table;
+
+use std::collections::VecDeque;
+use std::io::{self, BufWriter, Write};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::Args;
+use filter::{Filter, Matcher};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use table::Table;
+
+use super::Status;
+use crate::journal::reader::{Line, Reader};
+
+const DEFAULT_ROWS: usize = 50;
+const FOLLOW_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Show who ran and wrote what in this repository
+#[derive(Args)]
+#[command(after_help = "Example:\n  treefence log --denied --since 2h")]
+pub struct Log {
+    #[command(flatten)]
+    filter: Filter,
+    /// Show the last COUNT records [default: 50, or all with --json and --summary]
+    #[arg(short = 'n', value_name = "COUNT")]
+    count: Option<usize>,
+    /// Keep showing records as they come
+    #[arg(short, long, conflicts_with = "summary")]
+    follow: bool,
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+    /// Count calls and refusals for each worktree and agent
+    #[arg(long)]
+    summary: bool,
+}
+
+impl Log {
+    pub fn run(self) -> Result<Status> {
+        let matcher = self.filter.matcher()?;
+        let mut reader = Reader::open()?;
+        let mut table = (!self.json && !self.summary).then(Table::new);
+        let count = self.count.or(table.as_ref().map(|_| DEFAULT_ROWS));
+        let bytes =
+            count.map_or(Ok(u64::MAX), |count| measure(&mut reader, &matcher, count, table.as_mut()))?;
+        if self.summary {
+            summary::print(&mut reader, bytes, &matcher, self.json)?;
+            return Ok(Status::Success);
+        }
+        if bytes == 0 && !self.json && !self.follow {
+            eprintln!("No records match.");
+            return Ok(Status::Success);
+        }
+        let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+        table.as_ref().map_or(Ok(()), |table| table.heading(&mut out))?;
+        let print = |line: &Line, out: &mut BufWriter<_>| match &table {
+            _ if !matcher.matches(&line.record) => Ok(()),
+            Some(table) => table.row(&line.record, out),
+            None => out.write_all(line.text.as_bytes()),
+        };
+        reader.scan(bytes, &mut |line| print(line, &mut out))?;
+        out.flush()?;
+        while self.follow && !is_stdout_closed() {
+            thread::sleep(FOLLOW_INTERVAL);
+            reader.catch_up(&mut |line| print(line, &mut out))?;
+            out.flush()?;
+        }
+        Ok(Status::Success)
+    }
+}
+
+/// How far from the end of the log the last `count` matches begin. It fits the table's columns on the way.
+fn measure(
+    reader: &mut Reader,
+    matcher: &Matcher,
+    count: usize,
+    mut table: Option<&mut Table>,
+) -> io::Result<u64> {
+    // The end of the log usually holds enough, and is quick to read.
+    for bytes in [count.saturating_mul(4096) as u64, u64::MAX] {
+        let mut starts = VecDeque::new();
+        reader.scan(bytes, &mut |line| {
+            if matcher.matches(&line.record) {
+                starts.push_back(line.from_end);
+                starts.drain(..starts.len().saturating_sub(count));
+                table.iter_mut().for_each(|table| table.fit(&line.record));
+            }
+            Ok(())
+        })?;
+        if starts.len() == count || bytes >= reader.size() {
+            return Ok(starts.front().copied().unwrap_or(0));
+        }
+    }
+    Ok(0)
+}
+
+/// While no record comes, no write would tell us that the reader has gone.
+fn is_stdout_closed() -> bool {
+    let stdout = io::stdout();
+    let mut watched = [PollFd::new(&stdout, PollFlags::OUT)];
+    poll(&mut watched, Some(&Timespec::default())).is_ok()
+        && watched[0].revents().intersects(PollFlags::ERR | PollFlags::HUP)
+}

@@ -1,0 +1,33 @@
+//! `treefence run`.
+
+use std::env;
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use clap::Args;
+
+use super::Status;
+use crate::checkout::Checkout;
+use crate::fence::{self, launcher};
+use crate::settings::Settings;
+
+/// Run a command inside the fence of the worktree that you are in
+#[derive(Args)]
+#[command(after_help = "Example:\n  treefence run -- make test")]
+pub struct Run {
+    #[arg(required = true, trailing_var_arg = true)]
+    command: Vec<OsString>,
+}
+
+impl Run {
+    pub fn run(self) -> Result<Status> {
+        let worktree = Checkout::around(&env::current_dir()?)?.filter(Checkout::is_worktree);
+        let worktree = worktree.context("the fence goes round a worktree, and this folder is in none")?;
+        let settings = Settings::load(Some(worktree.project()));
+        fence::enter(&launcher::layout(&worktree, &settings)).context("cannot set up the fence")?;
+        let error = Command::new(&self.command[0]).args(&self.command[1..]).exec();
+        Err(error).with_context(|| format!("cannot run {}", self.command[0].display()))
+    }
+}

@@ -1,0 +1,115 @@
+//! How the client's shell gets into the fence.
+//!
+//! The client pastes the text of `CLAUDE_ENV_FILE` into the `-c` string of every shell that it starts, ahead of the agent's
+//! command. Our line there replaces that shell with `treefence --shell`, which enters the fence and starts the same shell
+//! on the same string, as the same process. The second time round the line does nothing.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::{Layout, exempt};
+use crate::checkout::Checkout;
+use crate::journal::shelf::{FENCED, UNINSTALLED};
+use crate::journal::{pause, scratch};
+use crate::settings::{Mode, Settings};
+use crate::shell::syntax::{Kind, Part};
+use crate::{dirs, shell, text};
+
+/// The argument that makes the binary a launcher.
+pub const SHELL: &str = "--shell";
+
+/// The line for `CLAUDE_ENV_FILE`. It is plain shell, and starts no process unless the shell stands below a `.git` file.
+///
+/// It acts only if it finds itself in the `-c` string: were the file sourced some other way, that string would not be the call.
+pub fn env_line(binary: &Path) -> String {
+    let binary = text::quoted(binary);
+    let copies = text::quoted(&dirs::state().unwrap_or_default().join("copies"));
+    let now = Timestamp::now().as_millisecond();
+    format!(
+        "case \"${{BASH_EXECUTION_STRING-}}${{ZSH_EXECUTION_STRING-}}\" in *__treefence_dir*) \
+         if [ \"${{TREEFENCE_SHELL-}}\" != $$ ] && [ -x {binary} ]; then __treefence_dir=$PWD; \
+         while [ -n \"$__treefence_dir\" ] && [ ! -f \"$__treefence_dir/.git\" ]; do __treefence_dir=${{__treefence_dir%/*}}; done; \
+         if [ -n \"$__treefence_dir\" ] || [ -d {copies} ]; then \
+         exec {binary} {SHELL} {now} \"${{BASH:-${{ZSH_ARGZERO:-zsh}}}}\" \"${{BASH_EXECUTION_STRING-}}${{ZSH_EXECUTION_STRING-}}\"; \
+         fi; unset __treefence_dir; fi;; esac\n"
+    )
+}
+
+/// `treefence --shell ARMED SHELL STRING`. Whatever goes wrong with the fence, the shell starts.
+pub fn launch(args: &[OsString]) -> u8 {
+    let [armed, shell, string] = args else { return 1 };
+    if let Err(error) = fence_call(armed, string) {
+        tracing::warn!("no fence: {error:#}");
+    }
+    let error = Command::new(shell)
+        .arg("-c")
+        .arg(string)
+        .env("TREEFENCE_SHELL", std::process::id().to_string())
+        .exec();
+    eprintln!("treefence: cannot start {}: {error}", shell.display());
+    127
+}
+
+fn fence_call(armed: &OsStr, string: &OsStr) -> Result<()> {
+    let Some(worktree) = Checkout::around(&env::current_dir()?)?.filter(Checkout::is_worktree) else {
+        return Ok(());
+    };
+    let settings = Settings::load(Some(worktree.project()));
+    let armed = Timestamp::from_millisecond(armed.to_string_lossy().parse()?)?;
+    let is_uninstalled = UNINSTALLED.get("").is_some_and(|time: Timestamp| time > armed);
+    let has_ticket = agents_command(&string.to_string_lossy())
+        .is_some_and(|command| exempt::has_ticket(&worktree.root, &command));
+    if is_uninstalled || has_ticket || lifted_by(&worktree, &settings).is_some() {
+        return Ok(());
+    }
+    // Noted first, since the records are read-only afterwards.
+    let session = env::var("CLAUDE_CODE_SESSION_ID").unwrap_or_default();
+    if !has_fenced(&session) {
+        FENCED.put(&session, &());
+    }
+    super::enter(&layout(&worktree, &settings))
+}
+
+pub fn layout(worktree: &Checkout, settings: &Settings) -> Layout {
+    Layout::new(&scratch::territory(worktree, false), settings)
+}
+
+/// Whether a shell of this session has come through the launcher.
+pub fn has_fenced(session: &str) -> bool {
+    FENCED.get::<()>(session).is_some()
+}
+
+/// What a person has done to lift the fence, if anything.
+pub fn lifted_by(checkout: &Checkout, settings: &Settings) -> Option<&'static str> {
+    match () {
+        () if !settings.fence() => Some("`fence = false`"),
+        () if settings.mode == Some(Mode::Warn) => Some("`mode = \"warn\"`"),
+        () => pause::until(checkout).map(|_| "a pause"),
+    }
+}
+
+/// The client ends the string with `eval '<command>' && pwd -P >| file`.
+fn agents_command(string: &str) -> Option<String> {
+    let list = shell::parse(string).list;
+    let last = list.last()?;
+    let pipelines = last.rest.iter().rev().map(|(_, pipeline)| pipeline).chain([&last.first]);
+    let mut words = pipelines.filter_map(|pipeline| match &pipeline.commands.first()?.kind {
+        Kind::Simple(simple) => Some(&simple.words[..]),
+        _ => None,
+    });
+    let [_, command] = words.find(|words| words.first().and_then(|name| name.bare()) == Some("eval"))? else {
+        return None;
+    };
+    let texts = command.0.iter().map(|part| match part {
+        Part::Bare(text) => Some(text.as_str()),
+        Part::Quoted(text) => Some(&**text),
+        Part::Expansion { .. } => None,
+    });
+    texts.collect()
+}

@@ -1,0 +1,81 @@
+//! Which folders the fence closes. It is coarser than the verdict, and never stricter.
+
+use std::path::{Path, PathBuf};
+
+use crate::checkout::{Place, Territory, paths, records};
+use crate::dirs;
+use crate::settings::claude::ClaudeSettings;
+use crate::settings::{PROJECT_FILE, Settings};
+
+/// Of two folders that hold a path, the deeper one decides. Where both lists have a folder, it is writable.
+#[derive(Debug)]
+pub struct Layout {
+    pub read_only: Vec<PathBuf>,
+    pub writable: Vec<PathBuf>,
+}
+
+impl Layout {
+    pub fn new(territory: &Territory, settings: &Settings) -> Self {
+        let worktree = territory.worktree;
+        let main = worktree.main.as_deref();
+        let siblings = territory.siblings();
+        let is_sibling = |root: &PathBuf| siblings.iter().any(|sibling| sibling.root == *root);
+
+        let mut writable: Vec<PathBuf> = worktree
+            .worktrees()
+            .into_iter()
+            .map(|other| other.root)
+            .filter(|root| !is_sibling(root))
+            .collect();
+        writable.push(worktree.root.clone());
+        writable.extend(territory.common_dir().map(Path::to_path_buf));
+        if let Some(main) = main {
+            writable.extend(ClaudeSettings::load(Some(main)).shared_folders(main));
+        }
+        writable.extend(settings.allow.fixed_starts().filter_map(|start| opened_by(&start, territory)));
+
+        let protected = settings.protect.fixed_starts().map(|start| Path::new("/").join(start));
+        let protected = protected.filter(|path| {
+            !settings.protect.has_exceptions() && settings.protect.covers_absolute(path, true)
+        });
+        let own_files = [dirs::state(), dirs::config(), Some(worktree.project().join(PROJECT_FILE))]
+            .into_iter()
+            .flatten();
+        let in_git_dir = territory
+            .common_dir()
+            .into_iter()
+            .flat_map(|common| ["hooks", records::IN_GIT_DIR].map(|name| common.join(name)));
+        let candidates = protected.chain(own_files).chain(in_git_dir).map(|path| paths::resolve(&path));
+
+        // A mount costs time, and `rename` cannot cross its edge, so there is none where it would change nothing.
+        let mut layout = Self { read_only: main.map(Path::to_path_buf).into_iter().collect(), writable };
+        for path in siblings.iter().map(|sibling| sibling.root.clone()).chain(candidates) {
+            if !layout.closes(&path)
+                && !layout.writable.contains(&path)
+                && territory.place(&path) != Place::Own
+            {
+                layout.read_only.push(path);
+            }
+        }
+        layout.writable.retain(|path| layout.read_only.iter().any(|closed| path.starts_with(closed)));
+        layout.writable.sort();
+        layout.writable.dedup();
+        layout
+    }
+
+    pub fn closes(&self, path: &Path) -> bool {
+        let depth = |folders: &[PathBuf]| {
+            folders.iter().filter(|top| path.starts_with(top)).map(|top| top.as_os_str().len()).max()
+        };
+        depth(&self.read_only) > depth(&self.writable)
+    }
+}
+
+/// What must be writable for a pattern of `allow` to work: the deepest part of its fixed start that exists.
+fn opened_by(start: &Path, territory: &Territory) -> Option<PathBuf> {
+    let absolute = Path::new("/").join(start);
+    let is_absolute = territory.place(&absolute).is_protected();
+    let path = if is_absolute { absolute } else { territory.worktree.main.as_ref()?.join(start) };
+    // A program may replace a file by renaming another over it, for which it needs the folder.
+    path.ancestors().find(|folder| folder.is_dir()).map(paths::resolve)
+}

@@ -1,0 +1,73 @@
+//! SessionStart and SubagentStart.
+
+use std::env;
+use std::fs::File;
+use std::io::Write;
+
+use anyhow::{Context, Result};
+
+use super::situation::Situation;
+use super::{occupancy, tell};
+use crate::checkout::Checkout;
+use crate::fence::{self, launcher};
+use crate::journal::assignments;
+use crate::journal::shelf::{self, FENCED};
+use crate::policy::Standing;
+use crate::protocol::{Caller, Reply};
+
+pub fn session(caller: &Caller, source: &str) -> Result<Reply> {
+    shelf::sweep();
+    let here = Checkout::around(&caller.cwd)?.filter(Checkout::is_worktree);
+    // A resumed session reports main as its `cwd`, and a compacted one wherever its shell stands.
+    let kept = matches!(source, "resume" | "compact").then(|| assignments::of(caller)).flatten();
+    if kept.is_some() || source != "compact" {
+        assignments::set(caller, kept.map_or(here, |assignment| assignment.worktree));
+    }
+    arm_fence(caller, source)?;
+    occupancy::agent_start(caller)?;
+
+    let situation = Situation::of(caller)?;
+    let mistakes = situation.settings().mistakes.iter();
+    let mut news: Vec<_> =
+        mistakes.map(|mistake| format!("A mistake in the settings is being ignored: {mistake}")).collect();
+    if let Some(isolation) =
+        situation.isolation.as_ref().filter(|isolation| isolation.standing == Standing::Lost)
+    {
+        news.push(format!(
+            "This session's worktree {} is gone, and it still may not write in the main checkout. Ask it to enter \
+             a new worktree, or start a new session.",
+            isolation.worktree.root.display()
+        ));
+    }
+    Ok(tell(news))
+}
+
+/// A subagent that is resumed after its worktree was removed starts again in main, and keeps its first record.
+pub fn subagent(caller: &Caller) -> Result<Reply> {
+    if let Some(here) = Checkout::around(&caller.cwd)?.filter(Checkout::is_worktree) {
+        let sessions = assignments::of_session(caller).and_then(|assignment| assignment.worktree);
+        if assignments::of(caller).is_none() && sessions.is_none_or(|worktree| worktree.root != here.root) {
+            assignments::set(caller, Some(here));
+        }
+    }
+    occupancy::agent_start(caller).map(|()| Reply::Pass)
+}
+
+/// Every session gets the line, since any may enter a worktree or start an isolated subagent later.
+fn arm_fence(caller: &Caller, source: &str) -> Result<()> {
+    if source != "compact" {
+        FENCED.remove(&caller.session);
+    }
+    let Some(path) = env::var_os("CLAUDE_ENV_FILE").filter(|path| !path.is_empty()) else { return Ok(()) };
+    if let Some(obstacle) = fence::obstacle() {
+        tracing::info!("no fence: {obstacle}");
+        return Ok(());
+    }
+    let line = format!("\n{}", launcher::env_line(&env::current_exe()?));
+    let append = File::options()
+        .append(true)
+        .create(true)
+        .open(&path)
+        .and_then(|mut file| file.write_all(line.as_bytes()));
+    append.with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,37 @@
+//! Where and when an agent's latest shell call began. PostToolUse tells neither: its `cwd` is where the command ended.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use super::assignments;
+use super::shelf::CALLS;
+use crate::files;
+use crate::protocol::Caller;
+
+pub struct CallStart {
+    pub cwd: PathBuf,
+    /// By the file system's clock, which is the one that changed files are stamped with.
+    pub time: SystemTime,
+}
+
+/// Overwrites the note in place: a new file for each call would cost a good part of the hook's time.
+pub fn note(caller: &Caller, call_id: &str) {
+    let Some(path) = CALLS.path(assignments::key(caller)) else { return };
+    let line = [call_id.as_bytes(), b"\0", caller.cwd.as_os_str().as_bytes(), b"\0"].concat();
+    let write = || -> io::Result<()> {
+        File::options().write(true).create(true).truncate(false).open(&path)?.write_all(&line)
+    };
+    _ = write().or_else(|_| files::create_private_dir(path.parent().unwrap_or(&path)).and_then(|()| write()));
+}
+
+pub fn of(caller: &Caller, call_id: &str) -> Option<CallStart> {
+    let path = CALLS.path(assignments::key(caller))?;
+    let line = files::read(&path, 64 << 10).ok()?;
+    let mut fields = line.split(|byte| *byte == 0);
+    let cwd = fields.next().filter(|id| *id == call_id.as_bytes()).and(fields.next())?;
+    Some(CallStart { cwd: OsStr::from_bytes(cwd).into(), time: fs::metadata(path).ok()?.modified().ok()? })
+}

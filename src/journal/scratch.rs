@@ -1,0 +1,64 @@
+//! Which worktree made which scratch worktree. git does not record it.
+//!
+//! The guard notes each `git worktree add` that it lets pass. A worktree that appears at that path soon after is the result.
+
+use std::cell::LazyCell;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use super::shelf::SCRATCH;
+use crate::checkout::{AGENT_WORKTREES, Checkout, Territory};
+use crate::partial::UNKNOWN;
+
+/// Long enough for a permission prompt and a slow command.
+const SOON: Duration = Duration::from_mins(30);
+/// File times come from a coarser clock, which may lag.
+const CLOCK_LAG: Duration = Duration::from_millis(20);
+const MOST_CLAIMS: usize = 100;
+
+#[derive(Serialize, Deserialize)]
+struct Claim {
+    path: PathBuf,
+    time: SystemTime,
+}
+
+fn key(owner: &Checkout) -> &[u8] {
+    owner.root.as_os_str().as_encoded_bytes()
+}
+
+fn claims_of(owner: &Checkout) -> Vec<Claim> {
+    SCRATCH.get(key(owner)).unwrap_or_default()
+}
+
+pub fn claim(owner: &Checkout, path: &Path) {
+    let mut claims = claims_of(owner);
+    claims.insert(0, Claim { path: path.into(), time: SystemTime::now() });
+    claims.truncate(MOST_CLAIMS);
+    SCRATCH.put(key(owner), &claims);
+}
+
+impl Claim {
+    fn covers(&self, worktree: &Checkout) -> bool {
+        let claimed = self.path.to_string_lossy();
+        // The path may hold unknown text, or the X's of a `mktemp` template.
+        let fits = match claimed.find(UNKNOWN).or_else(|| claimed.find("XXX")) {
+            Some(open) => {
+                let root = worktree.root.to_string_lossy();
+                root.starts_with(&claimed[..open])
+                    && (claimed.contains(AGENT_WORKTREES) || !root.contains(AGENT_WORKTREES))
+            }
+            None => self.path == worktree.root,
+        };
+        // git writes this file when it adds or moves the worktree.
+        let made = || worktree.git.as_ref()?.own.join("gitdir").metadata().ok()?.modified().ok();
+        fits && made().is_some_and(|made| (self.time - CLOCK_LAG..self.time + SOON).contains(&made))
+    }
+}
+
+/// The territory of `worktree`, with its scratch worktrees. The claims are read only if another worktree comes up.
+pub fn territory(worktree: &Checkout, is_lost: bool) -> Territory<'_> {
+    let claims = LazyCell::new(|| claims_of(worktree));
+    Territory::new(worktree, is_lost, move |other| claims.iter().any(|claim| claim.covers(other)))
+}

@@ -1,0 +1,96 @@
+//! Small records that expire. Each is one file, replaced whole, so parallel calls need no lock.
+//!
+//! They all help but none is needed: one that is missing, damaged or cannot be written is simply not there.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{dirs, files};
+
+const HOUR: Duration = Duration::from_hours(1);
+const DAY: Duration = Duration::from_hours(24);
+const MONTH: Duration = Duration::from_hours(30 * 24);
+const LARGEST_RECORD: u64 = 1 << 20;
+
+#[derive(Clone, Copy)]
+pub struct Shelf {
+    name: &'static str,
+    lifetime: Duration,
+}
+
+/// Each session's and subagent's worktree.
+pub const AGENTS: Shelf = Shelf { name: "agents", lifetime: MONTH };
+/// Where and when each agent's latest shell call began.
+pub const CALLS: Shelf = Shelf { name: "calls", lifetime: DAY };
+/// The sessions whose shell has entered the fence.
+pub const FENCED: Shelf = Shelf { name: "fenced", lifetime: MONTH };
+pub const PAUSES: Shelf = Shelf { name: "pauses", lifetime: Duration::MAX };
+/// The scratch worktrees that each worktree has made.
+pub const SCRATCH: Shelf = Shelf { name: "scratch", lifetime: MONTH };
+/// The commands that may run outside the fence.
+pub const TICKETS: Shelf = Shelf { name: "tickets", lifetime: DAY };
+/// The changed files that each session's user has been told of.
+pub const TOLD: Shelf = Shelf { name: "told", lifetime: MONTH };
+/// When treefence was last taken out of the client's settings.
+pub const UNINSTALLED: Shelf = Shelf { name: "uninstalled", lifetime: MONTH };
+const SWEPT: Shelf = Shelf { name: "swept", lifetime: HOUR };
+
+impl Shelf {
+    pub fn get<T: DeserializeOwned>(self, key: impl AsRef<[u8]>) -> Option<T> {
+        let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(self.path(key)?).ok()?;
+        if self.has_expired(&file.metadata().ok()?) {
+            return None;
+        }
+        let mut json = Vec::with_capacity(1024);
+        file.take(LARGEST_RECORD).read_to_end(&mut json).ok()?;
+        serde_json::from_slice(&json).ok()
+    }
+
+    pub fn try_put(self, key: impl AsRef<[u8]>, record: &impl Serialize) -> Result<()> {
+        let path = self.path(key).context("there is no home folder")?;
+        let write = || -> Result<()> {
+            files::create_private_dir(path.parent().unwrap_or(&path))?;
+            Ok(files::replace(&path, &serde_json::to_vec(record)?)?)
+        };
+        write().with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    pub fn put(self, key: impl AsRef<[u8]>, record: &impl Serialize) {
+        if let Err(error) = self.try_put(key, record) {
+            tracing::warn!("{error:#}");
+        }
+    }
+
+    /// Returns whether there was such a record.
+    pub fn remove(self, key: impl AsRef<[u8]>) -> bool {
+        self.path(key).is_some_and(|path| fs::remove_file(path).is_ok())
+    }
+
+    pub(super) fn path(self, key: impl AsRef<[u8]>) -> Option<PathBuf> {
+        Some(dirs::state()?.join(self.name).join(files::name_for(key)))
+    }
+
+    fn has_expired(self, metadata: &fs::Metadata) -> bool {
+        metadata.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > self.lifetime))
+    }
+}
+
+/// Deletes the expired records, at most once an hour.
+pub fn sweep() {
+    let Some(state) = dirs::state().filter(|_| SWEPT.get::<()>("").is_none()) else { return };
+    SWEPT.put("", &());
+    for shelf in [AGENTS, CALLS, FENCED, SCRATCH, TICKETS, TOLD] {
+        for entry in fs::read_dir(state.join(shelf.name)).into_iter().flatten().flatten() {
+            if entry.metadata().is_ok_and(|metadata| shelf.has_expired(&metadata)) {
+                _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! The one stash that all checkouts share. Taking an entry is rare, so this path may ask git.
+
+use std::path::{Path, PathBuf};
+
+use super::Cause;
+use crate::analysis::Target;
+use crate::git::Git;
+use crate::programs::{StashChange, TreeAfter};
+
+#[derive(Default)]
+pub struct Stash {
+    /// The pushes so far. Whether each made an entry is asked only once an entry is taken.
+    pushes: Vec<Push>,
+    /// The branch of each entry, the newest first; `None` for one that the call itself has made.
+    entries: Option<Vec<Option<String>>>,
+    had_idle_push: bool,
+    tree: Tree,
+}
+
+/// What the call has done to its own checkout so far.
+#[derive(Clone, Default)]
+struct Tree {
+    was_cleaned: bool,
+    was_changed: bool,
+    was_staged: bool,
+    written: Vec<PathBuf>,
+}
+
+struct Push {
+    root: PathBuf,
+    untracked: bool,
+    paths: Vec<String>,
+    tree: Tree,
+}
+
+impl Stash {
+    pub fn note_write(&mut self, target: &Target) {
+        if target.access.writes() {
+            self.tree.written.push(target.known_part().into());
+        }
+    }
+
+    pub fn note_tree(&mut self, after: TreeAfter) {
+        match after {
+            TreeAfter::Same => {}
+            TreeAfter::Clean => self.tree = Tree { was_cleaned: true, ..Tree::default() },
+            TreeAfter::Changed => self.tree.was_changed = true,
+            TreeAfter::Staged => self.tree.was_staged = true,
+        }
+    }
+
+    pub fn apply(
+        &mut self,
+        repository: &Path,
+        change: &StashChange,
+        is_elsewhere: impl Fn(&str) -> bool,
+    ) -> Option<Cause> {
+        if let StashChange::Push { root, untracked, paths } = change {
+            let (root, untracked, paths) = (root.clone(), *untracked, paths.clone());
+            let takes_all = paths.is_empty();
+            self.pushes.push(Push { root, untracked, paths, tree: self.tree.clone() });
+            if takes_all {
+                self.note_tree(TreeAfter::Clean);
+            }
+            return None;
+        }
+        let entries = self.entries.get_or_insert_with(|| branches_of_entries(repository));
+        for push in self.pushes.drain(..) {
+            if push.makes_entry() { entries.insert(0, None) } else { self.had_idle_push = true }
+        }
+        let taken = match change {
+            StashChange::Take(Some(number)) => entries
+                .drain(*number.min(&entries.len())..number.saturating_add(1).min(entries.len()))
+                .collect(),
+            // An entry that the agent has looked up by some means of its own.
+            StashChange::Take(None)
+                if entries.iter().any(|branch| !branch.as_deref().is_some_and(&is_elsewhere)) =>
+            {
+                Vec::new()
+            }
+            _ => entries.clone(),
+        };
+        let branch = taken.into_iter().flatten().find(|branch| is_elsewhere(branch))?;
+        Some(Cause::Stash { branch, after_idle_push: self.had_idle_push })
+    }
+}
+
+impl Push {
+    fn makes_entry(&self) -> bool {
+        let untracked = self.untracked || self.tree.was_staged;
+        let prints = |git: Git| git.bytes().is_ok_and(|output| !output.is_empty());
+        let is_dirty = || {
+            let which = if untracked { "--untracked-files=normal" } else { "--untracked-files=no" };
+            prints(Git::hookless(&self.root).args(["status", "--porcelain", which, "--"]).args(&self.paths))
+        };
+        let wrote_tracked = || {
+            prints(
+                Git::hookless(&self.root).args(["ls-files", "--"]).args(self.tree.written.iter().take(1000)),
+            )
+        };
+        self.tree.was_changed
+            || (!self.tree.written.is_empty() && (untracked || wrote_tracked()))
+            || (!self.tree.was_cleaned && is_dirty())
+    }
+}
+
+/// git starts each entry's message with `WIP on <branch>:` or `On <branch>:`.
+fn branches_of_entries(repository: &Path) -> Vec<Option<String>> {
+    let log = Git::in_git_dir(repository)
+        .args(["log", "-g", "--format=%gs", "refs/stash", "--"])
+        .text()
+        .unwrap_or_default();
+    let branch = |line: &str| {
+        Some(line.strip_prefix("WIP on ").or(line.strip_prefix("On "))?.split(':').next()?.to_owned())
+    };
+    log.lines().map(branch).collect()
+}

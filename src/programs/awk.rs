@@ -1,0 +1,119 @@
+//! `awk`: redirects in the program, and the one-liners that pick a column.
+
+use std::collections::HashMap;
+
+use super::filters::{self, Dialect};
+use super::inline::{Language, Token, tokens};
+use super::options::{Style, scan_with};
+use super::{Access, Host, Script};
+use crate::partial::{UNKNOWN_TEXT, is_known};
+
+pub fn awk(host: &mut dyn Host, argv: &[String]) {
+    let spec = "-F,--field-separator= -v,--assign= -f,--file= -i,--include= -e,--source=";
+    let mut args = scan_with(&argv[1..], &[spec], Style::LAUNCHER);
+    let mut program: String =
+        args.values("-f").filter_map(|path| host.contents(path)).map(|text| text.to_string()).collect();
+    program.extend(args.values("-e"));
+    if !args.has("-f") && !args.has("-e") && !args.operands.is_empty() {
+        program.push_str(args.operands.remove(0));
+    }
+    let (assignments, files): (Vec<&str>, Vec<&str>) = args
+        .operands
+        .iter()
+        .partition(|operand| operand.split_once('=').is_some_and(|(name, _)| !name.contains('/')));
+    let in_place = args.values("-i").any(|library| library.starts_with("inplace"));
+    host.access_all(if in_place { Access::Entry } else { Access::Read }, &files);
+    if program.contains(['>', '|']) || program.contains("system") {
+        let given = args.values("-v").chain(assignments).filter_map(|assignment| assignment.split_once('='));
+        follow_redirects(
+            host,
+            &tokens(&program, Language::Awk),
+            given.map(|(name, value)| (name, value.to_owned())).collect(),
+        );
+    }
+    if files.is_empty() && host.output_matters() {
+        pick_column(host, &program, args.value("-F"));
+    }
+}
+
+fn follow_redirects<'a>(host: &mut dyn Host, program: &[Token<'a>], mut variables: HashMap<&'a str, String>) {
+    for statement in program.split(|token| matches!(token, Token::Mark(b';' | b'{' | b'}'))) {
+        if let [Token::Name(name), Token::Mark(b'='), value @ ..] = statement {
+            variables.insert(name, concatenation(value, &variables));
+        }
+        if let Some(at) = statement.iter().position(|token| *token == Token::Name("system")) {
+            host.run_shell(Script::Text(&concatenation(&statement[at + 1..], &variables)), &[]);
+        }
+        // `>` is a redirect only after `print`, and outside parentheses.
+        let Some(print) = statement.iter().position(|token| matches!(token, Token::Name("print" | "printf")))
+        else {
+            continue;
+        };
+        let mut depth = 0;
+        let redirect = statement[print..].iter().position(|token| {
+            depth += i32::from(*token == Token::Mark(b'(')) - i32::from(*token == Token::Mark(b')'));
+            depth == 0 && matches!(token, Token::Mark(b'>' | b'|'))
+        });
+        match redirect.map(|at| &statement[print + at..]) {
+            Some([Token::Mark(b'|'), command @ ..]) => {
+                host.run_shell(Script::Text(&concatenation(command, &variables)), &[])
+            }
+            Some(target) => host.access(Access::Write, &concatenation(target, &variables)),
+            None => {}
+        }
+    }
+}
+
+fn concatenation(expression: &[Token], variables: &HashMap<&str, String>) -> String {
+    let parts = expression.iter().map(|token| match token {
+        Token::Text { text, .. } => text,
+        Token::Name(name) => variables.get(name).map_or(UNKNOWN_TEXT, String::as_str),
+        Token::Mark(_) => "",
+    });
+    Some(parts.collect::<String>()).filter(|text| filters::is_short(text)).unwrap_or(UNKNOWN_TEXT.into())
+}
+
+/// Runs `[NR==n | NR>n | /regex/] { print $n [; exit] }`. Any other program's output stays unknown.
+fn pick_column(host: &mut dyn Host, program: &str, separator: Option<&str>) -> Option<()> {
+    let (condition, action) =
+        program.trim().strip_suffix('}').map_or(Some((program, "print")), |open| open.rsplit_once('{'))?;
+    let action = action.replace([' ', ';'], "");
+    let (action, stops) =
+        action.strip_suffix("exit").map_or((action.as_str(), false), |before| (before, true));
+    let column = action.strip_prefix("print")?.trim_start_matches('$');
+    let pattern = condition
+        .trim()
+        .strip_prefix('/')
+        .and_then(|rest| filters::regex(rest.strip_suffix('/')?, Dialect::Extended));
+    let condition = condition.replace(' ', "");
+    let number_after = |operator| condition.strip_prefix("NR")?.strip_prefix(operator)?.parse::<usize>().ok();
+    let (lines, mut exact) = filters::input_lines(host)?;
+    let mut output = Vec::new();
+    for (line, number) in lines.iter().zip(1..) {
+        let selected = match (&pattern, number_after("=="), number_after(">")) {
+            (Some(pattern), ..) => is_known(line).then(|| pattern.is_match(line)),
+            (_, Some(wanted), _) => exact.then_some(number == wanted),
+            (_, _, Some(skipped)) => exact.then_some(number > skipped),
+            _ => condition.is_empty().then_some(true),
+        };
+        exact &= selected.is_some();
+        if selected == Some(false) {
+            continue;
+        }
+        let fields: Vec<&str> = separator
+            .map_or_else(|| line.split_whitespace().collect(), |separator| line.split(separator).collect());
+        output.push(match column {
+            "" | "0" => line.as_str(),
+            "NF" => fields.last()?,
+            _ => fields
+                .get(column.parse::<usize>().ok()?.checked_sub(1)?)
+                .copied()
+                .or(is_known(line).then_some(""))?,
+        });
+        if stops && exact {
+            break;
+        }
+    }
+    host.print_lines(output, exact);
+    Some(())
+}

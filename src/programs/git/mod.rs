@@ -1,0 +1,138 @@
+//! `git`: which checkout a command changes, and what it does to the state that checkouts share.
+
+mod checkout;
+mod config;
+mod queries;
+mod refs;
+mod repository;
+mod worktree;
+
+use std::path::PathBuf;
+
+use repository::Repository;
+
+use super::options::{Style, scan_with};
+use super::{Access, Host, Report, Script, table};
+
+/// A change to a repository. Whether it is the agent's to make is for the policy to say.
+#[derive(Clone, Debug)]
+pub enum GitChange {
+    /// Changes a checkout's files, index or HEAD.
+    Checkout {
+        root: PathBuf,
+        git_dir: PathBuf,
+        leaves: TreeAfter,
+    },
+    /// Moves, renames or deletes a branch, or takes it over. `None` for every branch.
+    Branch(Option<String>),
+    Stash(StashChange),
+    /// Sets or removes a key of the shared config.
+    Config(String),
+    InstallHooks,
+    AddWorktree(PathBuf),
+    PruneWorktrees,
+}
+
+/// Whether a checkout has something to stash after a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TreeAfter {
+    Same,
+    Clean,
+    Changed,
+    /// Untracked files count from here on.
+    Staged,
+}
+
+#[derive(Clone, Debug)]
+pub enum StashChange {
+    Push {
+        root: PathBuf,
+        untracked: bool,
+        paths: Vec<String>,
+    },
+    /// Removes the entry with this number; `None` if the number is unknown.
+    Take(Option<usize>),
+    Clear,
+}
+
+/// Subcommands that change neither a checkout nor anything that another checkout depends on.
+const HARMLESS: &str = "annotate blame cat-file check-attr check-ignore check-mailmap check-ref-format cherry commit-graph \
+    commit-tree count-objects credential describe diff diff-files diff-index diff-tree difftool fast-export for-each-ref \
+    fsck gc grep hash-object help interpret-trailers log ls-files ls-remote ls-tree maintenance merge-base merge-tree mktag \
+    mktree name-rev notes pack-refs patch-id prune range-diff repack replace request-pull rev-list shortlog show \
+    show-branch show-ref status stripspace tag var verify-commit verify-pack verify-tag version whatchanged write-tree";
+
+/// Aliases may name each other, but not without end.
+const ALIAS_DEPTH: u32 = 8;
+
+pub fn git(host: &mut dyn Host, argv: &[String]) {
+    invoke(host, &argv[1..], &[], 0);
+}
+
+/// For programs such as `pre-commit install`.
+pub(super) fn install_hooks(host: &mut dyn Host) {
+    if let Some(repository) = Repository::find(host) {
+        repository.report(host, GitChange::InstallHooks);
+    }
+}
+
+fn invoke(host: &mut dyn Host, words: &[String], inherited: &[&str], depth: u32) {
+    let spec = "-C= -c= --git-dir= --work-tree= --namespace,--config-env,--super-prefix=";
+    let global = scan_with(words, &[spec], Style { abbreviations: false, ..Style::LAUNCHER });
+    global.values("-C").filter(|folder| !folder.is_empty()).for_each(|folder| host.change_dir(folder));
+    for (option, variable) in [("--git-dir", "GIT_DIR"), ("--work-tree", "GIT_WORK_TREE")] {
+        global.value(option).inspect(|path| host.set_variable(variable, Some(path)));
+    }
+    let argv = global.command(0);
+    let Some(name) = argv.first().map(String::as_str) else { return };
+    match name {
+        _ if argv.get(1).is_some_and(|word| word == "--help" || word == "-h") => {}
+        "archive" | "bundle" | "format-patch" | "merge-file" | "bugreport" => {
+            _ = table::describe(host, "git", &argv)
+        }
+        "branch" => refs::branch(host, &argv),
+        "clone" | "init" => repository::create(host, &argv),
+        "config" => config::config(host, &argv),
+        "fetch" | "push" => refs::transfer(host, &argv),
+        "reflog" => refs::reflog(host, &argv),
+        "remote" => config::remote(host, &argv),
+        "rev-parse" => queries::rev_parse(host, &argv),
+        "stash" => refs::stash(host, &argv),
+        "symbolic-ref" | "update-ref" => refs::update(host, &argv),
+        "worktree" => worktree::worktree(host, &argv),
+        _ if HARMLESS.split_ascii_whitespace().any(|known| known == name) => queries::inspect(host, &argv),
+        _ if checkout::describe(host, &argv) => {}
+        _ => {
+            let settings: Vec<&str> = inherited.iter().copied().chain(global.values("-c")).collect();
+            match alias(host, name, &settings).filter(|_| depth < ALIAS_DEPTH) {
+                Some(alias) => run_alias(host, &alias, &argv, &settings, depth),
+                None => {
+                    host.report(Report::UnseenCode);
+                    checkout::change(host, TreeAfter::Same);
+                }
+            }
+        }
+    }
+}
+
+/// Aliases may come from any of git's config files and their includes, so this rare path asks git.
+fn alias(host: &mut dyn Host, name: &str, settings: &[&str]) -> Option<String> {
+    let key = format!("alias.{name}");
+    let given = settings.iter().rev().find_map(|setting| setting.strip_prefix(&key)?.strip_prefix('='));
+    given.map(str::to_owned).or_else(|| {
+        let folder = Repository::find(host).map_or_else(|| "/".into(), |repository| repository.dirs.own);
+        crate::git::Git::at(&folder).args(["config", "--get", &key]).text().ok()
+    })
+}
+
+fn run_alias(host: &mut dyn Host, alias: &str, argv: &[String], settings: &[&str], depth: u32) {
+    if let Some(script) = alias.strip_prefix('!') {
+        // git runs a shell alias at the top of the checkout.
+        Repository::find(host).inspect(|repository| host.change_dir(&repository.root));
+        host.run_shell(Script::Text(&format!("{script} \"$@\"")), argv);
+    } else if let Ok(words) = shell_words::split(alias) {
+        invoke(host, &[&words, &argv[1..]].concat(), settings, depth + 1);
+    } else {
+        host.access(Access::RunIn, ".");
+    }
+}

@@ -1,0 +1,136 @@
+//! The subcommands that change branches and the stash, which all checkouts share.
+
+use super::repository::{self, Repository};
+use super::{GitChange, StashChange, TreeAfter, checkout};
+use crate::programs::options::{Style, scan, scan_with};
+use crate::programs::{Access, Host};
+
+pub fn branch(host: &mut dyn Host, argv: &[String]) {
+    let spec = "-m,-M,--move -c,-C,--copy -d,-D,--delete -f,--force -r,--remotes --show-current -u,--set-upstream-to= \
+                --unset-upstream --format,--sort,--contains,--points-at=";
+    let args = scan(argv, spec);
+    let changed = match &args.operands[..] {
+        _ if args.has("--show-current") => return super::queries::print_branch(host),
+        _ if args.has("-r") => return,
+        [] | [_] if args.has("-m") => {
+            checkout::change(host, TreeAfter::Same);
+            &args.operands[..]
+        }
+        [.., target] if args.has("-c") => std::slice::from_ref(target),
+        names if args.has("-m") || args.has("-d") => names,
+        [name, ..] if args.has("-f") || args.has("-u") || args.has("--unset-upstream") => {
+            std::slice::from_ref(name)
+        }
+        _ => return,
+    };
+    changed.iter().for_each(|name| repository::report(host, GitChange::Branch(Some((*name).to_owned()))));
+}
+
+/// `update-ref` and `symbolic-ref`.
+pub fn update(host: &mut dyn Host, argv: &[String]) {
+    let args = scan(argv, "-m= -d,--delete --stdin");
+    if args.has("--stdin") {
+        let input = host.input().text;
+        let commands = input.lines().filter(|line| !line.starts_with("verify"));
+        commands.filter_map(|line| line.split(' ').nth(1)).for_each(|name| change_ref(host, name));
+    } else if argv[0] == "symbolic-ref" && args.operands.len() < 2 && !args.has("-d") {
+        if args.has("--short") {
+            super::queries::print_branch(host);
+        }
+    } else if let Some(name) = args.operands.first() {
+        change_ref(host, name);
+        // Pointing HEAD at a branch checks it out a second time.
+        args.operands.get(1).filter(|_| argv[0] == "symbolic-ref").inspect(|target| change_ref(host, target));
+    }
+}
+
+fn change_ref(host: &mut dyn Host, name: &str) {
+    let Some(repository) = Repository::find(host) else { return };
+    if let Some(branch) = name.strip_prefix("refs/heads/") {
+        repository.report(host, GitChange::Branch(Some(branch.to_owned())));
+    } else if name == "refs/stash" {
+        repository.report(host, GitChange::Stash(StashChange::Clear));
+    } else if name == "HEAD" {
+        checkout::change(host, TreeAfter::Same);
+    } else if let Some(file) =
+        name.strip_prefix("main-worktree/").or(name.starts_with("worktrees/").then_some(name))
+    {
+        host.access(Access::Write, &repository.dirs.common.join(file).to_string_lossy());
+    }
+}
+
+/// `fetch` and `push`, where they aim at a local branch.
+pub fn transfer(host: &mut dyn Host, argv: &[String]) {
+    let args = scan_with(
+        &argv[1..],
+        &["-u,--update-head-ok -n,--dry-run -o,--push-option,--depth,-j="],
+        Style::EXACT,
+    );
+    let Some((remote, refspecs)) = args.operands.split_first().filter(|_| !args.has("-n")) else { return };
+    if argv[0] == "push" {
+        if !remote.starts_with(['.', '/']) {
+            return;
+        }
+        host.change_dir(remote);
+    } else if !args.has("-u") {
+        // Without it, git itself refuses to move a branch that is checked out.
+        return;
+    }
+    for target in refspecs.iter().filter_map(|refspec| Some(refspec.split_once(':')?.1)) {
+        let branch = target.strip_prefix("refs/heads/").unwrap_or(target);
+        repository::report(host, GitChange::Branch((branch != "*").then(|| branch.to_owned())));
+    }
+}
+
+pub fn reflog(host: &mut dyn Host, argv: &[String]) {
+    let args = scan(argv, "-n,--dry-run");
+    let change = match &args.operands[..] {
+        _ if args.has("-n") => return,
+        ["delete", entry, ..] if entry.contains("stash@") => StashChange::Take(entry_number(entry)),
+        ["expire", refs @ ..]
+            if args.has("--all") && args.has("--expire")
+                || refs.iter().any(|name| name.ends_with("stash")) =>
+        {
+            StashChange::Clear
+        }
+        _ => return,
+    };
+    repository::report(host, GitChange::Stash(change));
+}
+
+pub fn stash(host: &mut dyn Host, argv: &[String]) {
+    let args = scan(argv, "-m,--message= -u,--include-untracked,-a,--all");
+    let names_action = argv.get(1).is_some_and(|word| !word.starts_with('-'));
+    let (action, rest) = args
+        .operands
+        .split_first()
+        .filter(|_| names_action)
+        .map_or(("push", &args.operands[..]), |(a, r)| (*a, r));
+    let take = |position: usize| {
+        GitChange::Stash(StashChange::Take(rest.get(position).map_or(Some(0), |entry| entry_number(entry))))
+    };
+    let Some(repository) = Repository::find(host) else { return };
+    match action {
+        "push" | "save" => {
+            let paths = rest.iter().filter(|_| action == "push").map(|path| host.resolve(path)).collect();
+            let push =
+                StashChange::Push { root: repository.root.as_str().into(), untracked: args.has("-u"), paths };
+            checkout::change(host, TreeAfter::Same);
+            repository.report(host, GitChange::Stash(push));
+        }
+        "pop" | "branch" => {
+            repository.report(host, take((action == "branch").into()));
+            checkout::change(host, TreeAfter::Changed);
+        }
+        "apply" => checkout::change(host, TreeAfter::Changed),
+        "drop" => repository.report(host, take(0)),
+        "clear" => repository.report(host, GitChange::Stash(StashChange::Clear)),
+        _ => super::queries::inspect(host, argv),
+    }
+}
+
+/// The 2 of `stash@{2}` or `2`.
+fn entry_number(entry: &str) -> Option<usize> {
+    let number = entry.rsplit_once("@{").map_or(entry, |(_, number)| number.trim_end_matches('}'));
+    if entry.ends_with("stash") { Some(0) } else { number.parse().ok() }
+}

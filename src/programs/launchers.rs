@@ -1,0 +1,115 @@
+//! Programs that start other commands in ways that a row cannot describe.
+
+use super::options::{Style, scan_with};
+use super::{Host, Lines, Script, unknown};
+use crate::partial::is_known;
+
+/// The first inputs of a long list say all that the rest would.
+const MOST_RUNS: usize = 1000;
+
+pub fn shell(host: &mut dyn Host, argv: &[String]) {
+    let plain: Vec<String> = argv[1..]
+        .iter()
+        .map(|word| if word == "+o" || word == "+O" { "-o".into() } else { word.clone() })
+        .collect();
+    let args = scan_with(
+        &plain,
+        &["-c -s -n -o,-O,--rcfile,--init-file="],
+        Style { abbreviations: false, ..Style::LAUNCHER },
+    );
+    let operands = args.command(usize::from(args.operands.first() == Some(&"-")));
+    match operands.first() {
+        _ if args.has("-n") || args.has("--version") => {}
+        Some(text) if args.has("-c") => host.run_shell(Script::Text(text), &operands[1..]),
+        Some(path) if !args.has("-s") => host.run_shell(Script::File(path), &operands),
+        _ => {
+            let text = host.input().text;
+            host.run_shell(Script::Text(&text), &[&argv[..1], &operands].concat());
+        }
+    }
+}
+
+pub fn env(host: &mut dyn Host, argv: &[String]) {
+    let spec = "-i,--ignore-environment -u,--unset= -C,--chdir= -S,--split-string= -P,-a,--argv0=";
+    let args = scan_with(&argv[1..], &[spec], Style::LAUNCHER);
+    let starts_empty = args.operands.first() == Some(&"-");
+    if args.has("-i") || starts_empty {
+        host.clear_variables();
+    }
+    args.values("-u").for_each(|name| host.set_variable(name, None));
+    args.values("-C").for_each(|folder| host.change_dir(folder));
+    let split = args.value("-S").and_then(|text| shell_words::split(text).ok()).unwrap_or_default();
+    let words: Vec<&str> = split
+        .iter()
+        .map(String::as_str)
+        .chain(args.operands[starts_empty.into()..].iter().copied())
+        .collect();
+    run_with_variables(host, &words);
+}
+
+/// Runs `NAME=value ... command ...`.
+pub(super) fn run_with_variables(host: &mut dyn Host, mut words: &[&str]) {
+    while let Some((name, value)) = words.first().and_then(|word| word.split_once('=')) {
+        host.set_variable(name, Some(value));
+        words = &words[1..];
+    }
+    let mut argv: Vec<String> = words.iter().map(|word| (*word).to_owned()).collect();
+    // Package runners take `prettier@3`.
+    if let Some(program) = argv.first_mut().filter(|program| !program.contains('/')) {
+        program.truncate(program.find('@').unwrap_or(program.len()));
+    }
+    host.run(".", &argv);
+}
+
+pub fn xargs(host: &mut dyn Host, argv: &[String]) {
+    let spec = "-I,-J= -i,--replace? -0,--null -d,--delimiter= -n,--max-args= -L= -l,--max-lines? -a,--arg-file= \
+                -r,--no-run-if-empty -P,--max-procs,-s,--max-chars,-E,-R,-S= -e,--eof?";
+    let args = scan_with(&argv[1..], &[spec], Style::LAUNCHER);
+    let input = match args.value("-a") {
+        Some(path) => host.contents(path).map_or_else(Lines::unknown, Lines::exact),
+        None => host.input(),
+    };
+    let marker = args.value("-I").or(args.has("-i").then(|| args.value("-i").unwrap_or("{}")));
+    let split = |line: &str| match args.value("-d").filter(|delimiter| delimiter.len() == 1) {
+        Some(delimiter) => line.split(delimiter).map(str::to_owned).collect(),
+        None if marker.is_some() || args.has("-0") || args.has("-d") => vec![line.to_owned()],
+        None => shell_words::split(line).unwrap_or_else(|_| vec![line.to_owned()]),
+    };
+    let lines: Vec<Vec<String>> = input.text.lines().filter(|line| !line.is_empty()).map(split).collect();
+    let items = lines.concat();
+    let count = args.value("-n").and_then(|count| count.parse().ok()).filter(|count| *count > 0);
+    let batches: Vec<&[String]> = match marker.map(|_| 1).or(count) {
+        Some(count) => items.chunks(count).collect(),
+        None if args.has("-L") || args.has("-l") => lines.iter().map(Vec::as_slice).collect(),
+        None if items.is_empty() && args.has("-r") => Vec::new(),
+        None => vec![&items],
+    };
+    let command = if args.operands.is_empty() { vec!["echo".to_owned()] } else { args.command(0) };
+    for batch in batches.into_iter().take(MOST_RUNS) {
+        match marker {
+            Some(marker) => {
+                host.run(".", &command.iter().map(|word| word.replace(marker, &batch[0])).collect::<Vec<_>>())
+            }
+            None => host.run(".", &[&command, batch].concat()),
+        }
+    }
+}
+
+/// GNU parallel, with one list of inputs.
+pub fn parallel(host: &mut dyn Host, argv: &[String]) {
+    let args = scan_with(&argv[1..], &["-j,--jobs,-P,-n,-N,--joblog,--delay,--timeout="], Style::LAUNCHER);
+    let mut parts = args.operands.splitn(2, |word| *word == ":::");
+    let mut template = parts.next().unwrap_or_default().join(" ");
+    if !is_known(&template) {
+        return unknown::run_here(host, &[]);
+    }
+    if !template.contains('{') {
+        template.push_str(" {}");
+    }
+    let input = host.input().text;
+    let items = parts.next().map_or_else(|| input.lines().collect(), <[_]>::to_vec);
+    for item in items.into_iter().take(MOST_RUNS) {
+        let item = if template == " {}" { item.into() } else { shell_words::quote(item) };
+        host.run_shell(Script::Text(&template.replace("{}", &item)), &[]);
+    }
+}

@@ -1,0 +1,127 @@
+//! What a program does with its arguments.
+//!
+//! Most programs are one row in `tables/`. Those whose arguments need more than a row can say have a function here.
+//! Either way they tell a [`Host`], and touch nothing themselves.
+
+mod awk;
+mod editors;
+mod files;
+mod filters;
+mod find;
+mod git;
+mod host;
+mod inline;
+mod launchers;
+mod network;
+pub mod options;
+mod printers;
+mod python;
+mod row;
+mod search;
+mod sed;
+mod table;
+mod tar;
+mod transfer;
+mod unknown;
+
+pub use git::{GitChange, StashChange, TreeAfter};
+pub use host::{Access, Entry, FileKind, Host, Lines, Report, Script, Search};
+pub use printers::format;
+pub use row::Row;
+pub use table::Table;
+
+use crate::partial::base_name;
+
+type Model = fn(&mut dyn Host, &[String]);
+
+/// Tells `host` what the command `argv` would do. Returns false if it does not know the program.
+pub fn describe(host: &mut dyn Host, table: &Table, argv: &[String]) -> bool {
+    let name = base_name(&argv[0]);
+    if let Some(model) = model(name).filter(|_| !table.is_taught(name)) {
+        model(host, argv);
+        return true;
+    }
+    // Homebrew installs the GNU tools as `gsed`, `gcp` and so on.
+    table.describe(host, name, &argv[1..])
+        || name.strip_prefix('g').and_then(model).map(|model| model(host, argv)).is_some()
+}
+
+pub use unknown::describe as describe_unknown;
+
+/// Whether the program only passes its input on or shows it, so that nothing hangs on what the input is.
+pub fn only_shows_input(name: &str) -> bool {
+    matches!(
+        name,
+        "awk"
+            | "cat"
+            | "column"
+            | "cut"
+            | "egrep"
+            | "grep"
+            | "head"
+            | "jq"
+            | "less"
+            | "nl"
+            | "rg"
+            | "sed"
+            | "sort"
+            | "tail"
+            | "tr"
+            | "uniq"
+            | "wc"
+    )
+}
+
+/// Whether the program writes nothing, whichever files it is given.
+pub fn only_looks(name: &str) -> bool {
+    matches!(name, "cat" | "du" | "echo" | "file" | "grep" | "head" | "ls" | "rg" | "stat" | "tail" | "wc")
+}
+
+fn model(name: &str) -> Option<Model> {
+    // `python3.12` and `pip3` are `python` and `pip`.
+    let family = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    Some(match family {
+        "awk" | "gawk" | "mawk" | "nawk" => awk::awk,
+        "basename" => printers::basename,
+        "bash" | "sh" | "zsh" | "dash" | "ksh" | "ash" => launchers::shell,
+        "cat" => filters::cat,
+        "chmod" | "chown" | "chgrp" => files::change_attributes,
+        "cp" => transfer::cp,
+        "curl" => network::curl,
+        "cut" => filters::cut,
+        "dd" => files::dd,
+        "dirname" => printers::dirname,
+        "echo" => printers::echo,
+        "ed" => editors::ed,
+        "env" => launchers::env,
+        "fd" | "fdfind" => find::fd,
+        "find" => find::find,
+        "git" => git::git,
+        "grep" | "egrep" | "fgrep" | "rg" | "ag" => search::grep,
+        "head" | "tail" => filters::head_or_tail,
+        "install" => transfer::install,
+        "ln" | "link" => transfer::ln,
+        "ls" => search::ls,
+        "mktemp" => files::mktemp,
+        "mv" => transfer::mv,
+        "node" | "nodejs" => inline::node,
+        "parallel" => launchers::parallel,
+        "patch" => editors::patch,
+        "perl" | "ruby" | "php" => inline::perl_or_kin,
+        "pip" => python::pip,
+        "printenv" => printers::printenv,
+        "printf" => printers::printf,
+        "python" | "pypy" => python::python,
+        "realpath" | "readlink" => printers::realpath,
+        "rsync" => network::rsync,
+        "scp" => network::scp,
+        "sed" => sed::sed,
+        "sqlite" => editors::sqlite,
+        "tar" | "bsdtar" => tar::tar,
+        "tee" => files::tee,
+        "tr" => filters::tr,
+        "which" => printers::which,
+        "xargs" => launchers::xargs,
+        _ => return None,
+    })
+}

@@ -1,0 +1,79 @@
+//! `rsync`, `scp` and `curl`, whose operands may be on another machine.
+
+use super::options::{Style, scan, scan_with};
+use super::{Access, FileKind, Host, transfer};
+use crate::partial::{UNKNOWN_TEXT, base_name, join};
+
+pub fn rsync(host: &mut dyn Host, argv: &[String]) {
+    let spec = "-n,--dry-run,--list-only --remove-source-files,--remove-sent-files -R,--relative --inplace,-K,--keep-dirlinks \
+                --delete,--del,--delete-before,--delete-during,--delete-delay,--delete-after,--delete-excluded \
+                --log-file,--write-batch,--only-write-batch= -T,--temp-dir= --backup-dir,--partial-dir= \
+                -e,--rsh,-f,--filter,-B,-M,--exclude,--include,--exclude-from,--include-from,--files-from,--link-dest,\
+                --compare-dest,--copy-dest,--chmod,--chown,--suffix,--timeout,--port,--bwlimit,--max-size,--min-size,\
+                --rsync-path,--out-format,--info,--password-file=";
+    let args = scan_with(&argv[1..], &[spec], Style::EXACT);
+    args.values("--log-file").for_each(|path| host.access(Access::Write, path));
+    let Some((destination, sources)) = args.operands.split_last().filter(|_| !args.has("-n")) else { return };
+    args.values("-T").for_each(|folder| host.access(Access::Into, folder));
+    args.values("--backup-dir").for_each(|folder| host.access(Access::Into, &join(destination, folder)));
+    let file_access = if args.has("--inplace") { Access::Write } else { Access::Replace };
+    for source in sources {
+        if !is_remote(source) {
+            host.access(Access::Read, source);
+        }
+        if !is_remote(destination) {
+            let is_file = host.kind(source, false) == FileKind::File;
+            let renames =
+                is_file && sources.len() == 1 && !destination.ends_with('/') && !host.is_dir(destination);
+            let name =
+                if args.has("-R") { source.trim_start_matches('/') } else { base_name(local_part(source)) };
+            let target = if renames || source.ends_with('/') {
+                (*destination).to_owned()
+            } else {
+                join(destination, name)
+            };
+            match () {
+                () if is_file => host.access(file_access, &target),
+                () if args.has("--delete") => host.access(Access::Tree, &target),
+                () => transfer::merge_folder(host, source, &target, file_access),
+            }
+        }
+        if args.has("--remove-source-files") && !is_remote(source) {
+            host.access(Access::RemoveTree, source);
+        }
+    }
+}
+
+pub fn scp(host: &mut dyn Host, argv: &[String]) {
+    let mut args = scan(argv, "-i,-P,-o,-F,-l,-c,-S,-J,-D,-X=");
+    let is_local = args.operands.last().is_some_and(|destination| !is_remote(destination));
+    args.operands.iter_mut().for_each(|operand| *operand = local_part(operand));
+    for (source, target) in transfer::pairs(host, &args, true) {
+        host.access(Access::Read, source);
+        if is_local {
+            host.access(Access::Write, &target);
+        }
+    }
+}
+
+pub fn curl(host: &mut dyn Host, argv: &[String]) {
+    let spec = "-o,--output= -O,--remote-name,--remote-name-all --output-dir= -T,--upload-file= \
+                -D,--dump-header,-c,--cookie-jar,--trace,--trace-ascii,--stderr,--etag-save,--libcurl= \
+                -H,--header,-d,--data,-X,--request,-u,--user,-A,-e,-b,--cookie,-F,--form,-w,--write-out,-m,-x,-r,-K,-E,-C,-z=";
+    let args = scan_with(&argv[1..], &[spec], Style::EXACT);
+    let folder = args.value("--output-dir").unwrap_or("");
+    for name in args.values("-o").chain(args.has("-O").then_some(UNKNOWN_TEXT)).filter(|name| *name != "-") {
+        host.access(Access::Write, &join(folder, name));
+    }
+    args.values("-D").for_each(|path| host.write_unless_stdout(path));
+    args.values("-T").for_each(|path| host.access(Access::Read, path));
+}
+
+fn is_remote(operand: &str) -> bool {
+    local_part(operand) != operand
+}
+
+/// The path of `host:path`.
+fn local_part(operand: &str) -> &str {
+    operand.split_once(':').filter(|(machine, _)| !machine.contains('/')).map_or(operand, |(_, path)| path)
+}

@@ -1,0 +1,231 @@
+//! One row of a program table: `names [subcommand]: terms`. `docs/settings.md` describes the terms.
+
+use super::options::{Args, Style};
+use super::{Access, Host, Report, Script, filters, git, python, unknown};
+
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    head: &'a str,
+    pub terms: &'a str,
+}
+
+/// What a program does with one argument.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Ignored,
+    Path(Access),
+    ChangeDir,
+    /// This operand and the rest are a command.
+    Command,
+    /// This operand and the rest are text for a shell.
+    Script,
+    /// After `>`: the program does nothing at all.
+    Nothing,
+}
+
+const TRAITS: [&str; 7] =
+    ["runs", "exact", "single-dash", "filter", "git-hooks", "python-packages", "administers"];
+
+impl Role {
+    fn parse(word: &str) -> Option<Self> {
+        Some(Self::Path(match word {
+            "" | "_" => return Some(Self::Ignored),
+            "chdir" => return Some(Self::ChangeDir),
+            "command" => return Some(Self::Command),
+            "script" => return Some(Self::Script),
+            "nothing" => return Some(Self::Nothing),
+            "read" => Access::Read,
+            "write" => Access::Write,
+            "entry" => Access::Entry,
+            "replace" => Access::Replace,
+            "remove" => Access::Remove,
+            "remove-tree" => Access::RemoveTree,
+            "tree" => Access::Tree,
+            "into" => Access::Into,
+            "make-dir" => Access::MakeDir,
+            "project" => Access::RunIn,
+            "reinstall" => Access::Reinstall,
+            _ => return None,
+        }))
+    }
+}
+
+enum Term<'a> {
+    /// `-o,--out=write`, `-w>write` or both at once.
+    Option {
+        value: Role,
+        operands: Option<Role>,
+    },
+    /// `write`, `write...` or `write...|default`.
+    Operand {
+        role: Role,
+        repeats: bool,
+        default: Option<&'a str>,
+    },
+    /// `./target=into`.
+    Fixed(&'a str, Role),
+    /// `$NAME=into`.
+    Variable(&'a str, Role),
+    Trait,
+}
+
+impl<'a> Term<'a> {
+    fn parse(term: &'a str) -> Option<Self> {
+        let (left, right) = term.split_once(['=', '?']).unwrap_or((term, ""));
+        Some(if term.starts_with('-') {
+            let operands =
+                term.split_once('>').map_or(Some(None), |(_, role)| Role::parse(role).map(Some))?;
+            Self::Option { value: Role::parse(right.split('>').next()?)?, operands }
+        } else if let Some(name) = left.strip_prefix('$') {
+            Self::Variable(name, Role::parse(right)?)
+        } else if left.starts_with("./") {
+            Self::Fixed(left, Role::parse(right)?)
+        } else if TRAITS.contains(&term) {
+            Self::Trait
+        } else {
+            let (slot, default) =
+                term.split_once('|').map_or((term, None), |(slot, default)| (slot, Some(default)));
+            let role = slot.strip_suffix("...");
+            Self::Operand { role: Role::parse(role.unwrap_or(slot))?, repeats: role.is_some(), default }
+        })
+    }
+}
+
+impl<'a> Row<'a> {
+    pub(super) fn split(line: &'a str) -> Option<Self> {
+        line.split_once(':').map(|(head, terms)| Self { head, terms })
+    }
+
+    /// A row that a person wrote, or what is wrong with it.
+    pub fn parse(line: &'a str) -> Result<Self, String> {
+        let row = Self::split(line).filter(|row| !row.head.trim().is_empty());
+        let row = row.ok_or("a program rule looks like `name: -o,--output=write read...`")?;
+        match row.terms.split_ascii_whitespace().find(|term| Term::parse(term).is_none()) {
+            Some(term) => Err(format!("`{term}` is not a term of a program rule")),
+            None => Ok(row),
+        }
+    }
+
+    pub(super) fn is_for(&self, program: &str) -> bool {
+        self.head
+            .split_ascii_whitespace()
+            .next()
+            .is_some_and(|names| names.split('|').any(|name| name == program))
+    }
+
+    /// How many subcommand words the row names.
+    pub(super) fn depth(&self) -> usize {
+        self.head.split_ascii_whitespace().count() - 1
+    }
+
+    pub(super) fn fits(&self, operands: &[&str]) -> bool {
+        let mut subcommands = self.head.split_ascii_whitespace().skip(1).enumerate();
+        subcommands.all(|(at, names)| {
+            operands.get(at).is_some_and(|word| names == "*" || names.split('|').any(|name| name == *word))
+        })
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.terms.split_ascii_whitespace().any(|term| term == name)
+    }
+
+    fn parsed(&self) -> impl Iterator<Item = Term<'a>> {
+        self.terms.split_ascii_whitespace().filter(|term| !term.starts_with('-')).filter_map(Term::parse)
+    }
+
+    /// How to scan the arguments. `base` is the program's row without a subcommand.
+    pub(super) fn style(&self, base: &Self) -> Style {
+        let has = |name| self.has(name) || base.has(name);
+        let style = if has("single-dash") {
+            Style::SINGLE_DASH
+        } else if has("exact") {
+            Style::EXACT
+        } else {
+            Style::GNU
+        };
+        let mut roles = self
+            .parsed()
+            .filter_map(|term| if let Term::Operand { role, .. } = term { Some(role) } else { None });
+        let command = roles.position(|role| matches!(role, Role::Command | Role::Script));
+        Style { own_operands: command.map_or(usize::MAX, |position| self.depth() + position), ..style }
+    }
+
+    /// Tells `host` what the program does. `words` are its arguments before they were scanned.
+    pub(super) fn apply(&self, host: &mut dyn Host, args: &Args, words: &[String]) {
+        let mut values = Vec::new();
+        let mut switched = None;
+        for given in args.options.iter().filter(|given| !given.term.is_empty()) {
+            let Some(Term::Option { value, operands }) = Term::parse(given.term) else { continue };
+            if operands == Some(Role::Nothing) {
+                return;
+            }
+            switched = operands.or(switched);
+            values.extend(given.value.map(|text| (value, text)));
+        }
+        values.sort_by_key(|(role, _)| *role != Role::ChangeDir);
+        values.into_iter().for_each(|(role, value)| act(host, role, &[value]));
+
+        let operands = &args.operands[self.depth()..];
+        if switched.is_none() {
+            self.apply_defaults(host, words);
+        }
+        self.apply_operands(host, operands, switched);
+        if self.has("filter") && operands.is_empty() {
+            filters::pass_some(host);
+        }
+    }
+
+    /// What the program does whatever its operands are, unless a switch gives it another job.
+    fn apply_defaults(&self, host: &mut dyn Host, words: &[String]) {
+        for term in self.parsed() {
+            match term {
+                Term::Fixed(path, role) => act(host, role, &[path]),
+                Term::Variable(name, role) => {
+                    host.variable(name).iter().for_each(|path| act(host, role, &[path]))
+                }
+                _ => {}
+            }
+        }
+        if self.has("git-hooks") {
+            git::install_hooks(host);
+        }
+        if self.has("python-packages") {
+            python::change_environment(host, None);
+        }
+        if self.has("administers") {
+            host.report(Report::Administers);
+        }
+        if self.has("runs") {
+            unknown::run_here(host, words);
+        }
+    }
+
+    fn apply_operands(&self, host: &mut dyn Host, mut operands: &[&str], switched: Option<Role>) {
+        let slots: Vec<_> = self.parsed().filter(|term| matches!(term, Term::Operand { .. })).collect();
+        for (position, slot) in slots.iter().enumerate() {
+            let Term::Operand { role, repeats, default } = slot else { continue };
+            let later = slots.len() - position - 1;
+            let count = match role {
+                Role::Command | Role::Script => operands.len(),
+                _ if *repeats => operands.len().saturating_sub(later),
+                _ => operands.len().min(1),
+            };
+            let (taken, rest) = operands.split_at(count);
+            let role = switched.filter(|_| *repeats).unwrap_or(*role);
+            act(host, role, if taken.is_empty() { default.as_slice() } else { taken });
+            operands = rest;
+        }
+    }
+}
+
+fn act(host: &mut dyn Host, role: Role, words: &[&str]) {
+    match role {
+        Role::Ignored | Role::Nothing => {}
+        Role::Path(access) => {
+            words.iter().filter(|word| **word != "-").for_each(|path| host.access(access, path))
+        }
+        Role::ChangeDir => words.iter().for_each(|folder| host.change_dir(folder)),
+        Role::Command => super::launchers::run_with_variables(host, words),
+        Role::Script => host.run_shell(Script::Text(&words.join(" ")), &[]),
+    }
+}

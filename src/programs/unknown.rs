@@ -1,0 +1,41 @@
+//! What can be said about a program whose work cannot be seen.
+
+use super::options::{self, Style};
+use super::{Access, Host, Report};
+
+/// Options that name an output or a project directory in nearly every program that has them.
+const PLACES: &str = "-o,--out,--output,--outdir,--out-dir,--outDir,--output-dir,--output-directory,--output-path,\
+    --outfile,--outFile,--out-file,--output-file,--dest,--destination,--dest-dir,--target-dir,--build-dir,--cache-dir,\
+    --log-file,--logfile,--junitxml,--junit-xml,--prefix,-C,--cwd,--chdir,--directory,--workdir,--work-dir,--project,\
+    --project-dir= --write,--fix,--in-place,--inplace";
+
+const PLACE_VARIABLES: [&str; 8] =
+    ["DESTDIR", "PREFIX", "O", "OUT", "OUTDIR", "OUT_DIR", "OUTPUT_DIR", "BUILD_DIR"];
+
+pub fn describe(host: &mut dyn Host, argv: &[String]) {
+    if !only_asks_about_itself(&argv[1..]) {
+        run_here(host, &argv[1..]);
+    }
+}
+
+pub(super) fn only_asks_about_itself(words: &[String]) -> bool {
+    matches!(words, [only] if matches!(only.as_str(), "-V" | "-v" | "-version" | "-h"))
+        || matches!(words, [only] | [_, only] if matches!(only.as_str(), "--version" | "--help"))
+}
+
+/// Unseen code runs in the working directory, with `words` as its arguments.
+pub(super) fn run_here(host: &mut dyn Host, words: &[String]) {
+    host.report(Report::UnseenCode);
+    host.access(Access::RunIn, ".");
+    // A script runner passes on what follows `--`.
+    for words in words.split(|word| word == "--") {
+        let args = options::scan_with(words, &[PLACES], Style::SINGLE_DASH);
+        args.values("-o").for_each(|place| host.access(Access::RunIn, place));
+        for operand in &args.operands {
+            match operand.split_once('=') {
+                Some((name, place)) if PLACE_VARIABLES.contains(&name) => host.access(Access::RunIn, place),
+                _ => host.access(if args.has("--write") { Access::RunIn } else { Access::Read }, operand),
+            }
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Wildcard patterns, in which a backslash makes the next character literal.
+
+use std::borrow::Cow;
+
+use gix_glob::wildmatch::Mode;
+
+const WILDCARDS: [char; 3] = ['*', '?', '['];
+const GROUP_STARTS: [&str; 5] = ["!(", "@(", "+(", "*(", "?("];
+
+pub fn matches(pattern: &str, text: &str) -> bool {
+    gix_glob::wildmatch(widen_groups(pattern).as_bytes().into(), text.into(), Mode::empty())
+}
+
+/// Whether unquoted `text` holds anything that could act as a wildcard.
+pub fn has_wildcard(text: &str) -> bool {
+    text.contains(['*', '?', '(']) || text.find('[').is_some_and(|open| open + 1 < text.len())
+}
+
+/// The pattern that matches `text` alone.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if WILDCARDS.contains(&c) || matches!(c, '\\' | '(') {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}
+
+/// The one text that `pattern` matches, if it has no wildcard.
+pub fn literal(pattern: &str) -> Option<String> {
+    let mut text = String::with_capacity(pattern.len());
+    let mut chars = pattern.chars();
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' => text.extend(chars.next()),
+            '*' | '?' | '[' | '(' => return None,
+            _ => text.push(c),
+        }
+    }
+    Some(text)
+}
+
+/// An extended glob such as `!(a|b)` is taken as `*`, which matches all that it could.
+fn widen_groups(pattern: &str) -> Cow<'_, str> {
+    let start =
+        pattern.contains('(').then(|| GROUP_STARTS.iter().filter_map(|start| pattern.find(start)).min());
+    match (start.flatten(), pattern.rfind(')')) {
+        (Some(start), Some(end)) if start < end => {
+            format!("{}*{}", &pattern[..start], &pattern[end + 1..]).into()
+        }
+        _ => pattern.into(),
+    }
+}
