@@ -5,6 +5,8 @@ use std::env;
 use std::path::Path;
 use std::rc::Rc;
 
+use rpds::RedBlackTreeMap;
+
 use crate::checkout::paths;
 use crate::shell::Value;
 use crate::shell::syntax::Command;
@@ -20,7 +22,7 @@ pub struct State {
     /// `pushd`'s stack.
     pub stack: Rc<Vec<Rc<Vec<Dir>>>>,
     /// `@` holds the positional parameters and `0` the script's name.
-    variables: Rc<BTreeMap<String, Binding>>,
+    variables: RedBlackTreeMap<String, Binding>,
     pub functions: Rc<BTreeMap<String, Function>>,
     pub traps: Rc<Vec<Rc<str>>>,
     pub options: ShellOptions,
@@ -70,7 +72,7 @@ impl State {
             cwd: Rc::new(vec![dir]),
             previous: Rc::default(),
             stack: Rc::default(),
-            variables: Rc::default(),
+            variables: RedBlackTreeMap::new(),
             functions: Rc::default(),
             traps: Rc::default(),
             options: ShellOptions::default(),
@@ -79,11 +81,10 @@ impl State {
 
     /// The state of a shell that this one starts.
     pub fn for_child(&self) -> Self {
-        let mut variables = BTreeMap::clone(&self.variables);
-        variables.retain(|_, binding| binding.exported);
+        let exported = self.variables.iter().filter(|(_, binding)| binding.exported);
         let ShellOptions { unset_is_unknown, environment_is_cleared, .. } = self.options;
         Self {
-            variables: Rc::new(variables),
+            variables: exported.map(|(name, binding)| (name.clone(), binding.clone())).collect(),
             stack: Rc::default(),
             traps: Rc::default(),
             options: ShellOptions { unset_is_unknown, environment_is_cleared, ..ShellOptions::default() },
@@ -115,7 +116,7 @@ impl State {
     }
 
     pub fn bind(&mut self, name: &str, binding: Binding) {
-        Rc::make_mut(&mut self.variables).insert(name.to_owned(), binding);
+        self.variables.insert_mut(name.to_owned(), binding);
     }
 
     pub fn set(&mut self, name: &str, value: Value) {
@@ -128,7 +129,7 @@ impl State {
     }
 
     pub fn clear_environment(&mut self) {
-        self.variables = Rc::default();
+        self.variables = RedBlackTreeMap::new();
         self.options.environment_is_cleared = true;
     }
 
@@ -153,7 +154,7 @@ impl State {
                 .extend(other.functions.iter().map(|(name, body)| (name.clone(), body.clone())));
         }
         self.options.unset_is_unknown |= other.options.unset_is_unknown;
-        if Rc::ptr_eq(&self.variables, &other.variables) {
+        if self.variables.ptr_eq(&other.variables) {
             return;
         }
         let differs = |name: &&String| self.variables.get(*name) != other.variables.get(*name);

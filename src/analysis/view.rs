@@ -2,6 +2,8 @@
 //!
 //! All paths here are absolute, and resolved except for their last name.
 
+use std::borrow::Cow;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs;
 use std::io;
@@ -31,13 +33,15 @@ pub struct View {
     planned: BTreeMap<String, Planned>,
     /// Links that the command has removed or replaced, with their targets.
     lost_links: Vec<(String, String)>,
+    /// What has been seen of the disk, which stays the same throughout. `None` for a missing path.
+    seen: RefCell<BTreeMap<String, Option<FileKind>>>,
     /// A program has run that may have made files which the view knows nothing of.
     pub has_surprises: bool,
 }
 
 enum Source<'a> {
     Planned(&'a Planned),
-    Disk(String),
+    Disk(Cow<'a, str>),
 }
 
 impl View {
@@ -46,6 +50,9 @@ impl View {
         if !is_known(cwd) && !path.starts_with('/') {
             return Ok(join(cwd, path));
         }
+        // The working directory is resolved already, and most absolute paths start with it.
+        let inside = path.strip_prefix(cwd).and_then(|rest| rest.strip_prefix('/'));
+        let path = inside.filter(|rest| is_known(cwd) && !rest.starts_with('/')).unwrap_or(path);
         let unknown_from = path.find(UNKNOWN).map(|at| path[..at].rfind('/').map_or(0, |slash| slash + 1));
         let (known, unknown) = path.split_at(unknown_from.unwrap_or(path.len()));
         let follow = follow || known.ends_with('/') || known.ends_with("/.");
@@ -74,7 +81,8 @@ impl View {
         match self.source(path) {
             Source::Planned(Planned::Link(target)) => Some(target.clone()),
             Source::Planned(_) => None,
-            Source::Disk(path) => Some(fs::read_link(path).ok()?.to_string_lossy().into_owned()),
+            Source::Disk(path) if self.on_disk(&path) != Some(FileKind::Link) => None,
+            Source::Disk(path) => Some(fs::read_link(&*path).ok()?.to_string_lossy().into_owned()),
         }
     }
 
@@ -83,9 +91,7 @@ impl View {
             if self.has_surprises || !is_known(path) { FileKind::Unknown } else { FileKind::Missing };
         match self.source(path) {
             Source::Planned(planned) => planned_kind(planned).unwrap_or(missing),
-            Source::Disk(path) => {
-                fs::symlink_metadata(path).map_or(missing, |metadata| kind_of(metadata.file_type()))
-            }
+            Source::Disk(path) => self.on_disk(&path).unwrap_or(missing),
         }
     }
 
@@ -93,7 +99,7 @@ impl View {
     pub fn list(&self, folder: &str) -> Vec<(String, FileKind)> {
         let mut entries = BTreeMap::new();
         if let Source::Disk(folder) = self.source(folder) {
-            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            for entry in fs::read_dir(&*folder).into_iter().flatten().flatten() {
                 entries.insert(
                     entry.file_name().to_string_lossy().into_owned(),
                     entry.file_type().ok().map(kind_of),
@@ -114,7 +120,7 @@ impl View {
             Source::Planned(_) => Err(io::ErrorKind::NotFound.into()),
             Source::Disk(path) if !is_known(&path) => Err(io::ErrorKind::NotFound.into()),
             Source::Disk(path) => {
-                let bytes = files::read(Path::new(&path), limits::SCRIPT_BYTES)?;
+                let bytes = files::read(Path::new(&*path), limits::SCRIPT_BYTES)?;
                 if bytes.contains(&0) {
                     Err(io::ErrorKind::InvalidData.into())
                 } else {
@@ -152,7 +158,7 @@ impl View {
     pub fn plan_copy(&mut self, path: &str, source: &str) {
         let top = match self.source(source) {
             Source::Planned(planned) => planned.clone(),
-            Source::Disk(source) => Planned::CopyOf(source),
+            Source::Disk(source) => Planned::CopyOf(source.into_owned()),
         };
         let inside: Vec<_> =
             self.below(source).map(|(name, planned)| (join(path, name), planned.clone())).collect();
@@ -174,6 +180,15 @@ impl View {
         }
     }
 
+    fn on_disk(&self, path: &str) -> Option<FileKind> {
+        let mut seen = self.seen.borrow_mut();
+        seen.get(path).copied().unwrap_or_else(|| {
+            let kind = fs::symlink_metadata(path).ok().map(|metadata| kind_of(metadata.file_type()));
+            seen.insert(path.to_owned(), kind);
+            kind
+        })
+    }
+
     /// What is planned inside `folder`, by relative path.
     fn below(&self, folder: &str) -> impl Iterator<Item = (&str, &Planned)> {
         let prefix = join(folder, "");
@@ -181,12 +196,12 @@ impl View {
         from_prefix.map_while(move |(path, planned)| Some((path.strip_prefix(&prefix)?, planned)))
     }
 
-    fn source(&self, path: &str) -> Source<'_> {
+    fn source<'a>(&'a self, path: &'a str) -> Source<'a> {
         let mut above = path;
         while !self.planned.is_empty() {
             match self.planned.get(above) {
                 Some(Planned::CopyOf(source)) => {
-                    return Source::Disk([source, &path[above.len()..]].concat());
+                    return Source::Disk([source, &path[above.len()..]].concat().into());
                 }
                 Some(planned) if above == path => return Source::Planned(planned),
                 Some(_) => return Source::Planned(&Planned::Removed),
@@ -195,7 +210,7 @@ impl View {
             let Some((parent, _)) = above.rsplit_once('/') else { break };
             above = parent;
         }
-        Source::Disk(path.to_owned())
+        Source::Disk(path.into())
     }
 }
 

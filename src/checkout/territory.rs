@@ -23,12 +23,12 @@ pub struct Territory<'a> {
     /// Whether another worktree is a scratch one, made from this one.
     is_scratch: Box<dyn Fn(&Checkout) -> bool + 'a>,
     /// Listing them takes time in proportion to their number, so an ordinary call never does.
-    siblings: OnceCell<Vec<Checkout>>,
+    owned_and_siblings: OnceCell<(Vec<Checkout>, Vec<Checkout>)>,
 }
 
 impl<'a> Territory<'a> {
     pub fn new(worktree: &'a Checkout, is_lost: bool, is_scratch: impl Fn(&Checkout) -> bool + 'a) -> Self {
-        Self { worktree, is_lost, is_scratch: Box::new(is_scratch), siblings: OnceCell::new() }
+        Self { worktree, is_lost, is_scratch: Box::new(is_scratch), owned_and_siblings: OnceCell::new() }
     }
 
     /// The innermost checkout or git dir around the resolved `path` decides.
@@ -54,11 +54,17 @@ impl<'a> Territory<'a> {
 
     /// The repository's other worktrees, less the scratch ones.
     pub fn siblings(&self) -> &[Checkout] {
-        self.siblings.get_or_init(|| {
-            let mut worktrees = self.worktree.worktrees();
-            worktrees.retain(|other| !self.owns(other));
-            worktrees
-        })
+        &self.owned_and_siblings().1
+    }
+
+    /// This worktree and its scratch ones.
+    pub fn owned(&self) -> &[Checkout] {
+        &self.owned_and_siblings().0
+    }
+
+    fn owned_and_siblings(&self) -> &(Vec<Checkout>, Vec<Checkout>) {
+        self.owned_and_siblings
+            .get_or_init(|| self.worktree.worktrees().into_iter().partition(|other| self.owns(other)))
     }
 
     pub fn common_dir(&self) -> Option<&'a Path> {

@@ -18,15 +18,8 @@ impl Layout {
     pub fn new(territory: &Territory, settings: &Settings) -> Self {
         let worktree = territory.worktree;
         let main = worktree.main.as_deref();
-        let siblings = territory.siblings();
-        let is_sibling = |root: &PathBuf| siblings.iter().any(|sibling| sibling.root == *root);
 
-        let mut writable: Vec<PathBuf> = worktree
-            .worktrees()
-            .into_iter()
-            .map(|other| other.root)
-            .filter(|root| !is_sibling(root))
-            .collect();
+        let mut writable: Vec<PathBuf> = territory.owned().iter().map(|owned| owned.root.clone()).collect();
         writable.push(worktree.root.clone());
         writable.extend(territory.common_dir().map(Path::to_path_buf));
         if let Some(main) = main {
@@ -49,11 +42,9 @@ impl Layout {
 
         // A mount costs time, and `rename` cannot cross its edge, so there is none where it would change nothing.
         let mut layout = Self { read_only: main.map(Path::to_path_buf).into_iter().collect(), writable };
-        for path in siblings.iter().map(|sibling| sibling.root.clone()).chain(candidates) {
-            if !layout.closes(&path)
-                && !layout.writable.contains(&path)
-                && territory.place(&path) != Place::Own
-            {
+        let siblings = territory.siblings().iter().map(|sibling| sibling.root.clone());
+        for path in siblings.chain(candidates.filter(|path| territory.place(path) != Place::Own)) {
+            if !layout.closes(&path) && !layout.writable.contains(&path) {
                 layout.read_only.push(path);
             }
         }

@@ -25,6 +25,11 @@ impl Judge<'_> {
             return None;
         }
         let place = self.place(&target.path);
+        let below = (target.reaches_below() && !place.is_protected())
+            .then(|| self.territory.protected_below(target.known_part()));
+        if let Some(place) = below.flatten() {
+            return Some(Cause::Touch { target: target.clone(), place });
+        }
         if target.access.writes() {
             if let Some(path) = self.treefence_file(target, &place) {
                 return Some(Cause::Treefence(Some(path)));
@@ -36,14 +41,7 @@ impl Judge<'_> {
         if place == Place::Own {
             self.stash.note_write(target);
         }
-        if !place.is_protected() {
-            let place = target
-                .reaches_below()
-                .then(|| self.territory.protected_below(target.known_part()))
-                .flatten()?;
-            return Some(Cause::Touch { target: target.clone(), place });
-        }
-        if self.is_allowed(target, &place) {
+        if !place.is_protected() || self.is_allowed(target, &place) {
             return None;
         }
         match self.shared_folder(&target.path) {

@@ -36,6 +36,7 @@ struct Query<'a> {
     kind: Option<&'a str>,
     /// With `-o` or `!`, a test no longer has to hold for every file found.
     has_alternatives: bool,
+    has_other_tests: bool,
     deletes: bool,
     /// Whether `-printf` makes the output something other than paths.
     formats: bool,
@@ -97,7 +98,7 @@ impl<'a> Query<'a> {
                 "-maxdepth" => self.max_depth = value.parse().ok(),
                 "-mindepth" => self.min_depth = value.parse().unwrap_or(0),
                 "-printf" => self.formats = !value.starts_with("%p") && !value.starts_with("%h"),
-                word if TESTS_WITH_VALUE.contains(&word) => {}
+                word if TESTS_WITH_VALUE.contains(&word) => self.has_other_tests = true,
                 word => {
                     used = 0;
                     self.deletes |= word == "-delete";
@@ -123,6 +124,11 @@ impl<'a> Query<'a> {
                     .all(|(pattern, mode)| gix_glob::wildmatch((*pattern).into(), name.into(), *mode)))
     }
 
+    /// Whether [`Self::accepts`] is all that decides about an entry at the top.
+    fn is_plain(&self) -> bool {
+        !self.has_alternatives && !self.has_other_tests && self.min_depth <= 1
+    }
+
     fn found_in(&self, host: &mut dyn Host, root: &str) -> Vec<String> {
         let kind = host.kind(root, self.follows_roots || self.follows_all);
         if matches!(kind, FileKind::File | FileKind::Link) || self.max_depth == Some(0) {
@@ -142,7 +148,7 @@ impl<'a> Query<'a> {
             let path = join(root, &name);
             if self.follows_all && !is_shallow && host.is_dir(&path) {
                 found.push(host.anything_below(&path));
-            } else if self.accepts(&name, kind) && (is_shallow || !self.has_alternatives) {
+            } else if self.accepts(&name, kind) && (is_shallow || self.is_plain()) {
                 found.push(path);
             }
         }

@@ -80,7 +80,7 @@ struct Fields<'a> {
     worktree_path: Lazy<'a>,
     tool_name: Lazy<'a>,
     tool_use_id: Lazy<'a>,
-    tool_input: Lazy<'a>,
+    tool_input: Option<Input<'a>>,
     error: Lazy<'a>,
     duration_ms: Lazy<'a>,
 }
@@ -116,7 +116,7 @@ impl<'a> Event<'a> {
 impl<'a> Fields<'a> {
     fn call(&self) -> Result<Call<'a>> {
         let tool_name: String = self.tool_name.require("tool_name")?;
-        let tool = Tool::new(&tool_name, &self.tool_input.get::<Input>().unwrap_or_default())?;
+        let tool = Tool::new(&tool_name, self.tool_input.as_ref().unwrap_or(&Input::default()))?;
         Ok(Call { id: self.tool_use_id.get().unwrap_or_default(), tool_name, tool })
     }
 }

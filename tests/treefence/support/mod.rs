@@ -1,5 +1,5 @@
 //! What the tests and the benchmark share.
-#![allow(dead_code)]
+#![allow(dead_code, unused_imports)]
 
 pub mod client;
 pub mod fixture;

@@ -1,0 +1,30 @@
+//! Times whole processes by the clock, each in turn with its yardstick. `docs/performance.md` has the method.
+//!
+//! `cargo bench -- hook fence` runs the named groups. `TREEFENCE_COMMANDS` names a file of commands to use in place of
+//! `commands.txt`: one a line, plain or as JSON with a `command` field. They are judged, never run.
+
+mod commands;
+mod fence;
+mod hook;
+#[path = "../../tests/treefence/support/mod.rs"]
+mod support;
+mod timing;
+
+fn main() {
+    let groups: [(&str, fn()); 7] = [
+        ("hook", hook::ordinary_calls),
+        ("large", hook::large_inputs),
+        ("events", hook::other_events),
+        ("fence", fence::run),
+        ("log", commands::log),
+        ("commands", commands::small),
+        ("worktrees", commands::worktrees),
+    ];
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    for (name, run) in groups {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            println!("\n{name:<52}{:>12}{:>12}{:>9}", "median", "yardstick", "ratio");
+            run();
+        }
+    }
+}
