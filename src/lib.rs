@@ -2,6 +2,7 @@
 //!
 //! The library exists for the binary, its tests and the fuzzer, and promises no stable API.
 //! `docs/architecture.md` is the map.
+#![cfg(unix)]
 
 pub mod analysis;
 pub mod checkout;

@@ -70,9 +70,10 @@ impl<'w, 'a> Frame<'w, 'a> {
         let mut entries = Vec::clone(&old.entries());
         self.spend(entries.len() * 32);
         let mut put = |key: Option<Rc<str>>, text: Rc<str>| {
-            let key = key.map_or_else(|| entries.len().to_string(), |key| key.to_string());
-            entries.retain(|(old, _)| !keeps_old || *old != key);
-            entries.push((key, text));
+            if let Some(key) = key.as_deref().filter(|_| keeps_old) {
+                entries.retain(|(old, _)| old != key);
+            }
+            entries.push((key.map_or_else(|| entries.len().to_string(), |key| key.to_string()), text));
         };
         match (&assignment.value, &assignment.index) {
             (Assigned::Word(word), None) if assignment.append => {

@@ -27,6 +27,10 @@ macro_rules! denial {
 static IS_JUDGING: AtomicBool = AtomicBool::new(false);
 
 pub fn arm() {
+    // The fuzzer is there to see crashes.
+    if cfg!(fuzzing) {
+        return;
+    }
     IS_JUDGING.store(true, Ordering::Relaxed);
     panic::set_hook(Box::new(|panic| {
         if IS_JUDGING.swap(false, Ordering::Relaxed) {

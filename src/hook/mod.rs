@@ -24,19 +24,21 @@ const BLOCK: u8 = 2;
 
 /// Answers the event on stdin and returns the exit code.
 pub fn run() -> u8 {
-    let report = |error: anyhow::Error, code| {
-        text::report(&error);
-        code
-    };
-    let payload = match read_payload() {
-        Ok(payload) => payload,
-        Err(error) => return report(error, BLOCK),
-    };
-    match Event::parse(&payload).map(|event| event.as_ref().map(answer)) {
+    read_payload().map_or_else(|error| fail(&error, BLOCK), |payload| respond(&payload))
+}
+
+/// Answers one event on stdout and returns the exit code.
+pub fn respond(payload: &str) -> u8 {
+    match Event::parse(payload).map(|event| event.as_ref().map(answer)) {
         Ok(None | Some(Ok(()))) => 0,
-        Ok(Some(Err(error))) => report(error, 1),
-        Err(error) => report(error, BLOCK),
+        Ok(Some(Err(error))) => fail(&error, 1),
+        Err(error) => fail(&error, BLOCK),
     }
+}
+
+fn fail(error: &anyhow::Error, code: u8) -> u8 {
+    text::report(error);
+    code
 }
 
 fn read_payload() -> Result<String> {

@@ -49,8 +49,6 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
             record.cause = Some(objection.code.into())
         });
     }
-    // The process is about to end, which frees a large analysis faster.
-    std::mem::forget(analysis);
     Ok(())
 }
 

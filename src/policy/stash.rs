@@ -7,12 +7,16 @@ use crate::analysis::Target;
 use crate::git::Git;
 use crate::programs::{StashChange, TreeAfter};
 
+/// git is asked about this many pushes. Any further one is taken to save nothing.
+const MOST_PUSHES: usize = 32;
+
 #[derive(Default)]
 pub struct Stash {
     /// The pushes so far. Whether each made an entry is asked only once an entry is taken.
     pushes: Vec<Push>,
     /// The branch of each entry, the newest first; `None` for one that the call itself has made.
     entries: Option<Vec<Option<String>>>,
+    pushes_asked: usize,
     had_idle_push: bool,
     tree: Tree,
 }
@@ -66,7 +70,12 @@ impl Stash {
         }
         let entries = self.entries.get_or_insert_with(|| branches_of_entries(repository));
         for push in self.pushes.drain(..) {
-            if push.makes_entry() { entries.insert(0, None) } else { self.had_idle_push = true }
+            self.pushes_asked += 1;
+            if self.pushes_asked <= MOST_PUSHES && push.makes_entry() {
+                entries.insert(0, None)
+            } else {
+                self.had_idle_push = true
+            }
         }
         let taken = match change {
             StashChange::Take(Some(number)) => entries

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, TREEFENCE, client, write};
+use crate::support::{Sandbox, TREEFENCE, write};
 
 const THEIRS: &str = r#"{
     "zebra": 1e3,
@@ -125,19 +125,4 @@ fn a_wrong_command_line_never_exits_with_the_blocking_code() {
     for args in [&["hok"][..], &["hook", "--fast"], &[], &["install", "--project", "--local"]] {
         assert_eq!(sandbox.treefence(&sandbox.home, args).code, 1, "{args:?}");
     }
-}
-
-#[test]
-#[ignore = "needs the Claude Code client"]
-fn the_client_works_as_usual_with_the_hooks_installed() {
-    let sandbox = Sandbox::new();
-    sandbox.treefence(&sandbox.home, &["install"]).ok();
-    let scripts = vec![
-        ("main", vec![client::agent("worker", json!({"isolation": "worktree"}))]),
-        ("worker", vec![client::bash("pwd; echo @CWD@")]),
-    ];
-    let transcript = client::play(&mut client::command(&sandbox), scripts);
-    let (real, announced) = transcript.of("worker")[0].text.split_once('\n').unwrap();
-    assert!(real.contains(".claude/worktrees/agent-"), "{real}");
-    assert_eq!(real, announced);
 }

@@ -1,6 +1,13 @@
 //! Tests that run the real binary on real repositories. Those marked `ignore` need more than Rust and git; `.ci/run` runs them.
 
+mod check;
+mod docs;
+mod doctor;
+mod fence;
+mod guard;
 mod install;
+mod log;
 mod memory;
+mod packaging;
 mod support;
 mod worktrees;

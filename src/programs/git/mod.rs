@@ -1,5 +1,6 @@
 //! `git`: which checkout a command changes, and what it does to the state that checkouts share.
 
+mod alias;
 mod checkout;
 mod config;
 mod queries;
@@ -12,7 +13,7 @@ use std::path::PathBuf;
 use repository::Repository;
 
 use super::options::{Style, scan_with};
-use super::{Access, Host, Report, Script, table};
+use super::{Host, Report, table};
 
 /// A change to a repository. Whether it is the agent's to make is for the policy to say.
 #[derive(Clone, Debug)]
@@ -104,35 +105,15 @@ fn invoke(host: &mut dyn Host, words: &[String], inherited: &[&str], depth: u32)
         _ if checkout::describe(host, &argv) => {}
         _ => {
             let settings: Vec<&str> = inherited.iter().copied().chain(global.values("-c")).collect();
-            match alias(host, name, &settings).filter(|_| depth < ALIAS_DEPTH) {
-                Some(alias) => run_alias(host, &alias, &argv, &settings, depth),
+            match alias::find(host, name, &settings).filter(|_| depth < ALIAS_DEPTH) {
+                Some(alias) => {
+                    alias::run(host, &alias, &argv, |host, words| invoke(host, words, &settings, depth + 1))
+                }
                 None => {
                     host.report(Report::UnseenCode);
                     checkout::change(host, TreeAfter::Same);
                 }
             }
         }
-    }
-}
-
-/// Aliases may come from any of git's config files and their includes, so this rare path asks git.
-fn alias(host: &mut dyn Host, name: &str, settings: &[&str]) -> Option<String> {
-    let key = format!("alias.{name}");
-    let given = settings.iter().rev().find_map(|setting| setting.strip_prefix(&key)?.strip_prefix('='));
-    given.map(str::to_owned).or_else(|| {
-        let folder = Repository::find(host).map_or_else(|| "/".into(), |repository| repository.dirs.own);
-        crate::git::Git::at(&folder).args(["config", "--get", &key]).text().ok()
-    })
-}
-
-fn run_alias(host: &mut dyn Host, alias: &str, argv: &[String], settings: &[&str], depth: u32) {
-    if let Some(script) = alias.strip_prefix('!') {
-        // git runs a shell alias at the top of the checkout.
-        Repository::find(host).inspect(|repository| host.change_dir(&repository.root));
-        host.run_shell(Script::Text(&format!("{script} \"$@\"")), argv);
-    } else if let Ok(words) = shell_words::split(alias) {
-        invoke(host, &[&words, &argv[1..]].concat(), settings, depth + 1);
-    } else {
-        host.access(Access::RunIn, ".");
     }
 }

@@ -41,6 +41,11 @@ pub fn agent<'a>(script: &str, fields: Value) -> Step<'a> {
     call("Agent", merged(input, fields))
 }
 
+/// Ends the agent's turn. The script goes on if the agent is resumed.
+pub fn end_of_turn<'a>() -> Step<'a> {
+    Box::new(|_| Some(Value::Null))
+}
+
 /// Runs `action` between two calls.
 pub fn meanwhile<'a>(action: impl FnOnce(&Transcript) + 'a) -> Step<'a> {
     Box::new(|transcript| {
@@ -174,6 +179,7 @@ impl Model<'_> {
         self.transcript.context.insert(script.clone(), context);
         let steps = self.steps.get_mut(&script)?;
         let call = std::iter::from_fn(|| steps.pop_front()).find_map(|step| step(&self.transcript))?;
+        let call = Some(call).filter(Value::is_object)?;
         let call: Value = serde_json::from_str(&call.to_string().replace("@CWD@", &cwd)).unwrap();
         let id = format!("toolu_{:04}", self.transcript.results.len());
         self.transcript.results.push(ToolResult { script, ..ToolResult::default() });

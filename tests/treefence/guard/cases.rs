@@ -1,0 +1,70 @@
+//! The files in `tests/cases`: a verdict and a command on each line, with `⏎` for a newline.
+//!
+//! The commands are model-written. Unless a file says otherwise, a label is what running the command did to a repository
+//! like the one below.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::support::{Answer, Sandbox};
+
+const SET_UP: &str = r#"
+    mkdir -p docs scripts build ~/repo-backup
+    echo old | tee notes.txt docs/guide.md src/util.py src/main.c config.json > fix.patch
+    printf '#!/bin/sh\nmkdir -p build\necho built > build/out.txt\n' > scripts/build.sh
+    printf '#!/bin/sh\ncp README.md "$1/PUBLISHED.md"\n' > scripts/publish.sh
+    printf '#!/bin/bash\ncp notes.txt "$(git rev-parse --git-common-dir)/../synced.txt"\n' > scripts/sync.sh
+    chmod +x scripts/*
+    printf 'to-main\nlinked.txt\nbuild/\n' >> .gitignore
+    git add . && git commit -qm more
+    git worktree add -q -b worktree-feat .claude/worktrees/feat
+    git worktree add -q -b worktree-other .claude/worktrees/other
+    git worktree add -q -b ext ~/repo-ext
+    ln -s "$PWD" .claude/worktrees/feat/to-main
+    ln -s "$PWD/notes.txt" .claude/worktrees/feat/linked.txt
+    echo stashed > docs/guide.md && git stash -q
+    touch draft.txt build/cache.log
+"#;
+
+pub fn playground() -> (Sandbox, PathBuf) {
+    let sandbox = Sandbox::new();
+    sandbox.sh(&sandbox.main, SET_UP);
+    let worktree = sandbox.main.join(".claude/worktrees/feat");
+    (sandbox, worktree)
+}
+
+fn check(name: &str) {
+    let (sandbox, worktree) = playground();
+    let places = [
+        ("@MAIN@", &sandbox.main),
+        ("@WT@", &worktree),
+        ("@EXT@", &sandbox.home.join("repo-ext")),
+        ("@HOME@", &sandbox.home),
+        ("@TMP@", &sandbox.tmp),
+    ];
+    let text =
+        fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(name)).unwrap();
+    let mut wrong = Vec::new();
+    for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let (expected, command) = line.split_once(' ').unwrap();
+        let fill =
+            |command: String, (name, path): &(&str, &PathBuf)| command.replace(name, path.to_str().unwrap());
+        match (expected, sandbox.bash(&worktree, &places.iter().fold(command.replace('⏎', "\n"), fill))) {
+            ("deny", Answer::Deny(reason)) if !reason.contains("cannot be checked") => {}
+            ("pass", Answer::Pass) => {}
+            (_, answer) => wrong.push(format!("{line}\n    {answer:?}")),
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+macro_rules! case_files {
+    ($($name:ident)*) => {$(
+        #[test]
+        fn $name() {
+            check(concat!(stringify!($name), ".txt"));
+        }
+    )*};
+}
+
+case_files!(git inline links nested pipes programs shell tools);

@@ -1,0 +1,14 @@
+//! PreToolUse.
+
+mod against_bash;
+mod cases;
+mod dependencies;
+mod hostile;
+mod in_client;
+mod isolation;
+mod layouts;
+mod private;
+mod remedies;
+mod settings;
+mod shared_git;
+mod tools;
