@@ -1,7 +1,7 @@
 //! Matching wildcards against the view.
 
 use super::frame::Frame;
-use crate::partial::{UNKNOWN_TEXT, is_known};
+use crate::partial::{UNKNOWN_TEXT, is_known, join};
 use crate::programs::{FileKind, Host};
 use crate::shell::{Field, Scope, pattern};
 
@@ -29,8 +29,7 @@ impl Frame<'_, '_> {
                 must_check = true;
                 continue;
             }
-            let start: &String =
-                fixed_start.get_or_insert_with(|| format!("./{}", found[0]).replace(".//", "/"));
+            let start: &String = fixed_start.get_or_insert_with(|| join(".", &found[0]));
             if (step.starts_with("**") && self.state.options.glob_star) || found.len() > MOST_MATCHES {
                 return vec![self.anything_below(start)];
             }

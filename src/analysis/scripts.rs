@@ -1,7 +1,6 @@
 //! Code inside code: `eval`, `sh -c`, and shell scripts.
 
 use std::io::ErrorKind;
-use std::mem;
 use std::rc::Rc;
 
 use super::flow::Flow;
@@ -88,7 +87,7 @@ impl Walker<'_> {
         state.options.unset_is_unknown |=
             !is_known(&text) && text.lines().any(|line| line.starts_with(UNKNOWN));
         let parsed = shell::parse(&text);
-        let outer = mem::replace(&mut self.source, Some(Rc::clone(&text)));
+        let outer = self.source.replace(Rc::clone(&text));
         let flow = self.step(|walker| walker.parsed(&text, &parsed, is_agents, state));
         self.source = outer;
         flow

@@ -9,7 +9,7 @@ use super::walker::Walker;
 use super::{Action, builtins};
 use crate::partial::{UNKNOWN, base_name, is_known, join};
 use crate::programs::{self, FileKind, Host, Lines, Script};
-use crate::shell::syntax::{Redirect, Simple};
+use crate::shell::syntax::{Redirect, Redirection, Simple};
 use crate::shell::{self, Value};
 
 /// The words of a command that are kept with its [`Action::Start`]: enough for a subcommand and its options.
@@ -49,7 +49,16 @@ impl Walker<'_> {
         }
         let state = frame.state;
         let mut flow = self.redirected(redirects, state, |walker, state| match argv.first() {
-            None => Flow::probably_ok(state),
+            None => {
+                // `$(< file)` is `$(cat file)`.
+                if walker.output.is_some()
+                    && matches!(redirects, [Redirect { kind: Redirection::Read(_), .. }])
+                {
+                    let lines = walker.take_input();
+                    walker.print(lines);
+                }
+                Flow::probably_ok(state)
+            }
             Some(name) => match state.functions.get(name).cloned() {
                 Some(function) => walker.call(&function, &argv, state),
                 None => builtins::run_or_start(Frame::new(walker, state), &argv, &simple.declared),
@@ -133,7 +142,7 @@ impl Frame<'_, '_> {
         let Some(text) = self.walker.read_script(&self.state, &path) else { return false };
         let first_line = text.strip_prefix("#!").and_then(|rest| rest.lines().next()).unwrap_or("sh");
         let interpreter: Vec<String> = first_line.split_whitespace().map(str::to_owned).collect();
-        let args = [&[path.clone()], &argv[1..]].concat();
+        let args = [std::slice::from_ref(&path), &argv[1..]].concat();
         match interpreter.first().map(|program| base_name(program)) {
             Some("sh" | "bash") | None => self.run_shell(Script::File(&path), &args),
             Some(_) => self.run(".", &[interpreter, args].concat()),
@@ -151,7 +160,7 @@ impl Frame<'_, '_> {
             .split(':')
             .filter(|folder| *path != inherited && !inherited.split(':').any(|known| known == *folder));
         added
-            .map(|folder| format!("./{}", join(folder, name)).replace(".//", "/"))
+            .map(|folder| join(".", &join(folder, name)))
             .find(|file| is_known(file) && self.kind(file, true) == FileKind::File)
     }
 }

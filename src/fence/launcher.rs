@@ -73,7 +73,7 @@ fn fence_call(armed: &OsStr, string: &OsStr) -> Result<()> {
     if !has_fenced(&session) {
         FENCED.put(&session, &());
     }
-    super::enter(&layout(&worktree, &settings))
+    super::enter(&layout(&worktree, &settings)).inspect_err(|_| _ = FENCED.remove(&session))
 }
 
 pub fn layout(worktree: &Checkout, settings: &Settings) -> Layout {

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::io;
 use std::path::Path;
 
-use crate::checkout::{Checkout, paths};
+use crate::checkout::{AGENT_WORKTREES, Checkout, paths};
 use crate::journal::{assignments, pause};
 use crate::lifecycle;
 use crate::policy::{Isolation, Standing};
@@ -48,14 +48,16 @@ impl<'a> Situation<'a> {
     pub fn mode(&self) -> Option<Mode> {
         let Some(Isolation { worktree, standing }) = &self.isolation else { return Some(Mode::Deny) };
         // In a worktree of a person's own making, "merge this into main" is an ordinary request.
-        let is_persons = || {
-            self.caller.agent_id.is_none()
-                && *standing != Standing::Lost
-                && !lifecycle::is_for_agents(worktree)
-        };
+        let is_persons =
+            || self.caller.agent_id.is_none() && *standing != Standing::Lost && !is_for_agents(worktree);
         let mode = self.settings().mode.unwrap_or_else(|| if is_persons() { Mode::Ask } else { Mode::Deny });
         pause::until(worktree).is_none().then_some(mode)
     }
+}
+
+/// Whatever lies in the client's own folder counts, also where `prune` could not be sure enough to remove it.
+fn is_for_agents(worktree: &Checkout) -> bool {
+    worktree.root.starts_with(worktree.project().join(AGENT_WORKTREES)) || lifecycle::is_for_agents(worktree)
 }
 
 /// The settings, with the mistakes in their program rules among the others.

@@ -31,8 +31,8 @@ pub fn awk(host: &mut dyn Host, argv: &[String]) {
             given.map(|(name, value)| (name, value.to_owned())).collect(),
         );
     }
-    if files.is_empty() && host.output_matters() {
-        pick_column(host, &program, args.value("-F"));
+    if host.output_matters() && !in_place {
+        pick_column(host, &files, &program, args.value("-F"));
     }
 }
 
@@ -55,6 +55,7 @@ fn follow_redirects<'a>(host: &mut dyn Host, program: &[Token<'a>], mut variable
             depth == 0 && matches!(token, Token::Mark(b'>' | b'|'))
         });
         match redirect.map(|at| &statement[print + at..]) {
+            Some([Token::Mark(b'|'), Token::Mark(b'|'), ..]) => {}
             Some([Token::Mark(b'|'), command @ ..]) => {
                 host.run_shell(Script::Text(&concatenation(command, &variables)), &[])
             }
@@ -74,7 +75,7 @@ fn concatenation(expression: &[Token], variables: &HashMap<&str, String>) -> Str
 }
 
 /// Runs `[NR==n | NR>n | /regex/] { print $n [; exit] }`. Any other program's output stays unknown.
-fn pick_column(host: &mut dyn Host, program: &str, separator: Option<&str>) -> Option<()> {
+fn pick_column(host: &mut dyn Host, files: &[&str], program: &str, separator: Option<&str>) -> Option<()> {
     let (condition, action) =
         program.trim().strip_suffix('}').map_or(Some((program, "print")), |open| open.rsplit_once('{'))?;
     let action = action.replace([' ', ';'], "");
@@ -87,7 +88,7 @@ fn pick_column(host: &mut dyn Host, program: &str, separator: Option<&str>) -> O
         .and_then(|rest| filters::regex(rest.strip_suffix('/')?, Dialect::Extended));
     let condition = condition.replace(' ', "");
     let number_after = |operator| condition.strip_prefix("NR")?.strip_prefix(operator)?.parse::<usize>().ok();
-    let (lines, mut exact) = filters::input_lines(host)?;
+    let (lines, mut exact) = filters::input_lines(host, files)?;
     let mut output = Vec::new();
     for (line, number) in lines.iter().zip(1..) {
         let selected = match (&pattern, number_after("=="), number_after(">")) {

@@ -9,7 +9,7 @@ pub fn change_attributes(host: &mut dyn Host, argv: &[String]) {
     let args = scan(argv, "-R,--recursive -h,--no-dereference -H,-L --reference= --from= -r,-w,-x,-X,-s,-t");
     let is_chmod = base_name(&argv[0]).ends_with("chmod");
     // In `chmod -x file` the mode looks like an option.
-    let names_mode = !args.has("--reference") && !(is_chmod && args.has("-r"));
+    let names_mode = !(args.has("--reference") || (is_chmod && args.has("-r")));
     let follows = !args.has("-h") && (is_chmod || !args.has("-R") || args.has("-H"));
     for path in args.operands.iter().skip(names_mode.into()) {
         let access = match () {

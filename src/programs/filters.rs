@@ -39,10 +39,10 @@ pub fn cat(host: &mut dyn Host, argv: &[String]) {
 pub fn head_or_tail(host: &mut dyn Host, argv: &[String]) {
     let args = scan(argv, "-n,--lines= -c,--bytes= -s,--pid=");
     host.access_all(Access::Read, &args.operands);
-    if !args.operands.is_empty() || args.has("-c") || !host.output_matters() {
+    if args.has("-c") || !host.output_matters() {
         return;
     }
-    let Some((lines, exact)) = input_lines(host) else { return };
+    let Some((lines, exact)) = input_lines(host, &args.operands) else { return };
     let old_style =
         argv.get(1).and_then(|first| first.strip_prefix('-')).filter(|digits| digits.parse::<u32>().is_ok());
     let count = args.value("-n").or(old_style).unwrap_or("10");
@@ -58,15 +58,13 @@ pub fn head_or_tail(host: &mut dyn Host, argv: &[String]) {
 pub fn cut(host: &mut dyn Host, argv: &[String]) {
     let args = scan(argv, "-d,--delimiter= -f,--fields= -c,-b,--characters,--bytes=");
     host.access_all(Access::Read, &args.operands);
-    let Some(range) =
-        args.value("-f").or(args.value("-c")).filter(|_| args.operands.is_empty() && host.output_matters())
-    else {
+    let Some(range) = args.value("-f").or(args.value("-c")).filter(|_| host.output_matters()) else {
         return;
     };
     let (from, to) = range.split_once('-').unwrap_or((range, range));
     let bound = |text: &str, open: usize| if text.is_empty() { Some(open) } else { text.parse().ok() };
     let (Some(from @ 1..), Some(to), Some((lines, exact))) =
-        (bound(from, 1), bound(to, usize::MAX), input_lines(host))
+        (bound(from, 1), bound(to, usize::MAX), input_lines(host, &args.operands))
     else {
         return;
     };
@@ -97,9 +95,13 @@ pub(super) fn pass_some(host: &mut dyn Host) {
     }
 }
 
-/// The lines of the input, and whether they are exactly these. An unknown line may stand for many.
-pub(super) fn input_lines(host: &mut dyn Host) -> Option<(Vec<String>, bool)> {
-    let input = host.input();
+/// The lines of the one file or else the input, and whether they are exactly these. An unknown line may stand for many.
+pub(super) fn input_lines(host: &mut dyn Host, files: &[&str]) -> Option<(Vec<String>, bool)> {
+    let input = match files {
+        [] | ["-"] => host.input(),
+        [file] => Lines::exact(host.contents(file).filter(|text| is_short(text))?),
+        _ => return None,
+    };
     let lines: Vec<_> = input.text.lines().take(MOST_LINES + 1).map(str::to_owned).collect();
     (lines.len() <= MOST_LINES && lines.iter().all(|line| is_short(line)))
         .then(|| (lines, input.exact && is_known(&input.text)))

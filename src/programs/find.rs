@@ -38,6 +38,7 @@ struct Query<'a> {
     has_alternatives: bool,
     has_other_tests: bool,
     deletes: bool,
+    prints: bool,
     /// Whether `-printf` makes the output something other than paths.
     formats: bool,
     /// Each command, and whether it runs in the found file's folder.
@@ -73,7 +74,7 @@ pub fn find(host: &mut dyn Host, argv: &[String]) {
             host.run(folder, &command.iter().map(|word| word.replace("{}", path)).collect::<Vec<_>>());
         }
     }
-    if query.commands.is_empty() && !query.formats {
+    if query.prints || (query.commands.is_empty() && !query.formats) {
         host.print_lines(found, false);
     }
 }
@@ -102,6 +103,7 @@ impl<'a> Query<'a> {
                 word => {
                     used = 0;
                     self.deletes |= word == "-delete";
+                    self.prints |= word.starts_with("-print");
                     self.follows_all |= word == "-follow";
                     self.has_alternatives |= matches!(word, "-o" | "-or" | "!" | "-not" | ",");
                 }

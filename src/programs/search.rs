@@ -3,7 +3,7 @@
 use super::filters::{self, Dialect};
 use super::options::{Args, scan};
 use super::{Access, FileKind, Host, Report, Search};
-use crate::partial::{UNKNOWN, base_name, is_known};
+use crate::partial::{UNKNOWN, base_name, is_known, join};
 
 const GREP: &str = "-e,--regexp= -f,--file= -l,--files-with-matches,-L,--files-without-match --files -v,--invert-match \
     -E,--extended-regexp,-P,--perl-regexp -F,--fixed-strings -m,--max-count= -g,--glob,--include= --exclude= \
@@ -13,7 +13,7 @@ const GREP: &str = "-e,--regexp= -f,--file= -l,--files-with-matches,-L,--files-w
 pub fn grep(host: &mut dyn Host, argv: &[String]) {
     let name = base_name(&argv[0]);
     let is_modern = matches!(name, "rg" | "ag");
-    let own = if is_modern { "-r,--replace=" } else { "-r,-R,--recursive,--dereference-recursive" };
+    let own = if is_modern { "-r,--replace=" } else { "-r,--recursive -R,--dereference-recursive" };
     let mut args = super::options::scan_with(&argv[1..], &[own, GREP], super::options::Style::EXACT);
     let mut patterns: Vec<&str> = args.values("-e").collect();
     if !["-e", "-f", "--files"].iter().any(|name| args.has(name)) && !args.operands.is_empty() {
@@ -29,7 +29,7 @@ pub fn grep(host: &mut dyn Host, argv: &[String]) {
             filters::regex(pattern, dialect)
         }
     };
-    let recurses = is_modern || args.has("-r");
+    let recurses = is_modern || args.has("-r") || args.has("-R");
     if args.operands.is_empty() {
         if !args.has("-l") && !args.has("--files") && (is_modern || !recurses) && host.output_matters() {
             return select_lines(host, &args, patterns.iter().map(compile).collect());
@@ -62,6 +62,18 @@ pub fn grep(host: &mut dyn Host, argv: &[String]) {
             found.push(if lists_names { file } else { format!("{file}:{UNKNOWN}") });
         }
     }
+    if lists_names && args.has("-R") && host.output_matters() {
+        let entries = args
+            .operands
+            .iter()
+            .flat_map(|root| host.list(root).into_iter().map(move |(name, kind)| (join(root, &name), kind)));
+        let links: Vec<_> = entries.filter(|(_, kind)| *kind == FileKind::Link).collect();
+        found.extend(
+            links
+                .into_iter()
+                .map(|(link, _)| if host.is_dir(&link) { host.anything_below(&link) } else { link }),
+        );
+    }
     if !found.is_empty() {
         host.print_lines(found, false);
     }
@@ -71,7 +83,7 @@ fn select_lines(host: &mut dyn Host, args: &Args, patterns: Option<Vec<regex_lit
     if args.has("-o") || args.has("-n") {
         return;
     }
-    let Some((mut lines, exact)) = filters::input_lines(host) else { return };
+    let Some((mut lines, exact)) = filters::input_lines(host, &[]) else { return };
     let Some(patterns) = patterns.filter(|_| !["-i", "-A", "-f"].iter().any(|name| args.has(name))) else {
         return host.print_lines(lines, false);
     };

@@ -44,9 +44,9 @@ pub fn sed(host: &mut dyn Host, argv: &[String]) {
         );
     }
     host.access_all(Access::Read, &args.operands);
-    if args.operands.is_empty() && host.output_matters() {
+    if host.output_matters() {
         let dialect = if args.has("-E") { Dialect::Extended } else { Dialect::Basic };
-        filter(host, &commands, args.has("-n"), dialect);
+        filter(host, &args.operands, &commands, args.has("-n"), dialect);
     }
 }
 
@@ -110,8 +110,14 @@ fn until(text: &str, delimiter: char) -> (&str, &str) {
 }
 
 /// Runs `s`, `p`, `d` and `q` over the input. After any other command the output stays unknown.
-fn filter(host: &mut dyn Host, commands: &[Command], quiet: bool, dialect: Dialect) -> Option<()> {
-    let (lines, mut exact) = filters::input_lines(host)?;
+fn filter(
+    host: &mut dyn Host,
+    files: &[&str],
+    commands: &[Command],
+    quiet: bool,
+    dialect: Dialect,
+) -> Option<()> {
+    let (lines, mut exact) = filters::input_lines(host, files)?;
     let mut output = Vec::new();
     'lines: for (index, original) in lines.iter().enumerate() {
         let mut line = original.clone();

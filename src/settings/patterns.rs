@@ -55,7 +55,7 @@ impl Patterns {
     }
 
     fn covers_among(&self, relative: &Path, is_dir: bool, counts: impl Fn(&Pattern) -> bool) -> bool {
-        relative.ancestors().filter(|path| !path.as_os_str().is_empty()).any(|path| {
+        relative.ancestors().filter(|path| path.is_relative() && !path.as_os_str().is_empty()).any(|path| {
             let bytes = path.as_os_str().as_encoded_bytes();
             let name_at = bytes.iter().rposition(|byte| *byte == b'/').map(|slash| slash + 1);
             let is_dir = Some(is_dir || path != relative);

@@ -80,6 +80,10 @@ fn select(scope: &mut dyn Scope, parameter: &Parameter, is_list: bool) -> Vec<Rc
 
 fn element(array: &Value, index: &str, scope: &mut dyn Scope) -> Option<Rc<str>> {
     let entries = array.entries();
+    // In an indexed array, `a[i]` means `a[$i]`.
+    let is_key = entries.iter().any(|(key, _)| key == index);
+    let named = (!is_key && super::is_name(index)).then(|| scope.get(index).text()).flatten();
+    let index = named.as_deref().unwrap_or(index);
     let position =
         entries.iter().position(|(key, _)| key == index).or_else(|| match index.parse::<isize>() {
             Ok(from_end @ ..0) => entries.len().checked_add_signed(from_end),

@@ -58,7 +58,8 @@ fn a_default_install_is_proven_and_leaves_no_trace() {
 
 #[test]
 fn each_fault_is_found() {
-    let faults: [(&str, fn(&Sandbox)); 18] = [
+    type Cause = fn(&Sandbox);
+    let faults: [(&str, Cause); 18] = [
         ("problem guard", |sandbox| edit(sandbox, TREEFENCE, "/gone/treefence")),
         ("problem guard", |sandbox| {
             sandbox.sh(&sandbox.home, &format!("mkdir 'my tools'; ln -s {TREEFENCE} 'my tools'"));

@@ -30,10 +30,15 @@ pub fn describe(host: &mut dyn Host, argv: &[String]) -> bool {
             repository::report(host, GitChange::InstallHooks)
         }
         ("lfs", "ls-files" | "status" | "env" | "version" | "fetch" | "push" | "locks") => {}
+        ("update-index", "") if args.has("--refresh") => {}
         ("submodule", "foreach") => {
             host.change_dir("\0");
-            let start = argv.iter().skip(2).take_while(|word| word.starts_with('-')).count() + 2;
-            host.run_shell(Script::Text(&argv[start..].join(" ")), &[]);
+            let after = argv
+                .iter()
+                .skip_while(|word| *word != "foreach")
+                .skip(1)
+                .skip_while(|word| word.starts_with('-'));
+            host.run_shell(Script::Text(&after.cloned().collect::<Vec<_>>().join(" ")), &[]);
         }
         ("checkout-index", _) if args.has("--prefix") => {
             args.values("--prefix").for_each(|path| host.access(Access::Into, path))

@@ -95,6 +95,9 @@ fn invoke(host: &mut dyn Host, words: &[String], inherited: &[&str], depth: u32)
         "clone" | "init" => repository::create(host, &argv),
         "config" => config::config(host, &argv),
         "fetch" | "push" => refs::transfer(host, &argv),
+        "maintenance" if matches!(argv.get(1).map(String::as_str), Some("register" | "start")) => {
+            repository::report(host, GitChange::Config("maintenance".into()));
+        }
         "reflog" => refs::reflog(host, &argv),
         "remote" => config::remote(host, &argv),
         "rev-parse" => queries::rev_parse(host, &argv),

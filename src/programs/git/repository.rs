@@ -47,7 +47,10 @@ impl Repository {
     }
 
     pub fn report(&self, host: &mut dyn Host, change: GitChange) {
-        host.report(Report::Git { repository: self.dirs.common.clone(), change });
+        // `git -C "$unknown" config ...` is more likely in another repository than in this one.
+        if is_known(&self.root) || matches!(change, GitChange::Checkout { .. }) {
+            host.report(Report::Git { repository: self.dirs.common.clone(), change });
+        }
     }
 }
 

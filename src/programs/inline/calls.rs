@@ -2,47 +2,54 @@
 
 use super::Language;
 use super::reader::{Call, Values, combine};
-use crate::partial::{UNKNOWN, UNKNOWN_TEXT, dir_name, join};
-use crate::programs::{Access, Host, Script};
+use crate::partial::{UNKNOWN_TEXT, dir_name, join};
+use crate::programs::Access::{self, Into, MakeDir, Read, Remove, RemoveTree, Replace, Write};
+use crate::programs::{Host, Script};
 
-/// Modules that own the names which lists and strings have too, such as `remove`, `replace` and `write`.
+/// What a call does with its first and its second path.
+type Accesses = [Option<Access>; 2];
+
+/// Lists, strings and streams have methods of these names too, so they count only in [`FILE_MODULES`].
+const COMMON_NAMES: [&str; 9] =
+    ["copy", "delete", "link", "move", "read", "remove", "rename", "replace", "write"];
 const FILE_MODULES: [&str; 12] =
     ["", "os", "shutil", "fs", "fsp", "promises", "require", "File", "FileUtils", "IO", "Dir", "Bun"];
 
-/// What a function does with its first and second argument. `Sync` is left off.
-fn function(name: &str) -> Option<[Option<Access>; 2]> {
-    use Access::{Into, MakeDir, Read, Remove, RemoveTree, Replace, Write};
+fn function(name: &str) -> Option<Accesses> {
     Some(match name.strip_suffix("Sync").unwrap_or(name) {
-        "writeFile" | "appendFile" | "createWriteStream" | "file_put_contents" | "write" | "binwrite"
-        | "truncate" | "touch" | "chown" | "utime" | "utimes" | "mkfifo" | "to_csv" | "to_json"
-        | "to_parquet" | "savefig" | "make_archive" => [Some(Write), None],
+        "writeFile" | "appendFile" | "createWriteStream" | "file_put_contents" | "write" | "binwrite" => {
+            [Some(Write), None]
+        }
+        "truncate" | "touch" | "chown" | "utime" | "utimes" | "mkfifo" | "make_archive" => {
+            [Some(Write), None]
+        }
+        "to_csv" | "to_json" | "to_parquet" | "savefig" => [Some(Write), None],
         // Perl and Ruby put the mode first.
         "chmod" => [Some(Write), Some(Write)],
         "remove" | "unlink" | "rmdir" | "delete" | "rm_f" | "removedirs" => [Some(Remove), None],
         "rmtree" | "rm" | "rm_r" | "rm_rf" | "remove_tree" => [Some(RemoveTree), None],
         "mkdir" | "makedirs" | "mkdir_p" | "mkpath" | "make_path" => [Some(MakeDir), None],
-        "copy" | "copy2" | "copyfile" | "copyFile" | "copytree" | "cp" | "cp_r" | "unpack_archive" => {
-            [Some(Read), Some(Into)]
-        }
+        "copy" | "copy2" | "copyfile" | "copyFile" | "copytree" | "cp" | "cp_r" => [Some(Read), Some(Into)],
+        "unpack_archive" => [Some(Read), Some(Into)],
+        "extractall" => [Some(Into), None],
         "move" | "mv" => [Some(RemoveTree), Some(Into)],
         "rename" | "renames" | "replace" => [Some(RemoveTree), Some(Replace)],
         "symlink" | "link" | "ln_s" => [None, Some(Replace)],
-        "extractall" => [Some(Into), None],
         "readFile" | "read" | "readlines" | "file_get_contents" => [Some(Read), None],
         _ => return None,
     })
 }
 
-/// What a method of a path object does with the path and with its argument.
-fn method(call: &Call) -> Option<[Option<Access>; 2]> {
+/// A method of a path object, which is itself the first path.
+fn method(call: &Call) -> Option<Accesses> {
     Some(match call.name {
-        "write_text" | "write_bytes" | "touch" | "chmod" => [Some(Access::Write), None],
-        "unlink" | "rmdir" => [Some(Access::Remove), None],
-        "mkdir" => [Some(Access::MakeDir), None],
-        "symlink_to" | "hardlink_to" => [Some(Access::Replace), None],
+        "write_text" | "write_bytes" | "touch" | "chmod" => [Some(Write), None],
+        "unlink" | "rmdir" => [Some(Remove), None],
+        "mkdir" => [Some(MakeDir), None],
+        "symlink_to" | "hardlink_to" => [Some(Replace), None],
         // A string's `replace` has two arguments.
-        "rename" | "replace" if call.args.len() == 1 => [Some(Access::RemoveTree), Some(Access::Replace)],
-        "read_text" | "read_bytes" => [Some(Access::Read), None],
+        "rename" | "replace" if call.args.len() == 1 => [Some(RemoveTree), Some(Replace)],
+        "read_text" | "read_bytes" => [Some(Read), None],
         _ => return None,
     })
 }
@@ -52,96 +59,96 @@ pub fn acts(name: &str) -> bool {
     function(name).is_some() || matches!(name, "open" | "system" | "chdir")
 }
 
-/// Tells `host` what the call does, and returns the paths that it gives back.
-pub fn perform(host: &mut dyn Host, language: Language, call: &Call) -> Values {
-    let arg = |index: usize| call.args.get(index).map_or(&[][..], Vec::as_slice);
-    let is_on_path = !call.receiver.is_empty() && !FILE_MODULES[1..].contains(&call.owner);
+/// What the call does to paths.
+pub fn touched(language: Language, call: &Call) -> Vec<(Access, String)> {
+    let (accesses, paths) = match call.name {
+        "open" | "openSync" | "fopen" | "new" | "ZipFile" => return opened(language, call),
+        _ if !call.receiver.is_empty() => (method(call), [&call.receiver[..], call.arg(0, "target")]),
+        name if COMMON_NAMES.contains(&name) && !FILE_MODULES.contains(&call.owner) => return Vec::new(),
+        name => (function(name), [call.arg(0, "src"), call.arg(1, "dst")]),
+    };
+    let pairs = accesses.into_iter().flatten().zip(paths);
+    pairs
+        .flat_map(|(access, paths)| paths.iter().filter_map(move |path| Some((access?, path.clone()))))
+        .collect()
+}
+
+fn opened(language: Language, call: &Call) -> Vec<(Access, String)> {
+    let text = |values: &[String]| values.first().cloned().unwrap_or_default();
+    let (paths, writes) = if language == Language::Perl && call.name == "open" {
+        // `open FILE, ">", path` or `open FILE, ">path"`.
+        let mode = text(call.arg(1, ""));
+        let in_mode = vec![mode.trim_start_matches(['>', '<', '+', ' ']).to_owned()];
+        (call.args.get(2).cloned().unwrap_or(in_mode), mode.starts_with(['>', '+']))
+    } else {
+        let is_method = !call.receiver.is_empty();
+        let mode = text(call.arg((!is_method).into(), "mode"));
+        let paths = if is_method { &call.receiver } else { call.arg(0, "file") };
+        (paths.to_vec(), mode.len() < 6 && (mode.starts_with(['w', 'a', 'x']) || mode.contains('+')))
+    };
+    paths.into_iter().map(|path| (if writes { Write } else { Read }, path)).collect()
+}
+
+/// Changes directory or starts a command, if the call is one that does.
+pub fn run(host: &mut dyn Host, language: Language, call: &Call) {
+    const STARTERS: [&str; 11] = [
+        "system",
+        "popen",
+        "exec",
+        "execSync",
+        "run",
+        "call",
+        "check_call",
+        "check_output",
+        "Popen",
+        "spawnSync",
+        "execFileSync",
+    ];
+    let is_from_library =
+        matches!(call.owner, "os" | "subprocess" | "child_process" | "cp" | "require" | "process" | "Dir")
+            || call.name.ends_with("Sync")
+            || (call.owner.is_empty() && language != Language::Python);
+    if call.name == "chdir" {
+        host.change_dir(call.arg(0, "path").first().map_or("/\0", String::as_str));
+    } else if is_from_library && STARTERS.contains(&call.name) {
+        let is_moved = call.named.iter().any(|(name, _)| *name == "cwd");
+        let folder =
+            call.arg(usize::MAX, "cwd").first().map_or(if is_moved { "/\0" } else { "." }, String::as_str);
+        match &call.args.concat()[..] {
+            [text] if !is_moved => host.run_shell(Script::Text(text), &[]),
+            [text] => host.run(folder, &["sh".into(), "-c".into(), text.clone()]),
+            argv => host.run(folder, argv),
+        }
+    }
+}
+
+/// The paths that the call gives back.
+pub fn value(host: &mut dyn Host, call: &Call) -> Values {
     let joined = |start: &[String], parts: &[Values]| {
         parts.iter().fold(start.to_vec(), |path, part| combine(&path, part, join))
     };
-    match call.name {
-        "open" | "openSync" | "fopen" | "new" | "ZipFile" => open(host, language, call, is_on_path),
-        "chdir" => arg(0).iter().take(1).for_each(|folder| host.change_dir(folder)),
-        "system" | "popen" | "exec" | "execSync" | "run" | "call" | "check_call" | "check_output"
-        | "Popen" | "spawnSync" | "execFileSync" => run(host, language, call),
-        "resolve" | "absolute" | "expanduser" | "joinpath" if is_on_path => {
-            return from_home(host, joined(&call.receiver, &call.args));
-        }
-        "glob" | "rglob" | "iterdir" | "with_suffix" | "with_name" if is_on_path => {
-            let folder = |path| if call.name.starts_with("with") { dir_name(path) } else { path };
-            return call.receiver.iter().map(|path| join(folder(path), UNKNOWN_TEXT)).collect();
-        }
-        "Path" | "Pathname" | "str" | "join" | "resolve" | "abspath" | "realpath" | "normpath" | "glob"
-        | "sorted"
-            if !is_on_path =>
-        {
-            return joined(arg(0), call.args.get(1..).unwrap_or_default());
-        }
-        "expanduser" | "expand_path" => return from_home(host, arg(0).to_vec()),
-        "home" | "homedir" => return from_home(host, vec!["~".into()]),
-        "dirname" => return arg(0).iter().map(|path| dir_name(path).to_owned()).collect(),
-        _ if is_on_path => touch(host, method(call), [&call.receiver, arg(0)]),
-        name if FILE_MODULES.contains(&call.owner)
-            || name.ends_with("Sync")
-            || name.starts_with("to_")
-            || name.len() > 9 =>
-        {
-            touch(host, function(name), [arg(0), arg(1)]);
-        }
-        _ => {}
-    }
-    Values::new()
-}
-
-fn touch(host: &mut dyn Host, accesses: Option<[Option<Access>; 2]>, paths: [&[String]; 2]) {
-    for (access, paths) in accesses.into_iter().flatten().zip(paths) {
-        for (access, path) in
-            paths.iter().filter(|path| !path.starts_with(UNKNOWN)).filter_map(|path| Some((access?, path)))
-        {
-            host.access(access, path);
-        }
-    }
-}
-
-fn open(host: &mut dyn Host, language: Language, call: &Call, is_on_path: bool) {
-    let named = |wanted: &str| call.named.iter().find(|(name, _)| *name == wanted).map(|(_, values)| values);
-    let mut args = call.args.iter();
-    let (paths, mode) = if language == Language::Perl && call.name == "open" {
-        // `open FILE, ">", path` or `open FILE, ">path"`.
-        let Some(mode) = args.nth(1).and_then(|mode| mode.first()) else { return };
-        let in_mode = vec![mode.trim_start_matches(['>', '<', '+', ' ']).to_owned()];
-        (args.next().cloned().unwrap_or(in_mode), if mode.starts_with(['>', '+']) { "w" } else { "r" })
-    } else {
-        let paths = if is_on_path { Some(&call.receiver) } else { args.next().or(named("file")) };
-        let mode = args.next().or(named("mode")).and_then(|mode| mode.first());
-        (paths.cloned().unwrap_or_default(), mode.map_or("r", String::as_str))
+    let mut from_home = |paths: Values| -> Values {
+        let home = host.variable("HOME").unwrap_or("~".into());
+        paths
+            .into_iter()
+            .map(|path| path.strip_prefix('~').map(|rest| format!("{home}{rest}")).unwrap_or(path))
+            .collect()
     };
-    let writes = mode.len() < 6 && (mode.starts_with(['w', 'a', 'x']) || mode.contains('+'));
-    touch(host, Some([Some(if writes { Access::Write } else { Access::Read }), None]), [&paths, &[]]);
-}
-
-fn run(host: &mut dyn Host, language: Language, call: &Call) {
-    let is_process = matches!(call.owner, "os" | "subprocess" | "child_process" | "cp" | "require")
-        || call.name.ends_with("Sync")
-        || (call.owner.is_empty() && language != Language::Python);
-    let words: Vec<String> = call.args.concat();
-    let folder = call
-        .named
-        .iter()
-        .find(|(name, _)| *name == "cwd")
-        .map(|(_, folder)| folder.first().map_or("/\0", String::as_str));
-    match &words[..] {
-        _ if !is_process => {}
-        [text] if folder.is_none() => host.run_shell(Script::Text(text), &[]),
-        [text] => host.run(folder.unwrap_or("."), &["sh".into(), "-c".into(), text.clone()]),
-        argv => host.run(folder.unwrap_or("."), argv),
+    let first = call.arg(0, "");
+    match (call.name, &call.receiver[..]) {
+        (
+            "Path" | "Pathname" | "str" | "join" | "resolve" | "abspath" | "realpath" | "normpath" | "glob"
+            | "sorted",
+            [],
+        ) => joined(first, call.args.get(1..).unwrap_or_default()),
+        ("expanduser" | "expand_path", []) => from_home(first.to_vec()),
+        ("home" | "homedir", []) => from_home(vec!["~".into()]),
+        ("dirname", []) => first.iter().map(|path| dir_name(path).to_owned()).collect(),
+        ("resolve" | "absolute" | "expanduser" | "joinpath", paths) => from_home(joined(paths, &call.args)),
+        ("glob" | "rglob" | "iterdir", paths) => paths.iter().map(|path| join(path, UNKNOWN_TEXT)).collect(),
+        ("with_suffix" | "with_name", paths) => {
+            paths.iter().map(|path| join(dir_name(path), UNKNOWN_TEXT)).collect()
+        }
+        _ => Values::new(),
     }
-}
-
-fn from_home(host: &mut dyn Host, paths: Values) -> Values {
-    let home = host.variable("HOME").unwrap_or("~".into());
-    paths
-        .into_iter()
-        .map(|path| path.strip_prefix('~').map(|rest| format!("{home}{rest}")).unwrap_or(path))
-        .collect()
 }

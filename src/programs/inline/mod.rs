@@ -3,6 +3,7 @@
 //! Only literal paths, and variables that hold them, are followed to a writing call. Computed paths are the fence's job.
 
 mod calls;
+mod helpers;
 mod reader;
 mod tokens;
 

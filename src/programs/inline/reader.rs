@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use super::helpers::Helpers;
 use super::{Language, Token, calls, tokens};
 use crate::limits;
-use crate::partial::{UNKNOWN_TEXT, dir_name, join};
+use crate::partial::{UNKNOWN, UNKNOWN_TEXT, dir_name, join};
 use crate::programs::Host;
 
 /// The texts that an expression may be: one, or a list's elements. Empty if nothing is known.
@@ -23,18 +24,28 @@ pub struct Call<'a> {
     pub named: Vec<(&'a str, Values)>,
 }
 
+impl Call<'_> {
+    /// An argument, whether it is given by position or by name.
+    pub fn arg(&self, position: usize, name: &str) -> &[String] {
+        let by_name = || self.named.iter().find(|(given, _)| *given == name).map(|(_, values)| values);
+        self.args.get(position).or_else(by_name).map_or(&[], Vec::as_slice)
+    }
+}
+
 struct Reader<'a, 'h> {
     host: &'h mut dyn Host,
     language: Language,
     args: &'a [String],
     rest: &'a [Token<'a>],
     variables: HashMap<&'a str, Values>,
+    helpers: Helpers<'a>,
     depth: u32,
 }
 
 pub fn read(host: &mut dyn Host, language: Language, program: &str, args: &[String]) {
     let tokens = tokens(program, language);
-    let mut reader = Reader { host, language, args, rest: &tokens, variables: HashMap::new(), depth: 0 };
+    let (variables, helpers) = Default::default();
+    let mut reader = Reader { host, language, args, rest: &tokens, variables, helpers, depth: 0 };
     while !reader.rest.is_empty() {
         reader.statement();
     }
@@ -53,7 +64,18 @@ impl<'a> Reader<'a, '_> {
             [Token::Name(_), Token::Mark(b'='), Token::Mark(b'=' | b'>' | b'~'), ..] => {
                 self.rest = &self.rest[3..]
             }
-            [Token::Name(name), Token::Mark(b'=') | Token::Name("in" | "of"), rest @ ..] => {
+            [Token::Name("def" | "function"), Token::Name(name), Token::Mark(b'('), rest @ ..] => {
+                self.define(name, rest)
+            }
+            [Token::Name(name), Token::Mark(b'=') | Token::Name("of"), rest @ ..]
+            | [Token::Name("for"), Token::Name(name), Token::Name("in"), rest @ ..]
+            | [
+                Token::Name(name),
+                Token::Mark(b':'),
+                Token::Name("str" | "Path"),
+                Token::Mark(b'='),
+                rest @ ..,
+            ] => {
                 self.rest = rest;
                 let values = self.expression();
                 self.variables.insert(name, values);
@@ -67,6 +89,18 @@ impl<'a> Reader<'a, '_> {
             }
         }
         Values::new()
+    }
+
+    /// `rest` starts with the parameters.
+    fn define(&mut self, function: &'a str, rest: &'a [Token<'a>]) {
+        let parameters;
+        (parameters, self.rest) =
+            rest.split_at(rest.iter().take_while(|token| **token != Token::Mark(b')')).count());
+        for parameter in parameters.split(|token| *token == Token::Mark(b',')) {
+            if let Some(Token::Name(name)) = parameter.first() {
+                self.variables.insert(name, self.helpers.parameter(function));
+            }
+        }
     }
 
     fn expression(&mut self) -> Values {
@@ -149,7 +183,15 @@ impl<'a> Reader<'a, '_> {
             && matches!(self.rest.first(), Some(Token::Name(_) | Token::Text { .. }));
         let end = if self.eat(b'(') { b')' } else { takes_bare_arguments.then_some(b';')? };
         let (args, named) = self.arguments(end);
-        Some(calls::perform(self.host, self.language, &Call { owner, name, receiver, args, named }))
+        let call = Call { owner, name, receiver, args, named };
+        let own = self.helpers.call(name, &call.args).filter(|_| owner.is_empty());
+        for (access, path) in own.unwrap_or_else(|| calls::touched(self.language, &call)) {
+            if !path.starts_with(UNKNOWN) && !self.helpers.keep_for_later(access, &path) {
+                self.host.access(access, &path);
+            }
+        }
+        calls::run(self.host, self.language, &call);
+        Some(calls::value(self.host, &call))
     }
 
     fn arguments(&mut self, end: u8) -> (Vec<Values>, Vec<(&'a str, Values)>) {

@@ -46,6 +46,15 @@ pub fn tokens(program: &str, language: Language) -> Vec<Token<'_>> {
                 tokens.push(Token::Text { text, interpolates });
                 length
             }
+            b's' | b'y' | b'm'
+                if language == Language::Perl && rest[1..].starts_with(['/', '#', '|', '!']) =>
+            {
+                tokens.push(Token::Name("regex"));
+                let (delimiter, pattern_end) = (&rest[1..2], quoted(&rest[1..], &rest[1..2]).1);
+                let replacement =
+                    rest.get(pattern_end..).filter(|after| first != b'm' && after.starts_with(delimiter));
+                pattern_end + replacement.map_or(1, |after| quoted(after, delimiter).1)
+            }
             _ if is_name_byte(&first) => {
                 let length = rest.bytes().take_while(is_name_byte).count();
                 tokens.push(Token::Name(&rest[..length]));

@@ -46,6 +46,7 @@ fn subagents_cannot_read_them_anywhere() {
             ("Read", json!({"file_path": cwd.join("src/MEMORY.md")})),
             ("Grep", json!({"pattern": "old text"})),
             ("Grep", json!({"pattern": "dreams", "glob": "*.py"})),
+            shell("grep -r unheard-of / --include=*.none"),
             shell("cat TOOLS.md; ls -l SOUL.md; echo SOUL.md; grep -r dreams src"),
         ] {
             assert_eq!(ask(call.clone()), Answer::Pass, "{call:?}");
