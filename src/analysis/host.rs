@@ -6,7 +6,7 @@ use super::Action;
 use super::frame::Frame;
 use super::state::Dir;
 use super::view::Planned;
-use crate::partial::{UNKNOWN_TEXT, join};
+use crate::partial::{UNKNOWN_TEXT, dir_name, join};
 use crate::programs::{Access, Entry, FileKind, Host, Lines, Report, Script};
 use crate::shell::Value;
 
@@ -96,7 +96,7 @@ impl Host for Frame<'_, '_> {
         };
         let planned = match entry {
             Entry::Text(text) => {
-                self.walker.view.plan_dir(crate::partial::dir_name(&path));
+                self.walker.view.plan_dir(dir_name(&path));
                 Planned::File(text)
             }
             Entry::LinkTo(target) => Planned::Link(target.to_owned()),

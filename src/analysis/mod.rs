@@ -17,6 +17,7 @@ mod scripts;
 mod simple;
 mod state;
 mod streams;
+mod touch;
 mod unparsed;
 mod view;
 mod walker;
@@ -27,6 +28,7 @@ pub use effect::{Action, Effect, Origin, Target};
 use state::State;
 use walker::Walker;
 
+use crate::dirs;
 use crate::limits::{self, Exceeded};
 use crate::programs::{Access, Table};
 use crate::shell::syntax::Span;
@@ -65,7 +67,7 @@ pub fn of_paths<'a>(paths: impl IntoIterator<Item = (Access, &'a Path)>, options
     for (access, path) in paths {
         let path = path.to_string_lossy();
         // MCP servers expand `~` themselves.
-        let from_home = path.strip_prefix("~/").and_then(|rest| Some(crate::dirs::home()?.join(rest)));
+        let from_home = path.strip_prefix("~/").and_then(|rest| Some(dirs::home()?.join(rest)));
         walker.touch(&state, access, &from_home.as_deref().map_or(path, Path::to_string_lossy), None);
     }
     Analysis { effects: walker.effects, heredoc_bodies: Vec::new(), exceeded: walker.exceeded }

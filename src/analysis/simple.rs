@@ -11,6 +11,7 @@ use crate::partial::{UNKNOWN, base_name, is_known, join};
 use crate::programs::{self, FileKind, Host, Lines, Script};
 use crate::shell::syntax::{Redirect, Redirection, Simple};
 use crate::shell::{self, Value};
+use crate::text;
 
 /// The words of a command that are kept with its [`Action::Start`]: enough for a subcommand and its options.
 const KEPT_WORDS: usize = 8;
@@ -110,7 +111,7 @@ impl Walker<'_> {
         let Some(path) = argv.first() else { return Flow::ok(state) };
         self.step(|walker| {
             walker.record(Action::Start(
-                argv.iter().take(KEPT_WORDS).map(|word| crate::text::cut(word, 256).into()).collect(),
+                argv.iter().take(KEPT_WORDS).map(|word| text::cut(word, 256).into()).collect(),
             ));
             let table = walker.options.table;
             let mut frame = Frame::new(walker, state.clone());

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use rpds::RedBlackTreeMap;
 
 use crate::checkout::paths;
+use crate::shell;
 use crate::shell::Value;
 use crate::shell::syntax::Command;
 
@@ -107,7 +108,7 @@ impl State {
             // The client gives CLAUDE_PROJECT_DIR to hooks alone, and a shell never inherits IFS.
             let is_inherited =
                 !self.options.environment_is_cleared && !matches!(name, "CLAUDE_PROJECT_DIR" | "IFS");
-            let text = (is_inherited && crate::shell::is_name(name)).then(|| env::var(name).ok()).flatten();
+            let text = (is_inherited && shell::is_name(name)).then(|| env::var(name).ok()).flatten();
             Binding {
                 exported: text.is_some(),
                 values: [text.map_or(Value::Unset, |text| Value::Text(text.into()))].into(),

@@ -5,11 +5,10 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::fs;
-use std::io;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::{fs, io};
 
 use crate::checkout::paths::{self, LinkLoop};
 use crate::partial::{UNKNOWN, dir_name, is_known, join};

@@ -1,15 +1,15 @@
 //! The few small files through which git ties a checkout to its repository.
 
 use std::ffi::OsStr;
-use std::fs;
-use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
 use super::paths;
 use crate::files;
+use crate::git::Git;
 
 const POINTER_LIMIT: u64 = 8 << 10;
 const CONFIG_LIMIT: u64 = 4 << 20;
@@ -96,7 +96,7 @@ pub(super) fn branch(git_dir: &Path) -> Option<String> {
         return Some(name);
     }
     // The reftable format keeps HEAD in a binary table.
-    crate::git::Git::at(git_dir).args(["symbolic-ref", "--short", "HEAD"]).text().ok()
+    Git::at(git_dir).args(["symbolic-ref", "--short", "HEAD"]).text().ok()
 }
 
 /// The path in a pointer file, which may be relative to `base`.

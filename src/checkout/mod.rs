@@ -8,9 +8,8 @@ pub mod paths;
 pub mod records;
 mod territory;
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 pub use git_files::GitDirs;
 use serde::{Deserialize, Serialize};

@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::output::{self, BAD, DOUBTFUL, FAINT, GOOD, PLAIN, paint};
 use super::{Status, show};
 use crate::analysis::{Action, Analysis, Effect};
+use crate::checkout::Place;
 use crate::hook::guard::{self, Objection};
 use crate::hook::situation::Situation;
 use crate::journal::scratch;
@@ -103,7 +104,7 @@ impl Check {
                 action,
                 path: partial::show(&path.to_string_lossy()),
                 place: match place {
-                    Some(crate::checkout::Place::Own) if situation.isolation.is_none() => "main checkout",
+                    Some(Place::Own) if situation.isolation.is_none() => "main checkout",
                     place => place.map_or("outside the repository", |place| place.name()),
                 },
                 cause: cause.as_ref().map(Cause::code),

@@ -1,9 +1,8 @@
 //! `treefence install` and `treefence uninstall`.
 
-use std::env;
-use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
@@ -125,6 +124,13 @@ impl Target {
         if before == after {
             println!("Nothing to change in {}.", file.display());
             return Ok(false);
+        }
+        if let Some(at) = before.find(char::REPLACEMENT_CHARACTER) {
+            bail!(
+                "line {} of {} is not UTF-8, and would be spoilt",
+                1 + before[..at].matches('\n').count(),
+                file.display()
+            );
         }
         if self.dry_run {
             let name = file.display().to_string();

@@ -17,8 +17,7 @@ mod restore;
 mod run;
 mod show;
 
-use std::env;
-use std::io;
+use std::{env, io};
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};

@@ -17,6 +17,7 @@ use super::{Layout, exempt};
 use crate::checkout::Checkout;
 use crate::journal::shelf::{FENCED, UNINSTALLED};
 use crate::journal::{pause, scratch};
+use crate::settings::claude::ClaudeSettings;
 use crate::settings::{Mode, Settings};
 use crate::shell::syntax::{Kind, Part};
 use crate::{dirs, shell, text};
@@ -70,19 +71,32 @@ fn fence_call(armed: &OsStr, string: &OsStr) -> Result<()> {
     }
     // Noted first, since the records are read-only afterwards.
     let session = env::var("CLAUDE_CODE_SESSION_ID").unwrap_or_default();
-    if !has_fenced(&session) {
-        FENCED.put(&session, &());
+    if FENCED.get::<bool>(&session).is_none() {
+        FENCED.put(&session, &true);
     }
-    super::enter(&layout(&worktree, &settings)).inspect_err(|_| _ = FENCED.remove(&session))
+    super::enter(&layout(&worktree, &settings)).inspect_err(|_| FENCED.put(&session, &false))
 }
 
 pub fn layout(worktree: &Checkout, settings: &Settings) -> Layout {
     Layout::new(&scratch::territory(worktree, false), settings)
 }
 
-/// Whether a shell of this session has come through the launcher.
+/// Forgets what is known of the session's shells. Those in the client's own sandbox may be refused a namespace, and cannot say so.
+pub fn reset(session: &str, project: &Path) {
+    if is_sandboxed(project) {
+        FENCED.put(session, &false);
+    } else {
+        FENCED.remove(session);
+    }
+}
+
+pub fn is_sandboxed(project: &Path) -> bool {
+    ClaudeSettings::load(Some(project)).value("/sandbox/enabled") == Some(true)
+}
+
+/// Whether the session's shells are known to get into the fence.
 pub fn has_fenced(session: &str) -> bool {
-    FENCED.get::<()>(session).is_some()
+    FENCED.get(session) == Some(true)
 }
 
 /// What a person has done to lift the fence, if anything.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::checkout::{Place, Territory, paths, records};
+use crate::checkout::{Checkout, Place, Territory, paths, records};
 use crate::dirs;
 use crate::settings::claude::ClaudeSettings;
 use crate::settings::{PROJECT_FILE, Settings};
@@ -25,7 +25,7 @@ impl Layout {
         if let Some(main) = main {
             writable.extend(ClaudeSettings::load(Some(main)).shared_folders(main));
         }
-        writable.extend(settings.allow.fixed_starts().filter_map(|start| opened_by(&start, territory)));
+        writable.extend(opened_by_allow(worktree, settings));
 
         let protected = settings.protect.fixed_starts().map(|start| Path::new("/").join(start));
         let protected = protected.filter(|path| {
@@ -62,11 +62,17 @@ impl Layout {
     }
 }
 
-/// What must be writable for a pattern of `allow` to work: the deepest part of its fixed start that exists.
-fn opened_by(start: &Path, territory: &Territory) -> Option<PathBuf> {
-    let absolute = Path::new("/").join(start);
-    let is_absolute = territory.place(&absolute).is_protected();
-    let path = if is_absolute { absolute } else { territory.worktree.main.as_ref()?.join(start) };
-    // A program may replace a file by renaming another over it, for which it needs the folder.
-    path.ancestors().find(|folder| folder.is_dir()).map(paths::resolve)
+/// What must be writable for `allow` to work: for each pattern, the deepest part of its fixed start that exists.
+pub fn opened_by_allow(checkout: &Checkout, settings: &Settings) -> Vec<PathBuf> {
+    let Some(main) = checkout.main.as_deref() else { return Vec::new() };
+    let is_in_repository = |path: &PathBuf| {
+        path.starts_with(main) || checkout.worktrees().iter().any(|other| path.starts_with(&other.root))
+    };
+    let opened = |start: PathBuf| {
+        let path =
+            Some(Path::new("/").join(&start)).filter(is_in_repository).unwrap_or_else(|| main.join(&start));
+        // A program may replace a file by renaming another over it, for which it needs the folder.
+        path.ancestors().find(|folder| folder.is_dir()).map(paths::resolve)
+    };
+    settings.allow.fixed_starts().filter_map(opened).collect()
 }

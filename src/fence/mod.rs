@@ -6,10 +6,12 @@ pub mod launcher;
 mod layout;
 #[cfg_attr(not(target_os = "linux"), path = "no_namespace.rs")]
 mod namespace;
+#[cfg(target_os = "linux")]
+mod ssh;
 
 use std::process::{Command, Stdio};
 
-pub use layout::Layout;
+pub use layout::{Layout, opened_by_allow};
 pub use namespace::enter;
 
 /// The argument that makes the binary try the fence and exit.

@@ -1,31 +1,33 @@
 //! A mount namespace in which the protected folders are read-only.
 
-use std::fs;
-use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::Path;
+use std::{fs, io};
 
 use anyhow::{Context, Result};
 use rustix::fs::CWD;
-use rustix::mount::{self, MountFlags, MountPropagationFlags, MoveMountFlags, OpenTreeFlags};
+use rustix::mount::{self, MountPropagationFlags, MoveMountFlags, OpenTreeFlags};
 use rustix::process::{getegid, geteuid};
 use rustix::thread::{UnshareFlags, unshare_unsafe};
 
-use super::Layout;
-
-const SSH_INCLUDES: &str = "/etc/ssh/ssh_config.d";
+use super::{Layout, ssh};
+use crate::files;
 
 /// Moves this process, which must have one thread, into the fence.
 pub fn enter(layout: &Layout) -> Result<()> {
     let cwd = std::env::current_dir()?;
     // Root needs no user namespace, and would lose its powers in one.
     // SAFETY: only unsharing the descriptor table is unsafe.
-    if !geteuid().is_root() || unsafe { unshare_unsafe(UnshareFlags::NEWNS) }.is_err() {
+    let is_privileged = geteuid().is_root() && unsafe { unshare_unsafe(UnshareFlags::NEWNS) }.is_ok();
+    if !is_privileged {
         enter_as_user().context("this system forbids unprivileged user namespaces")?;
     }
     // Mounts made outside still arrive here, and ours never get out.
     mount::mount_change("/", MountPropagationFlags::DOWNSTREAM | MountPropagationFlags::REC)
         .context("cannot mount")?;
+    if !is_privileged {
+        ssh::adopt_config();
+    }
 
     // The writable trees are cloned first, while they still have their own flags.
     let writable = layout.writable.iter().filter_map(|path| Some((path, Some(clone_tree(path).ok()?))));
@@ -36,7 +38,7 @@ pub fn enter(layout: &Layout) -> Result<()> {
             Ok(mount::move_mount(tree, "", CWD, path, MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH)?)
         };
         // Another agent's worktree may vanish at any moment.
-        crate::files::optional(tree.map_or_else(|| read_only_tree(path), Ok).and_then(attach))
+        files::optional(tree.map_or_else(|| read_only_tree(path), Ok).and_then(attach))
             .with_context(|| format!("cannot mount {}", path.display()))?;
     }
     // The old working directory is on the mount that now lies underneath.
@@ -50,23 +52,6 @@ fn enter_as_user() -> io::Result<()> {
     fs::write("/proc/self/setgroups", "deny")?;
     fs::write("/proc/self/uid_map", format!("{user} {user} 1"))?;
     fs::write("/proc/self/gid_map", format!("{group} {group} 1"))?;
-    if let Err(error) = adopt_ssh_includes() {
-        tracing::warn!(%error, "cannot copy {SSH_INCLUDES}");
-    }
-    Ok(())
-}
-
-/// In here root's files seem to be nobody's, and ssh rejects an included file unless it is root's or the user's.
-fn adopt_ssh_includes() -> io::Result<()> {
-    let paths = fs::read_dir(SSH_INCLUDES).into_iter().flatten().flatten().map(|entry| entry.path());
-    let includes: Vec<_> = paths.filter_map(|path| Some((fs::read(&path).ok()?, path))).collect();
-    if !includes.is_empty() {
-        mount::mount("tmpfs", SSH_INCLUDES, "tmpfs", MountFlags::empty(), c"mode=755")?;
-    }
-    for (contents, path) in includes {
-        fs::write(&path, contents)?;
-        fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o644))?;
-    }
     Ok(())
 }
 

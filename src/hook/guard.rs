@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::situation::Situation;
 use crate::analysis::{self, Action, Analysis, Effect, Options};
+use crate::checkout::paths;
 use crate::journal::scratch;
-use crate::memory;
 use crate::policy::{self, Judge, Standing, Violation};
-use crate::programs::{Access, Report};
+use crate::programs::{Access, Report, Search};
 use crate::protocol::Tool;
 use crate::settings::Mode;
+use crate::{memory, text};
 
 #[derive(Default)]
 pub struct Verdict {
@@ -39,11 +40,9 @@ pub fn analyze(situation: &Situation, tool: &Tool, cwd: &Path, in_hindsight: boo
         }
         Tool::Read { path } => analysis::of_paths([(Access::Read, path.as_path())], &options),
         Tool::Grep { path, pattern, glob } => {
-            let root = crate::checkout::paths::resolve(&cwd.join(path.as_deref().unwrap_or(cwd)));
-            let search = crate::programs::Search {
-                patterns: pattern.iter().cloned().collect(),
-                globs: glob.iter().cloned().collect(),
-            };
+            let root = paths::resolve(&cwd.join(path.as_deref().unwrap_or(cwd)));
+            let search =
+                Search { patterns: pattern.iter().cloned().collect(), globs: glob.iter().cloned().collect() };
             let mut analysis = analysis::of_paths([(Access::Read, root.as_path())], &options);
             analysis.effects.push(Effect {
                 action: Action::Report(Report::Search(root, search)),
@@ -101,7 +100,7 @@ fn object(situation: &Situation, tool: &Tool, violation: &Violation) -> Option<O
     for mistake in &situation.settings().mistakes {
         message = format!(
             "{message}\nA mistake in the settings is being ignored: {}",
-            crate::text::inert(&mistake.to_string())
+            text::inert(&mistake.to_string())
         );
     }
     Some(Objection { mode, code: violation.cause.code(), message })

@@ -2,12 +2,12 @@
 
 mod changes;
 mod failsafe;
-pub mod guard;
+pub(crate) mod guard;
 mod logging;
 mod occupancy;
 mod post_tool;
 mod pre_tool;
-pub mod situation;
+pub(crate) mod situation;
 mod start;
 mod stop_hooks;
 mod worktree;

@@ -10,8 +10,7 @@ use super::situation::Situation;
 use super::{occupancy, tell};
 use crate::checkout::Checkout;
 use crate::fence::{self, launcher};
-use crate::journal::assignments;
-use crate::journal::shelf::{self, FENCED};
+use crate::journal::{assignments, shelf};
 use crate::policy::Standing;
 use crate::protocol::{Caller, Reply};
 
@@ -23,10 +22,13 @@ pub fn session(caller: &Caller, source: &str) -> Result<Reply> {
     if kept.is_some() || source != "compact" {
         assignments::set(caller, kept.map_or(here, |assignment| assignment.worktree));
     }
-    arm_fence(caller, source)?;
+    let situation = Situation::of(caller)?;
+    if source != "compact" {
+        launcher::reset(&caller.session, situation.project());
+    }
+    arm_fence()?;
     occupancy::agent_start(caller)?;
 
-    let situation = Situation::of(caller)?;
     let mistakes = situation.settings().mistakes.iter();
     let mut news: Vec<_> =
         mistakes.map(|mistake| format!("A mistake in the settings is being ignored: {mistake}")).collect();
@@ -54,10 +56,7 @@ pub fn subagent(caller: &Caller) -> Result<Reply> {
 }
 
 /// Every session gets the line, since any may enter a worktree or start an isolated subagent later.
-fn arm_fence(caller: &Caller, source: &str) -> Result<()> {
-    if source != "compact" {
-        FENCED.remove(&caller.session);
-    }
+fn arm_fence() -> Result<()> {
     let Some(path) = env::var_os("CLAUDE_ENV_FILE").filter(|path| !path.is_empty()) else { return Ok(()) };
     if let Some(obstacle) = fence::obstacle() {
         tracing::info!("no fence: {obstacle}");

@@ -9,8 +9,8 @@ use super::Record;
 use crate::settings::Settings;
 use crate::{dirs, files};
 
-pub const FILE_LIMIT: u64 = 8 << 20;
-pub const FILE_COUNT: usize = 8;
+const FILE_LIMIT: u64 = 8 << 20;
+pub(super) const FILE_COUNT: usize = 8;
 
 /// The file in use is number 0, and higher numbers are older.
 pub(super) fn file(folder: &Path, number: usize) -> PathBuf {

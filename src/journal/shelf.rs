@@ -29,7 +29,7 @@ pub struct Shelf {
 pub const AGENTS: Shelf = Shelf { name: "agents", lifetime: MONTH };
 /// Where and when each agent's latest shell call began.
 pub const CALLS: Shelf = Shelf { name: "calls", lifetime: DAY };
-/// The sessions whose shell has entered the fence.
+/// Whether each session's shells get into the fence.
 pub const FENCED: Shelf = Shelf { name: "fenced", lifetime: MONTH };
 pub const PAUSES: Shelf = Shelf { name: "pauses", lifetime: Duration::MAX };
 /// The scratch worktrees that each worktree has made.

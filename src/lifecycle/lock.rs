@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::processes::Process;
-use crate::checkout::Checkout;
-use crate::checkout::records;
+use crate::checkout::{Checkout, records};
 use crate::files;
 
 const CREATING: &str = "treefence is creating this worktree";

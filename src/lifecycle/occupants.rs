@@ -8,8 +8,7 @@ use anyhow::Result;
 use super::lock::{self, Lock};
 use super::name::name_of;
 use super::processes::WorkingFolders;
-use crate::checkout::Checkout;
-use crate::checkout::records;
+use crate::checkout::{Checkout, records};
 use crate::files;
 
 /// Among a worktree's records: one empty file for each running subagent.

@@ -10,9 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::lock::Lock;
 use super::name::{branch_for, name_of};
-use crate::checkout::AGENT_WORKTREES;
-use crate::checkout::Checkout;
-use crate::checkout::records;
+use crate::checkout::{AGENT_WORKTREES, Checkout, records};
 use crate::files;
 
 pub(super) const RECORD: &str = "origin.json";

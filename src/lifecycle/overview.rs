@@ -1,10 +1,9 @@
 //! Every worktree of a project at a glance.
 
-use std::fs;
 use std::num::NonZero;
 use std::panic::resume_unwind;
 use std::path::PathBuf;
-use std::thread;
+use std::{fs, thread};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -17,8 +16,7 @@ use super::origin::{self, is_for_agents};
 use super::processes::WorkingFolders;
 use super::project::Project;
 use super::work::{State, Work};
-use crate::checkout::Checkout;
-use crate::checkout::records;
+use crate::checkout::{Checkout, records};
 
 #[derive(Serialize)]
 pub struct Summary {

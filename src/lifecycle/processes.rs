@@ -1,8 +1,7 @@
 //! What is running, and where.
 
-use std::env;
-use std::fmt;
 use std::path::{Path, PathBuf};
+use std::{env, fmt};
 
 use anyhow::{Context, Result};
 use rustix::io::Errno;

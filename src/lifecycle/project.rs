@@ -1,15 +1,13 @@
 //! The repository, or the folder under other version control, whose worktrees we look after.
 
-use std::env;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
 
 use super::name::{folder_for, name_of};
 use super::turn::Turn;
-use crate::checkout::AGENT_WORKTREES;
-use crate::checkout::{Checkout, paths};
+use crate::checkout::{AGENT_WORKTREES, Checkout, paths};
 use crate::dirs;
 use crate::git::Git;
 use crate::settings::{PROJECT_FILE, Settings};

@@ -5,14 +5,13 @@ use std::fs;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::lock;
 use super::merged::Mainline;
 use super::origin::is_for_agents;
 use super::processes::WorkingFolders;
 use super::project::Project;
 use super::remove::{self, Removal, Remover};
 use super::work::Work;
-use super::{occupants, overview, tree};
+use super::{lock, occupants, overview, tree};
 use crate::checkout::Checkout;
 use crate::memory::Report;
 

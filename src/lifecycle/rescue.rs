@@ -18,8 +18,7 @@ use super::occupants::{RUNNING, STOPPED};
 use super::project::Project;
 use super::tree::{self, Copier};
 use super::work::Work;
-use crate::checkout::records;
-use crate::checkout::{Checkout, GitDirs};
+use crate::checkout::{Checkout, GitDirs, records};
 use crate::files;
 use crate::git::{self, Git};
 

@@ -10,8 +10,7 @@ use yaml_rust2::Yaml;
 use super::front_matter::{self, items};
 use super::scope::folder_name;
 use super::{Scope, Site};
-use crate::settings::claude;
-use crate::settings::plugins;
+use crate::settings::{claude, plugins};
 use crate::{dirs, files};
 
 const BUILT_IN: [&str; 7] =

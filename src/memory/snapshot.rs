@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::committed::Committed;
 use super::notes::Note;
-use crate::checkout::Checkout;
-use crate::checkout::records;
+use crate::checkout::{Checkout, records};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Snapshot {

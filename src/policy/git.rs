@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Cause, Judge};
-use crate::checkout::{AGENT_WORKTREES, Place, paths};
+use crate::checkout::{AGENT_WORKTREES, GitDirs, Place, paths};
 use crate::programs::GitChange;
 
 impl Judge<'_> {
@@ -42,7 +42,7 @@ impl Judge<'_> {
                 None
             }
             GitChange::PruneWorktrees => {
-                let is_locked = |git: &crate::checkout::GitDirs| git.own.join("locked").exists();
+                let is_locked = |git: &GitDirs| git.own.join("locked").exists();
                 let mut siblings = self.territory.siblings().iter();
                 let stale = siblings
                     .find(|sibling| !sibling.exists() && !sibling.git.as_ref().is_some_and(is_locked))?;

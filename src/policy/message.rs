@@ -1,10 +1,10 @@
 //! A refusal, written for the agent that must recover from it: what was refused, why, and what to do.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Cause, Isolation, Standing, Violation};
 use crate::analysis::Target;
-use crate::checkout::{Place, paths};
+use crate::checkout::{AGENT_WORKTREES, Place, paths};
 use crate::programs::Access;
 use crate::{partial, text};
 
@@ -158,12 +158,10 @@ fn touch_remedy(target: &Target, place: &Place, own: &Path) -> String {
             own_copy(link)
         }
         (_, Place::SharedGit(_)) => "Use git's own commands on your branch instead.".into(),
-        _ if inside.starts_with(crate::checkout::AGENT_WORKTREES) => {
-            "Use a path inside it, or a temporary folder.".into()
-        }
+        _ if inside.starts_with(AGENT_WORKTREES) => "Use a path inside it, or a temporary folder.".into(),
         _ => format!(
             "Use {} instead. Reading and copying from other checkouts is fine.",
-            shown(&own.join(inside).components().collect::<std::path::PathBuf>())
+            shown(&own.join(inside).components().collect::<PathBuf>())
         ),
     }
 }

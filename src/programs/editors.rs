@@ -7,7 +7,9 @@ use crate::partial::is_known;
 pub fn ed(host: &mut dyn Host, argv: &[String]) {
     let args = scan(argv, "-p,--prompt=");
     let file = args.operands.iter().find(|operand| **operand != "-");
-    file.inspect(|file| host.access(Access::Read, file));
+    if let Some(file) = file {
+        host.access(Access::Read, file);
+    }
     let script = host.input().text;
     let mut in_text = false;
     for line in script.lines() {
@@ -18,7 +20,9 @@ pub fn ed(host: &mut dyn Host, argv: &[String]) {
             _ if in_text => in_text = line != ".",
             "a" | "i" | "c" => in_text = true,
             _ if matches!(name, "w" | "W" | "wq" | "x") || !is_known(name) => {
-                path.or(file.copied()).inspect(|path| host.access(Access::Write, path));
+                if let Some(path) = path.or(file.copied()) {
+                    host.access(Access::Write, path);
+                }
             }
             _ => {}
         }
@@ -53,7 +57,9 @@ pub fn sqlite(host: &mut dyn Host, argv: &[String]) {
         let words = shell_words::split(line).unwrap_or_default();
         match words.first().map_or("", String::as_str) {
             ".output" | ".once" | ".backup" | ".save" | ".clone" => {
-                words[1..].last().inspect(|path| host.access(Access::Write, path));
+                if let Some(path) = words[1..].last() {
+                    host.access(Access::Write, path);
+                }
             }
             ".import" | ".read" | ".restore" => only_reads = false,
             _ => {}
@@ -65,7 +71,9 @@ pub fn sqlite(host: &mut dyn Host, argv: &[String]) {
         let lower = statement.to_ascii_lowercase();
         let has = |words: &[&str]| lower.split_whitespace().any(|word| words.contains(&word));
         if lower.starts_with("vacuum into") {
-            statement.split('\'').nth(1).inspect(|path| host.access(Access::Write, path));
+            if let Some(path) = statement.split('\'').nth(1) {
+                host.access(Access::Write, path);
+            }
             continue;
         }
         only_reads &= ["select", "explain", "values"].iter().any(|verb| lower.starts_with(verb))

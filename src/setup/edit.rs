@@ -1,9 +1,8 @@
 //! Adding and removing treefence's hooks while every other byte of the file stays.
 
 use anyhow::{Context, Result};
-use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
-use jsonc_parser::json;
+use jsonc_parser::{ParseOptions, json};
 use serde::Deserialize;
 use serde_json::Value;
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::syntax::{Expansion, List, Part, Word};
 use super::{braces, parameters, pattern};
 use crate::limits::Exceeded;
-use crate::partial::UNKNOWN_TEXT;
+use crate::partial::{UNKNOWN, UNKNOWN_TEXT};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Value {
@@ -197,9 +197,7 @@ impl<'a> Expander<'a> {
         }
         let separators = self.scope.get("IFS").text();
         let separators = separators.as_deref().unwrap_or(" \t\n");
-        for (position, piece) in
-            text.split(|c| c != crate::partial::UNKNOWN && separators.contains(c)).enumerate()
-        {
+        for (position, piece) in text.split(|c| c != UNKNOWN && separators.contains(c)).enumerate() {
             if position > 0 {
                 self.end_field();
             }

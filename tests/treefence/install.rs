@@ -94,6 +94,15 @@ fn a_broken_file_is_left_alone_and_its_line_named() {
 }
 
 #[test]
+fn a_file_in_another_encoding_is_left_alone() {
+    let sandbox = Sandbox::new();
+    let latin1 = b"{\n\"name\": \"caf\xe9\"}";
+    write(user_settings(&sandbox), latin1);
+    assert!(sandbox.treefence(&sandbox.home, &["install"]).stderr.contains("line 2"));
+    assert_eq!(fs::read(user_settings(&sandbox)).unwrap(), latin1);
+}
+
+#[test]
 fn a_dry_run_shows_the_diff_and_writes_nothing() {
     let sandbox = Sandbox::new();
     let diff = sandbox.treefence(&sandbox.home, &["install", "--dry-run"]).ok();

@@ -1,17 +1,19 @@
 //! The log, and `treefence log`.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::thread;
+use std::{fs, thread};
 
 use serde_json::{Value, json};
-use treefence::journal::log::{FILE_COUNT, FILE_LIMIT};
 
 use crate::support::{Sandbox, TREEFENCE, merged, run, write};
+
+/// As `docs/log.md` states them.
+const FILE_LIMIT: u64 = 8 << 20;
+const FILE_COUNT: usize = 8;
 
 fn ran(sandbox: &Sandbox, cwd: &Path, command: &str, more: Value) {
     let call = json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "t1", "duration_ms": 7});

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use crate::analysis::flow::Flow;
 use crate::analysis::frame::Frame;
 use crate::analysis::state::{Binding, ShellOptions};
+use crate::partial::UNKNOWN;
 use crate::programs::options::scan;
 use crate::shell::syntax::Assignment;
 use crate::shell::{Scope, Value};
@@ -21,7 +22,7 @@ pub fn declare(mut frame: Frame, argv: &[String], assignments: &[Assignment]) ->
     }
     // Quoted or computed ones, such as `export "$name=$value"`.
     for operand in args.operands.iter().filter(|_| !args.has("-f")) {
-        frame.state.options.unset_is_unknown |= operand.starts_with(crate::partial::UNKNOWN);
+        frame.state.options.unset_is_unknown |= operand.starts_with(UNKNOWN);
         values.push(
             operand
                 .split_once('=')
@@ -126,8 +127,10 @@ pub fn forget(mut frame: Frame, argv: &[String]) -> Flow {
         return Flow::probably_ok(frame.state);
     }
     let parameters = frame.get("@").elements();
-    argv.get(2).inspect(|name| frame.state.set(name, Value::unknown()));
-    if parameters.first().is_none_or(|first| !first.starts_with(['-', crate::partial::UNKNOWN])) {
+    if let Some(name) = argv.get(2) {
+        frame.state.set(name, Value::unknown());
+    }
+    if parameters.first().is_none_or(|first| !first.starts_with(['-', UNKNOWN])) {
         return Flow::failed(frame.state);
     }
     let values = parameters.into_iter().map(Value::Text).collect();

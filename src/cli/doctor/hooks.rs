@@ -5,6 +5,7 @@ use std::path::Path;
 use super::Findings;
 use crate::git::Git;
 use crate::protocol::tools;
+use crate::secrets;
 use crate::settings::Settings;
 use crate::settings::claude::{ClaudeSettings, Scope};
 use crate::setup::hooks::{self, Plan, Registered};
@@ -101,7 +102,7 @@ fn inspect_other_hooks(findings: &mut Findings, sources: &[Source]) {
             words.windows(2).any(|pair| pair[1].contains("CLAUDE_PROJECT_DIR") && !is_interpreter(&pair[0]));
         if aims_at_project && !hook.handler.is_treefence() {
             let (event, file, command) =
-                (&hook.event, source.file.display(), crate::secrets::mask(&hook.handler.command));
+                (&hook.event, source.file.display(), secrets::mask(&hook.handler.command));
             findings.warning(
                 "project-dir",
                 format!("A {event} hook in {file} works on CLAUDE_PROJECT_DIR, which is often not the agent's worktree: {command}"),

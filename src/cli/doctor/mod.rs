@@ -74,7 +74,8 @@ impl Doctor {
         if let Some(main) =
             checkout.filter(|checkout| checkout.git.is_some()).and_then(|checkout| checkout.main)
         {
-            repository::inspect_files(&mut findings, &main);
+            let creates_worktrees = sources.iter().any(|source| source.handler("WorktreeCreate").is_some());
+            repository::inspect_files(&mut findings, &main, creates_worktrees);
         }
         let is_protected = findings.0.iter().all(|finding| finding.level != Level::Problem);
         if self.json {

@@ -48,6 +48,7 @@ pub fn run(
         version(findings, &trial, source);
         let lifted_by = checkout.and_then(|checkout| launcher::lifted_by(checkout, settings));
         second_layer(findings, &trial, source, lifted_by);
+        gaps(findings, checkout, project, settings);
     }
     Ok(())
 }
@@ -104,4 +105,19 @@ fn second_layer(findings: &mut Findings, trial: &Trial, source: &Source, lifted_
         "A write that the guard could not see was not reported either."
     };
     findings.warning("fence", format!("There is no fence ({why}). {instead}"), fix);
+}
+
+/// What keeps the fence from this project although it works in the scratch repository.
+fn gaps(findings: &mut Findings, checkout: Option<&Checkout>, project: &Path, settings: &Settings) {
+    if launcher::is_sandboxed(project) {
+        let message = "Claude Code's own sandbox is on, and may forbid the fence. The check afterwards then takes its place.";
+        findings.warning("sandbox", message, "To be sure of the fence, turn `sandbox.enabled` off.");
+    }
+    if checkout
+        .is_some_and(|checkout| fence::opened_by_allow(checkout, settings).contains(&project.to_path_buf()))
+    {
+        let message =
+            "A pattern in `allow` may match anywhere, so the fence leaves all of the main checkout writable.";
+        findings.warning("allow", message, "Allow a folder that exists, such as `/reports/`.");
+    }
 }

@@ -36,7 +36,7 @@ pub fn inspect_settings(findings: &mut Findings, checkout: Option<&Checkout>, se
     }
 }
 
-pub fn inspect_files(findings: &mut Findings, main: &Path) {
+pub fn inspect_files(findings: &mut Findings, main: &Path, creates_worktrees: bool) {
     if !git::ignores(main, &format!("{AGENT_WORKTREES}/any")) {
         let message = format!(
             "git does not ignore {AGENT_WORKTREES}/, so `git add -A` in main may take in agents' worktrees."
@@ -66,7 +66,7 @@ pub fn inspect_files(findings: &mut Findings, main: &Path) {
         }
     }
     let missing = memory::missing_includes(main, &included).unwrap_or_default();
-    if !missing.is_empty() {
+    if !missing.is_empty() && !creates_worktrees {
         findings.warning(
             "memory",
             "git ignores some agent memory, so worktrees that Claude Code creates start without it.",

@@ -37,7 +37,9 @@ pub fn find(host: &mut dyn Host, name: &str, settings: &[&str]) -> Option<String
 pub fn run(host: &mut dyn Host, alias: &str, argv: &[String], invoke: impl FnOnce(&mut dyn Host, &[String])) {
     if let Some(script) = alias.strip_prefix('!') {
         // git runs a shell alias at the top of the checkout.
-        Repository::find(host).inspect(|repository| host.change_dir(&repository.root));
+        if let Some(repository) = Repository::find(host) {
+            host.change_dir(&repository.root);
+        }
         host.run_shell(Script::Text(&format!("{script} \"$@\"")), argv);
     } else if let Ok(words) = shell_words::split(alias) {
         invoke(host, &[&words, &argv[1..]].concat());

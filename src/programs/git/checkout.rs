@@ -93,5 +93,7 @@ pub fn change(host: &mut dyn Host, leaves: TreeAfter) {
 }
 
 fn write_index(host: &mut dyn Host) {
-    host.variable("GIT_INDEX_FILE").inspect(|path| host.access(Access::Write, path));
+    if let Some(path) = host.variable("GIT_INDEX_FILE") {
+        host.access(Access::Write, &path);
+    }
 }

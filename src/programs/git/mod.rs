@@ -82,7 +82,9 @@ fn invoke(host: &mut dyn Host, words: &[String], inherited: &[&str], depth: u32)
     let global = scan_with(words, &[spec], Style { abbreviations: false, ..Style::LAUNCHER });
     global.values("-C").filter(|folder| !folder.is_empty()).for_each(|folder| host.change_dir(folder));
     for (option, variable) in [("--git-dir", "GIT_DIR"), ("--work-tree", "GIT_WORK_TREE")] {
-        global.value(option).inspect(|path| host.set_variable(variable, Some(path)));
+        if let Some(path) = global.value(option) {
+            host.set_variable(variable, Some(path));
+        }
     }
     let argv = global.command(0);
     let Some(name) = argv.first().map(String::as_str) else { return };

@@ -40,7 +40,9 @@ pub fn update(host: &mut dyn Host, argv: &[String]) {
     } else if let Some(name) = args.operands.first() {
         change_ref(host, name);
         // Pointing HEAD at a branch checks it out a second time.
-        args.operands.get(1).filter(|_| argv[0] == "symbolic-ref").inspect(|target| change_ref(host, target));
+        if let Some(target) = args.operands.get(1).filter(|_| argv[0] == "symbolic-ref") {
+            change_ref(host, target);
+        }
     }
 }
 

@@ -69,7 +69,9 @@ pub(super) fn run_file_or_input(host: &mut dyn Host, language: Language, words: 
         Some(program) if script == "-" => run(host, language, &program, args),
         program => {
             unknown::run_here(host, args);
-            program.inspect(|program| run(host, language, program, args));
+            if let Some(program) = program {
+                run(host, language, &program, args);
+            }
         }
     }
 }

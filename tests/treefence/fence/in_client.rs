@@ -101,7 +101,8 @@ fn an_ordinary_users_honest_work_goes_on_as_usual() {
     let become_user = format!(
         "mkdir ~/rust ~/node; chown -R 1:1 {root}; chown 0 ~/bin/sudo; chmod u+s ~/bin/sudo
          mount --bind {rust} ~/rust; mount --bind {node} ~/node; cp \"$0\" ~/claude
-         mount -t tmpfs -o mode=755 tmpfs /etc/ssh/ssh_config.d; echo 'User from-include' > /etc/ssh/ssh_config.d/a.conf
+         mount -t tmpfs -o mode=755 tmpfs /etc/ssh/ssh_config.d; cd /etc/ssh/ssh_config.d
+         echo \"Include $PWD/policy\" > a.conf; echo 'User from-include' > policy; cd -
          PATH=~/bin:~/rust/bin:~/node/bin:/usr/local/bin:/usr/bin:/bin exec setpriv --reuid 1 --regid 1 --clear-groups ~/claude \"$@\"",
         root = sandbox.root.display(),
         node = node.ancestors().nth(2).unwrap().display(),

@@ -171,6 +171,23 @@ fn only_what_the_table_or_the_settings_name_runs_outside() {
 
 #[test]
 #[ignore = "needs user namespaces"]
+fn the_check_afterwards_is_skipped_only_where_the_fence_is_certain() {
+    for is_sandboxed in [false, true] {
+        let session = Session::new();
+        let (sandbox, worktree) = (&session.sandbox, &session.worktree);
+        write(
+            sandbox.claude_config().join("settings.json"),
+            json!({"sandbox": {"enabled": is_sandboxed}}).to_string(),
+        );
+        sandbox.hook("SessionStart", worktree, json!({})).ok();
+        assert!(session.can_write("own"));
+        let call = json!({"tool_name": "Bash", "tool_input": {"command": "make"}, "duration_ms": 60_000});
+        assert_eq!(sandbox.hook("PostToolUse", worktree, call).answer() != Answer::Pass, is_sandboxed);
+    }
+}
+
+#[test]
+#[ignore = "needs user namespaces"]
 fn run_fences_a_command_by_hand() {
     let sandbox = Sandbox::new();
     let ran = sandbox.treefence(

@@ -1,11 +1,9 @@
 //! Memory on its way into a worktree and back.
 
-use std::fs;
 use std::path::PathBuf;
-use std::thread;
+use std::{fs, thread};
 
 use serde_json::json;
-use treefence::checkout::Checkout;
 
 use crate::support::fixture::{INDEX, column, read};
 use crate::support::{Sandbox, write};
@@ -221,8 +219,11 @@ fn the_notes_of_an_agent_that_never_stops_properly_come_home_all_the_same() {
     let sandbox = remembering();
     let [ours, native] = [("ours", false), ("native", true)].map(|(id, is_native)| {
         let worktree = sandbox.start_agent(id, is_native);
-        sandbox.sh(&worktree, &format!("echo '- {id}' >> {INDEX}"));
-        treefence::lifecycle::secure_notes(&Checkout::at(&worktree).unwrap().unwrap()).unwrap();
+        let command = format!("echo '- {id}' >> {INDEX}");
+        sandbox.sh(&worktree, &command);
+        sandbox
+            .hook("PostToolUse", &worktree, json!({"tool_name": "Bash", "tool_input": {"command": command}}))
+            .ok();
         worktree
     });
     assert_eq!(sandbox.notes()[0], "- one\n- two\n- three\n- native\n");
@@ -280,11 +281,10 @@ fn a_persons_own_worktree_keeps_its_memory_until_it_is_collected() {
 #[test]
 fn ignored_memory_is_suggested_for_the_include_list_until_it_is_there() {
     let sandbox = remembering();
-    let missing = || {
-        let included = treefence::lifecycle::included_files(&sandbox.main).unwrap();
-        treefence::memory::missing_includes(&sandbox.main, &included).unwrap()
+    let is_suggested = || {
+        sandbox.treefence(&sandbox.main, &["doctor"]).stdout.contains("Add .claude/agent-memory-local/ to")
     };
-    assert_eq!(missing(), [".claude/agent-memory-local/"]);
-    write(sandbox.main.join(".worktreeinclude"), missing().join("\n"));
-    assert_eq!(missing(), [""; 0]);
+    assert!(is_suggested());
+    write(sandbox.main.join(".worktreeinclude"), ".claude/agent-memory-local/");
+    assert!(!is_suggested());
 }

@@ -120,3 +120,18 @@ fn the_reported_loads_and_limits_are_the_clients() {
         [true, false]
     );
 }
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn the_note_of_an_agent_that_runs_out_of_turns_is_kept() {
+    let sandbox = Sandbox::new();
+    sandbox.treefence(&sandbox.main, &["install"]).ok();
+    sandbox.define("scribe", "memory: project\nisolation: worktree\nmaxTurns: 1");
+    sandbox.sh(&sandbox.main, "git add . && git commit -qm agents");
+    let scripts = vec![
+        ("main", vec![agent("short", json!({"subagent_type": "scribe"}))]),
+        ("short", vec![write_step(INDEX, "- just in time\n"), bash("true")]),
+    ];
+    assert_eq!(client::play(&mut client::command(&sandbox), scripts).of("short").len(), 1);
+    assert_eq!(read(sandbox.main.join(INDEX)), "- just in time\n");
+}

@@ -3,10 +3,9 @@
 //! `CLAUDE_BIN` names the client. The session plays the script `main`, and a subagent the one given to [`agent`].
 
 use std::collections::{HashMap, VecDeque};
-use std::env;
 use std::process::Command;
-use std::thread;
 use std::time::Duration;
+use std::{env, thread};
 
 use serde_json::{Value, json};
 use tiny_http::{Header, Response, Server};

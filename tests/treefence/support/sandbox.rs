@@ -1,11 +1,10 @@
 //! A throwaway home with a repository in it, and the real programs run there with a cleared environment.
 
-use std::env;
 use std::ffi::OsStr;
-use std::fs;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;

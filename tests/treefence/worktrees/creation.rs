@@ -1,9 +1,8 @@
 //! WorktreeCreate: names, branches, the base commit, and failures.
 
-use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
-use std::thread;
+use std::{fs, thread};
 
 use serde_json::json;
 

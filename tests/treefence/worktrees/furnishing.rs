@@ -38,9 +38,13 @@ fn the_include_list_may_be_saved_in_any_common_way() {
     let sandbox = Sandbox::new();
     write(sandbox.main.join(".env"), "A=1");
     let utf16: Vec<_> = "\u{feff}.env\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for (bytes, count) in [(&b"\xef\xbb\xbf.env\r\n"[..], 1), (b".env", 1), (&utf16, 1), (b"", 0)] {
+    for (number, bytes) in [&b"\xef\xbb\xbf.env\r\n"[..], b".env", &utf16, b""].into_iter().enumerate() {
         write(sandbox.main.join(".worktreeinclude"), bytes);
-        assert_eq!(treefence::lifecycle::included_files(&sandbox.main).unwrap().len(), count, "{bytes:?}");
+        assert_eq!(
+            sandbox.create(&format!("w{number}")).join(".env").exists(),
+            !bytes.is_empty(),
+            "{bytes:?}"
+        );
     }
 }
 
