@@ -1,23 +1,16 @@
 //! Links the optimized binary statically against glibc, where a static glibc is installed.
 //!
-//! Loading shared libraries would take longer than all of the hook's own work. rustc's `crt-static` can only be set from
-//! outside the crate, where `cargo install --git` never sees it, and fails on systems that lack `libc.a`. So we put a
-//! folder of static libraries first on the linker's search path instead.
+//! Loading shared libraries would take longer than all of the hook's own work. rustc's `crt-static` can only be set
+//! from outside the crate, where `cargo install --git` never sees it, and fails on systems that lack `libc.a`. So we
+//! put a folder of static libraries first on the linker's search path instead.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
 /// What the standard library asks the linker for, and the archive that stands in for each.
-const LIBRARIES: [(&str, &str); 7] = [
-    ("c", "c"),
-    ("dl", "dl"),
-    ("gcc_s", "gcc_eh"),
-    ("m", "m"),
-    ("pthread", "pthread"),
-    ("rt", "rt"),
-    ("util", "util"),
-];
+const LIBRARIES: [(&str, &str); 7] =
+    [("c", "c"), ("dl", "dl"), ("gcc_s", "gcc_eh"), ("m", "m"), ("pthread", "pthread"), ("rt", "rt"), ("util", "util")];
 
 fn main() {
     println!("cargo::rerun-if-env-changed=TREEFENCE_DYNAMIC");
@@ -39,8 +32,7 @@ fn main() {
 fn provide_archives(folder: &Path) -> Option<()> {
     for (name, archive) in LIBRARIES {
         let found = Command::new("cc").arg(format!("-print-file-name=lib{archive}.a")).output().ok()?.stdout;
-        let path =
-            Some(PathBuf::from(String::from_utf8(found).ok()?.trim())).filter(|path| path.is_absolute())?;
+        let path = Some(PathBuf::from(String::from_utf8(found).ok()?.trim())).filter(|path| path.is_absolute())?;
         fs::write(folder.join(format!("lib{name}.a")), format!("INPUT(\"{}\")", path.display())).ok()?;
     }
     Some(())

@@ -40,9 +40,7 @@ fn decode_one<'a>(text: &'a str, bytes: &mut Vec<u8>) -> &'a str {
     match code {
         0 => bytes.push(b'\n'),
         _ if matches!(first, Some(b'u' | b'U')) => {
-            bytes.extend(
-                char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(&mut [0; 4]).bytes(),
-            );
+            bytes.extend(char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(&mut [0; 4]).bytes());
         }
         _ => bytes.push(code as u8),
     }

@@ -37,9 +37,7 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 /// Turns "there is no such file" into `None`.
 pub fn optional<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-            Ok(None)
-        }
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
         other => other.map(Some),
     }
 }
@@ -54,8 +52,7 @@ pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     }
     let folder = target.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    let mut draft =
-        tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    let mut draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
     if let Some(old) = optional(fs::metadata(&target))? {
         draft.as_file().set_permissions(old.permissions())?;
     }

@@ -55,7 +55,8 @@ impl Git {
         Self { command }
     }
 
-    /// Starts none of the repository's hooks and monitors: an agent may have written them, and we run outside its fence.
+    /// Starts none of the repository's hooks and monitors: an agent may have written them, and we run outside its
+    /// fence.
     pub fn hookless(folder: &Path) -> Self {
         let git = Self::at(folder).env("GIT_CONFIG_COUNT", "2");
         let git = git.env("GIT_CONFIG_KEY_0", "core.hooksPath").env("GIT_CONFIG_VALUE_0", "/dev/null");
@@ -133,10 +134,7 @@ impl Git {
     pub fn run_within(mut self, limit: Duration) -> Result<()> {
         let mut errors = tempfile::tempfile()?;
         self.command.stdout(Stdio::null()).stderr(errors.try_clone()?);
-        self.command
-            .env("GIT_ASKPASS", "")
-            .env("SSH_ASKPASS_REQUIRE", "never")
-            .env("GCM_INTERACTIVE", "never");
+        self.command.env("GIT_ASKPASS", "").env("SSH_ASKPASS_REQUIRE", "never").env("GCM_INTERACTIVE", "never");
         // In a session of its own ssh has no terminal to prompt on, and one signal reaches all of git's helpers.
         // SAFETY: `setsid` is async-signal-safe, and the closure allocates nothing.
         unsafe { self.command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };

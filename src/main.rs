@@ -24,7 +24,8 @@ extern "C" fn main() -> libc::c_int {
 #[cfg(not(unix))]
 fn main() -> std::process::ExitCode {
     eprintln!(
-        "treefence: PowerShell and drive paths are not understood yet, so nothing is installed or guarded on Windows. Use WSL."
+        "treefence: PowerShell and drive paths are not understood yet, so nothing is installed or guarded on Windows. \
+         Use WSL."
     );
     std::process::ExitCode::FAILURE
 }

@@ -3,6 +3,8 @@
 //! The part that cannot be known without running something is one NUL, which no shell value, argument or path can hold.
 //! Joining, splitting, trimming and even parsing then work on partly known text as they do on any other.
 
+use std::borrow::Cow;
+
 pub const UNKNOWN: char = '\0';
 pub const UNKNOWN_TEXT: &str = "\0";
 
@@ -13,6 +15,16 @@ pub fn is_known(text: &str) -> bool {
 /// `text` for a person to read.
 pub fn show(text: &str) -> String {
     text.replace(UNKNOWN, "…")
+}
+
+/// `path` with all but its start unknown, if it is very long. The start says whose it is, and the rest only costs time.
+pub fn bounded(path: &str) -> Cow<'_, str> {
+    const LONGEST: usize = 1024;
+    if path.len() <= LONGEST {
+        path.into()
+    } else {
+        [&path[..path.floor_char_boundary(LONGEST)], UNKNOWN_TEXT].concat().into()
+    }
 }
 
 /// `path` as seen from `folder`.
@@ -27,11 +39,7 @@ pub fn join(folder: &str, path: &str) -> String {
 /// What `basename` prints.
 pub fn base_name(path: &str) -> &str {
     let trimmed = path.trim_end_matches('/');
-    if trimmed.is_empty() {
-        path.get(..1).unwrap_or("")
-    } else {
-        trimmed.rsplit('/').next().unwrap_or(trimmed)
-    }
+    if trimmed.is_empty() { path.get(..1).unwrap_or("") } else { trimmed.rsplit('/').next().unwrap_or(trimmed) }
 }
 
 /// What `dirname` prints. An unknown last part may hold slashes, so it stays.

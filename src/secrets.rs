@@ -132,13 +132,11 @@ fn end_of(text: &str, start: usize, ends: impl Fn(char) -> bool) -> usize {
 
 fn issued_token(word: &str, start: usize) -> Option<Secret> {
     let word = word.trim_end_matches('.');
-    let (prefix, _, kind) = PREFIXES
-        .iter()
-        .find(|(prefix, least, _)| word.len() >= prefix.len() + least && word.starts_with(prefix))?;
+    let (prefix, _, kind) =
+        PREFIXES.iter().find(|(prefix, least, _)| word.len() >= prefix.len() + least && word.starts_with(prefix))?;
     let body = &word[prefix.len()..];
     // `sk-learn-compatible-estimators` is prose.
-    let is_prose =
-        body.split(['-', '_', '.']).all(|part| part.len() < 16 && !part.contains(char::is_numeric));
+    let is_prose = body.split(['-', '_', '.']).all(|part| part.len() < 16 && !part.contains(char::is_numeric));
     (!is_prose).then(|| Secret { span: start..start + word.len(), kind, looks_real: !is_placeholder(body) })
 }
 
@@ -156,27 +154,23 @@ fn url_password(text: &str, at: usize) -> Option<Secret> {
     let authority = &text[start..end_of(text, start, |c| c.is_whitespace() || matches!(c, '/' | '"' | '\''))];
     let (user, password) = authority.rsplit_once('@')?.0.split_once(':')?;
     let start = start + user.len() + 1;
-    let looks_real =
-        password != user && !is_placeholder(password) && !matches!(password, "pass" | "password");
+    let looks_real = password != user && !is_placeholder(password) && !matches!(password, "pass" | "password");
     Some(Secret { span: start..start + password.len(), kind: "password in a URL", looks_real })
 }
 
 /// The value in `NAME=value`, `"name": "value"`, `--name value` or `Bearer value`.
 fn named_value(text: &str, name: &str, name_end: usize) -> Option<Secret> {
-    let ends_with = |ending: &&str| {
-        name.len().checked_sub(ending.len()).is_some_and(|at| name[at..].eq_ignore_ascii_case(ending))
-    };
+    let ends_with =
+        |ending: &&str| name.len().checked_sub(ending.len()).is_some_and(|at| name[at..].eq_ignore_ascii_case(ending));
     let is_scheme = matches!(name, "Bearer" | "bearer" | "Basic");
     let is_header = name.eq_ignore_ascii_case("authorization");
     if !is_scheme && !is_header && !SECRET_NAMES.iter().any(ends_with) {
         return None;
     }
-    let after =
-        text[name_end..].trim_start_matches(['"', '\'', '\\', '`', '*']).trim_start_matches([' ', '\t']);
+    let after = text[name_end..].trim_start_matches(['"', '\'', '\\', '`', '*']).trim_start_matches([' ', '\t']);
     let assigned = after.strip_prefix(['=', ':']).or_else(|| after.strip_prefix("is "));
     let spaced = text[name_end..].strip_prefix(' ').filter(|value| !value.starts_with('-'));
-    let is_setting =
-        is_scheme || name.starts_with('-') || (name.contains('_') && !name.contains(char::is_uppercase));
+    let is_setting = is_scheme || name.starts_with('-') || (name.contains('_') && !name.contains(char::is_uppercase));
     let mut value = assigned.or(spaced.filter(|_| is_setting))?.trim_start_matches([' ', '\t', '*']);
     if is_header {
         let credentials = value.split_once(' ').filter(|(scheme, _)| scheme.chars().all(char::is_alphabetic));
@@ -187,8 +181,7 @@ fn named_value(text: &str, name: &str, name_end: usize) -> Option<Secret> {
 
 fn option_value(text: &str, program: &str, start: usize) -> Option<Secret> {
     let mut options = PASSWORD_OPTIONS.iter().filter(|(name, _)| *name == program);
-    let (option, rest) =
-        options.find_map(|(_, option)| Some((option, text[start..].strip_prefix(option)?)))?;
+    let (option, rest) = options.find_map(|(_, option)| Some((option, text[start..].strip_prefix(option)?)))?;
     if option.starts_with("--") && !rest.starts_with([' ', '=']) {
         return None;
     }
@@ -219,9 +212,7 @@ fn looks_generated(value: &str) -> bool {
 fn is_placeholder(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     value.starts_with(['$', '<', '{', '*'])
-        || ["xxxx", "your", "placeholder", "redacted", "changeme", "..."]
-            .iter()
-            .any(|mark| lower.contains(mark))
+        || ["xxxx", "your", "placeholder", "redacted", "changeme", "..."].iter().any(|mark| lower.contains(mark))
 }
 
 #[cfg(test)]
@@ -254,9 +245,7 @@ mod tests {
 
     #[test]
     fn ordinary_commands_are_left_alone() {
-        for command in
-            ["git commit -m 'fix token parsing'", "TOKEN=$GH_TOKEN gh pr list", "ssh git@host:22", "ls -p"]
-        {
+        for command in ["git commit -m 'fix token parsing'", "TOKEN=$GH_TOKEN gh pr list", "ssh git@host:22", "ls -p"] {
             assert_eq!(mask(command), command);
         }
     }
@@ -280,27 +269,11 @@ mod tests {
 
     #[test]
     fn any_text_can_be_masked_and_stays_masked() {
-        let pieces = [
-            "token",
-            "=",
-            ":",
-            " ",
-            "'",
-            "\"",
-            "\\",
-            "設",
-            "://",
-            "@",
-            "curl",
-            "-u",
-            "-----BEGIN ",
-            "\n",
-            "a1",
-        ];
+        let pieces =
+            ["token", "=", ":", " ", "'", "\"", "\\", "設", "://", "@", "curl", "-u", "-----BEGIN ", "\n", "a1"];
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..5000 {
-            let text: String =
-                (0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let text: String = (0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]).collect();
             let spans: Vec<_> = find(&text).into_iter().map(|secret| secret.span).collect();
             assert!(spans.windows(2).all(|pair| pair[0].end <= pair[1].start), "{text:?}");
             assert_eq!(mask(&text).matches(MASK).count(), spans.len(), "{text:?}");

@@ -27,11 +27,7 @@ pub fn acts_on_terminal(c: char) -> bool {
 
 /// At most the first `limit` bytes of `text`, with `…` where more followed.
 pub fn cut(text: &str, limit: usize) -> Cow<'_, str> {
-    if text.len() <= limit {
-        text.into()
-    } else {
-        format!("{}…", &text[..text.floor_char_boundary(limit)]).into()
-    }
+    if text.len() <= limit { text.into() } else { format!("{}…", &text[..text.floor_char_boundary(limit)]).into() }
 }
 
 /// `path` as one word of a shell command.

@@ -15,9 +15,7 @@ fn treefence(sandbox: &Sandbox, args: &str) -> Duration {
 
 fn repository_of(files: usize) -> Sandbox {
     let sandbox = Sandbox::new();
-    (0..files).for_each(|number| {
-        write(sandbox.main.join(format!("d{}/f{number}", number % 200)), number.to_string())
-    });
+    (0..files).for_each(|number| write(sandbox.main.join(format!("d{}/f{number}", number % 200)), number.to_string()));
     sandbox.sh(&sandbox.main, "git config gc.auto 0 && git add . && git commit -qm files && git gc -q");
     sandbox
 }
@@ -31,14 +29,9 @@ pub fn log() {
     hook(&sandbox, &bash("PreToolUse", &worktree, "touch ../x"));
     let file = sandbox.state().join("log.jsonl");
     fs::write(&file, fs::read_to_string(&file).unwrap().repeat(25_000)).unwrap();
-    for args in [
-        "log",
-        "log --json",
-        "log --summary",
-        "log --path src/app.py --json",
-        "log --agent nobody",
-        "log -n 100000",
-    ] {
+    for args in
+        ["log", "log --json", "log --summary", "log --path src/app.py --json", "log --agent nobody", "log -n 100000"]
+    {
         beside_true(&format!("{args}, 100,000 records"), &sandbox, 9, |_| treefence(&sandbox, args));
     }
 }
@@ -46,10 +39,7 @@ pub fn log() {
 pub fn small() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
-    write(
-        sandbox.main.join(".claude/agents/reviewer.md"),
-        include_str!("../../settings-examples/agents/reviewer.md"),
-    );
+    write(sandbox.main.join(".claude/agents/reviewer.md"), include_str!("../../settings-examples/agents/reviewer.md"));
     write(sandbox.main.join(".claude/agent-memory/reviewer/MEMORY.md"), "- a note\n".repeat(100));
     let all = [
         "install",
@@ -92,12 +82,8 @@ pub fn worktrees() {
         let remove = |round| {
             hook(
                 &sandbox,
-                &Sandbox::event(
-                    "WorktreeRemove",
-                    &sandbox.main,
-                    json!({"worktree_path": path("ours", round)}),
-                )
-                .to_string(),
+                &Sandbox::event("WorktreeRemove", &sandbox.main, json!({"worktree_path": path("ours", round)}))
+                    .to_string(),
             )
         };
         compare(&format!("remove, {files} files, against git"), rounds, remove, |round| {
@@ -111,9 +97,7 @@ pub fn worktrees() {
         sandbox.sh(&sandbox.main.join(format!(".claude/worktrees/w{number}")), work);
     }
     for args in ["list", "prune --dry-run"] {
-        beside_true(&format!("{args}, 50 worktrees of 1,000 files"), &sandbox, 7, |_| {
-            treefence(&sandbox, args)
-        });
+        beside_true(&format!("{args}, 50 worktrees of 1,000 files"), &sandbox, 7, |_| treefence(&sandbox, args));
     }
     beside_true("remove with a rescue, restore and drop", &sandbox, 7, |_| {
         ["remove w1", "restore w1", "drop w1"].map(|args| treefence(&sandbox, args)).iter().sum()

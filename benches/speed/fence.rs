@@ -10,15 +10,12 @@ use crate::hook::{bash, hook};
 use crate::support::{self, Sandbox, TREEFENCE, write};
 use crate::timing::{beside_true, compare, time};
 
-/// Starts a session in `cwd` and makes its first shell call, as after a default install. Returns the line for the shell.
+/// Starts a session in `cwd` and makes its first shell call, as after a default install. Returns the line for the
+/// shell.
 pub fn start_session(sandbox: &Sandbox, cwd: &Path) -> String {
     let file = sandbox.tmp.join("env.sh");
     let event = Sandbox::event("SessionStart", cwd, json!({"source": "startup"}));
-    support::run(
-        sandbox.command(TREEFENCE, cwd).arg("hook").env("CLAUDE_ENV_FILE", &file),
-        &event.to_string(),
-    )
-    .ok();
+    support::run(sandbox.command(TREEFENCE, cwd).arg("hook").env("CLAUDE_ENV_FILE", &file), &event.to_string()).ok();
     let line = fs::read_to_string(file).unwrap_or_default();
     time(&mut shell(sandbox, cwd, &line), "");
     line
@@ -26,9 +23,7 @@ pub fn start_session(sandbox: &Sandbox, cwd: &Path) -> String {
 
 fn shell(sandbox: &Sandbox, cwd: &Path, line: &str) -> Command {
     let mut shell = sandbox.command("bash", cwd);
-    shell
-        .args(["-c", &format!("{line}\n: && eval 'true' && pwd -P")])
-        .env("CLAUDE_CODE_SESSION_ID", "session-1");
+    shell.args(["-c", &format!("{line}\n: && eval 'true' && pwd -P")]).env("CLAUDE_CODE_SESSION_ID", "session-1");
     shell
 }
 
@@ -36,10 +31,7 @@ pub fn run() {
     for (place, folder) in [("inside", "repo/.claude/worktrees"), ("beside", ".")] {
         let sandbox = Sandbox::new();
         let worktree = sandbox.worktree("feat");
-        sandbox.sh(
-            &sandbox.main,
-            &format!("for n in $(seq 49); do git worktree add -q --detach ~/{folder}/w$n; done"),
-        );
+        sandbox.sh(&sandbox.main, &format!("for n in $(seq 49); do git worktree add -q --detach ~/{folder}/w$n; done"));
         let line = start_session(&sandbox, &worktree);
         let mut calls = vec![(format!("fenced shell, 50 worktrees {place} main"), &worktree)];
         calls.extend((place == "inside").then(|| ("shell outside any worktree".to_owned(), &sandbox.main)));

@@ -13,7 +13,8 @@ use crate::timing::{beside_true, bin_true, compare, percentile, print, time};
 const REPEATS: usize = 5;
 
 pub fn bash(event: &str, cwd: &Path, command: &str) -> String {
-    let fields = json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "toolu_1", "duration_ms": 5});
+    let fields =
+        json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "toolu_1", "duration_ms": 5});
     Sandbox::event(event, cwd, fields).to_string()
 }
 
@@ -63,8 +64,7 @@ pub fn ordinary_calls() {
     }
     let refused = bash("PreToolUse", &worktree, &format!("cp README.md {}/", sandbox.main.display()));
     beside_true("refused call, logged", &sandbox, 1000, |_| hook(&sandbox, &refused));
-    let write =
-        json!({"tool_name": "Write", "tool_input": {"file_path": worktree.join("a"), "content": "x"}});
+    let write = json!({"tool_name": "Write", "tool_input": {"file_path": worktree.join("a"), "content": "x"}});
     let write = Sandbox::event("PreToolUse", &worktree, write).to_string();
     beside_true("guarded Write", &sandbox, 1000, |_| hook(&sandbox, &write));
     beside_true("logged call (PostToolUse)", &sandbox, rounds, |round| {
@@ -95,8 +95,7 @@ pub fn ordinary_calls() {
 /// A child's peak includes that of the process which started it, so a small one has to do the starting.
 fn print_memory(sandbox: &Sandbox, event: &str) {
     if cfg!(target_os = "linux") && Path::new("/usr/bin/time").exists() {
-        let ran =
-            run(sandbox.command("/usr/bin/time", &sandbox.root).args(["-f", "%M", TREEFENCE, "hook"]), event);
+        let ran = run(sandbox.command("/usr/bin/time", &sandbox.root).args(["-f", "%M", TREEFENCE, "hook"]), event);
         println!("  {:<50}{:>9} KB", "peak memory of a refused call", ran.stderr.trim());
     }
 }
@@ -107,8 +106,7 @@ pub fn large_inputs() {
     for megabytes in [1, 10] {
         let text = "let total = items.iter().map(|item| item.price * 2).sum::<u64>(); // \"$HOME\"\n"
             .repeat(megabytes * 13_200);
-        let write =
-            json!({"tool_name": "Write", "tool_input": {"file_path": worktree.join("a"), "content": text}});
+        let write = json!({"tool_name": "Write", "tool_input": {"file_path": worktree.join("a"), "content": text}});
         let heredoc = format!("cat > big.rs <<'END'\n{text}END");
         for (name, event) in [
             ("Write", Sandbox::event("PreToolUse", &worktree, write).to_string()),
@@ -116,9 +114,7 @@ pub fn large_inputs() {
             ("quoted heredoc, logged", bash("PostToolUse", &worktree, &heredoc)),
             ("unquoted heredoc", bash("PreToolUse", &worktree, &heredoc.replace("'END'", "END"))),
         ] {
-            beside_true(&format!("{megabytes} MB {name}"), &sandbox, 100 / megabytes, |_| {
-                hook(&sandbox, &event)
-            });
+            beside_true(&format!("{megabytes} MB {name}"), &sandbox, 100 / megabytes, |_| hook(&sandbox, &event));
         }
     }
     for lines in [100, 1000, 10_000] {
@@ -145,10 +141,7 @@ pub fn other_events() {
         let event = Sandbox::event(name, &worktree, fields).to_string();
         beside_true(name, &sandbox, 100, |_| {
             time(
-                sandbox
-                    .command(TREEFENCE, &sandbox.root)
-                    .arg("hook")
-                    .env("CLAUDE_ENV_FILE", sandbox.tmp.join("env")),
+                sandbox.command(TREEFENCE, &sandbox.root).arg("hook").env("CLAUDE_ENV_FILE", sandbox.tmp.join("env")),
                 &event,
             )
         });

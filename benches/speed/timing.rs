@@ -44,8 +44,7 @@ pub fn compare(
     mut ours: impl FnMut(usize) -> Duration,
     mut yardstick: impl FnMut(usize) -> Duration,
 ) {
-    let (mut own, mut other): (Vec<_>, Vec<_>) =
-        (0..rounds).map(|round| (ours(round), yardstick(round))).unzip();
+    let (mut own, mut other): (Vec<_>, Vec<_>) = (0..rounds).map(|round| (ours(round), yardstick(round))).unzip();
     print(name, percentile(&mut own, 0.5), percentile(&mut other, 0.5));
 }
 

@@ -30,9 +30,7 @@ impl Walker<'_> {
             Kind::Group(list) => self.list(list, state),
             Kind::Subshell(list) => self.subshell(&state, |walker, state| walker.list(list, state)),
             Kind::If { branches, otherwise } => self.conditional(branches, otherwise.as_ref(), state),
-            Kind::Case { subject, arms } => {
-                self.each_reading(state, |walker, state| walker.case(subject, arms, state))
-            }
+            Kind::Case { subject, arms } => self.each_reading(state, |walker, state| walker.case(subject, arms, state)),
             Kind::While { until, condition, body } => self.while_loop(state, body, |walker, state| {
                 let flow = walker.list(condition, state);
                 if *until { flow.negated() } else { flow }
@@ -44,9 +42,9 @@ impl Walker<'_> {
                 self.while_loop(state, body, |walker, state| walker.arithmetic(header, state))
             }
             Kind::Arithmetic(expression) => self.arithmetic(expression, state),
-            Kind::Test(words) => self.each_reading(state, |walker, state| {
-                builtins::double_brackets(Frame::new(walker, state), words)
-            }),
+            Kind::Test(words) => {
+                self.each_reading(state, |walker, state| builtins::double_brackets(Frame::new(walker, state), words))
+            }
             Kind::Function { name, body } => {
                 let function = Function { body: Rc::clone(body), source: self.source.clone() };
                 Rc::make_mut(&mut state.functions).insert(name.clone(), function);
@@ -78,9 +76,7 @@ impl Walker<'_> {
             }
         }
         match (untaken, otherwise) {
-            (Some(state), Some(body)) => {
-                flow.join(self.branch(is_certain, |walker| walker.list(body, state)))
-            }
+            (Some(state), Some(body)) => flow.join(self.branch(is_certain, |walker| walker.list(body, state))),
             (untaken, _) => merge(&mut flow.ok, untaken),
         }
         flow
@@ -93,18 +89,12 @@ impl Walker<'_> {
         let mut is_certain = true;
         let mut falls_in = None;
         for arm in arms {
-            let answers: Vec<_> = arm
-                .patterns
-                .iter()
-                .map(|word| matches(&shell::pattern_of(word, &mut frame), &subject))
-                .collect();
+            let answers: Vec<_> =
+                arm.patterns.iter().map(|word| matches(&shell::pattern_of(word, &mut frame), &subject)).collect();
             let surely_matches = answers.contains(&Some(true));
             is_certain &= surely_matches || !answers.contains(&None);
             let mut start = falls_in.take();
-            merge(
-                &mut start,
-                answers.iter().any(|answer| *answer != Some(false)).then(|| frame.state.clone()),
-            );
+            merge(&mut start, answers.iter().any(|answer| *answer != Some(false)).then(|| frame.state.clone()));
             let Some(start) = start else { continue };
             let ending = frame.walker.branch(is_certain, |walker| walker.list(&arm.body, start));
             if arm.goes_on {

@@ -50,9 +50,7 @@ pub struct Origin {
 impl Effect {
     pub(super) fn is_open_ended(&self) -> bool {
         match &self.action {
-            Action::Touch(target) => {
-                target.access.writes() && !target.is_known() && !target.is_anything_below
-            }
+            Action::Touch(target) => target.access.writes() && !target.is_known() && !target.is_anything_below,
             Action::Report(report) => matches!(report, Report::UnseenCode),
             Action::Mention { .. } => true,
             Action::Start(_) => false,

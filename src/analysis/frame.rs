@@ -81,9 +81,7 @@ impl<'w, 'a> Frame<'w, 'a> {
                 return if self.spend(text.len()) { Value::Text(text.into()) } else { Value::unknown() };
             }
             (Assigned::Word(word), None) => return Value::Text(shell::text_of(word, self)),
-            (Assigned::Word(word), Some(index)) => {
-                put(Some(shell::text_of(index, self)), shell::text_of(word, self))
-            }
+            (Assigned::Word(word), Some(index)) => put(Some(shell::text_of(index, self)), shell::text_of(word, self)),
             (Assigned::Array(elements), _) => {
                 for (key, word) in elements {
                     match key {
@@ -177,9 +175,8 @@ impl Scope for Frame<'_, '_> {
     /// Numbers are not followed, so whatever the expression may assign to becomes unknown.
     fn calculate(&mut self, expression: &str) {
         if expression.contains('=') || expression.contains("++") || expression.contains("--") {
-            let names = expression
-                .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-                .filter(|name| shell::is_name(name));
+            let names =
+                expression.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|name| shell::is_name(name));
             for name in names {
                 let is_number = |value: &Value| {
                     !matches!(value, Value::Array(_)) && value.text().is_none_or(|text| !text.contains('/'))

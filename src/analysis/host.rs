@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::Action;
 use super::frame::Frame;
-use super::state::Dir;
 use super::view::Planned;
 use crate::partial::{UNKNOWN_TEXT, dir_name, join};
 use crate::programs::{Access, Entry, FileKind, Host, Lines, Report, Script};
@@ -89,8 +88,7 @@ impl Host for Frame<'_, '_> {
     }
 
     fn remember(&mut self, path: &str, entry: Entry) {
-        let Ok(path) =
-            self.walker.view.resolve(&self.state.dir().physical, path, matches!(entry, Entry::CopyOf(_)))
+        let Ok(path) = self.walker.view.resolve(&self.state.dir().physical, path, matches!(entry, Entry::CopyOf(_)))
         else {
             return;
         };
@@ -115,8 +113,8 @@ impl Host for Frame<'_, '_> {
     }
 
     fn change_dir(&mut self, folder: &str) {
-        let physical: Rc<str> = self.resolve(folder).into();
-        self.state.move_to(Dir { logical: Rc::clone(&physical), physical });
+        let physical = self.resolve(folder);
+        self.state.move_to(&physical, &physical);
     }
 
     fn set_variable(&mut self, name: &str, value: Option<&str>) {

@@ -59,14 +59,12 @@ impl Walker<'_> {
     fn pipe(&mut self, commands: &[Command], state: &State) -> Flow {
         let Some((last, earlier)) = commands.split_last() else { return Flow::default() };
         // `git log | grep x | head` only shows text, so nobody needs to work that text out.
-        let last_user =
-            if self.output.is_some() { Some(earlier.len()) } else { commands.iter().rposition(uses_input) };
+        let last_user = if self.output.is_some() { Some(earlier.len()) } else { commands.iter().rposition(uses_input) };
         let mut outer_input = None;
         for (position, command) in earlier.iter().enumerate() {
             let is_used = last_user.is_some_and(|user| position < user);
-            let (_, lines) = self.capture(is_used, |walker| {
-                walker.subshell(state, |walker, state| walker.command(command, state))
-            });
+            let (_, lines) =
+                self.capture(is_used, |walker| walker.subshell(state, |walker, state| walker.command(command, state)));
             outer_input.get_or_insert(mem::replace(&mut self.input, Input::new(lines)));
         }
         let mut flow = self.subshell(state, |walker, state| walker.command(last, state));
@@ -80,6 +78,5 @@ impl Walker<'_> {
 fn uses_input(command: &Command) -> bool {
     let Kind::Simple(simple) = &command.kind else { return true };
     let name = simple.words.first().and_then(|word| word.bare());
-    !name.is_some_and(programs::only_shows_input)
-        || command.redirects.iter().any(|redirect| redirect.fd == Some(1))
+    !name.is_some_and(programs::only_shows_input) || command.redirects.iter().any(|redirect| redirect.fd == Some(1))
 }

@@ -36,12 +36,7 @@ impl Walker<'_> {
         Flow { ok: left, ..Flow::default() }
     }
 
-    pub fn while_loop(
-        &mut self,
-        state: State,
-        body: &List,
-        condition: impl Fn(&mut Self, State) -> Flow,
-    ) -> Flow {
+    pub fn while_loop(&mut self, state: State, body: &List, condition: impl Fn(&mut Self, State) -> Flow) -> Flow {
         let mut current = Some(state);
         let mut left = None;
         let mut open_rounds = 0;
@@ -64,13 +59,7 @@ impl Walker<'_> {
     }
 
     /// Walks the body once, and returns the state for the next round. What breaks out goes to `left`.
-    fn round(
-        &mut self,
-        body: &List,
-        state: State,
-        is_certain: bool,
-        left: &mut Option<State>,
-    ) -> Option<State> {
+    fn round(&mut self, body: &List, state: State, is_certain: bool, left: &mut Option<State>) -> Option<State> {
         self.jumps.loops.push(LoopJumps::default());
         let mut next = self.branch(is_certain, |walker| walker.list(body, state)).next();
         let jumps = self.jumps.loops.pop().unwrap_or_default();

@@ -73,9 +73,7 @@ impl Frame<'_, '_> {
                 self.walker.touch(&self.state, Access::Read, &path, None);
                 Input::File(self.walker.resolve(&self.state, &path, true))
             }
-            Redirection::HereString(word) => {
-                Input::new(Lines::exact([&shell::text_of(word, self), "\n"].concat()))
-            }
+            Redirection::HereString(word) => Input::new(Lines::exact([&shell::text_of(word, self), "\n"].concat())),
             Redirection::Heredoc(body) => {
                 Input::new(Lines::exact(body.get().map_or("".into(), |body| shell::text_of(body, self))))
             }

@@ -50,8 +50,7 @@ impl Walker<'_> {
             }
             let mut inner = state.clone();
             inner.set("BASH_SOURCE", Value::Text(path.into()));
-            let mut flow =
-                self.returnable(&resolved, inner, |walker, state| walker.run_source(text, is_fresh, state));
+            let mut flow = self.returnable(&resolved, inner, |walker, state| walker.run_source(text, is_fresh, state));
             flow.states().for_each(|after| after.bind("BASH_SOURCE", state.binding("BASH_SOURCE")));
             self.step_limit = outer_limit;
             let is_too_long = matches!(self.exceeded, Some(Exceeded::Steps | Exceeded::Branches));
@@ -84,8 +83,7 @@ impl Walker<'_> {
             return Flow::default();
         }
         // Unknown code may set any variable.
-        state.options.unset_is_unknown |=
-            !is_known(&text) && text.lines().any(|line| line.starts_with(UNKNOWN));
+        state.options.unset_is_unknown |= !is_known(&text) && text.lines().any(|line| line.starts_with(UNKNOWN));
         let parsed = shell::parse(&text);
         let outer = self.source.replace(Rc::clone(&text));
         let flow = self.step(|walker| walker.parsed(&text, &parsed, is_agents, state));

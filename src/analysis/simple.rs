@@ -19,22 +19,13 @@ const KEPT_WORDS: usize = 8;
 impl Walker<'_> {
     pub fn simple(&mut self, simple: &Simple, redirects: &[Redirect], state: State) -> Flow {
         let is_only_shown = self.output.is_none() && redirects.iter().all(|redirect| redirect.fd != Some(1));
-        let name = simple
-            .words
-            .first()
-            .and_then(|word| word.bare())
-            .filter(|name| !state.functions.contains_key(*name));
-        let ignores_files =
-            is_only_shown && !self.options.watches_reads && name.is_some_and(programs::only_looks);
+        let name =
+            simple.words.first().and_then(|word| word.bare()).filter(|name| !state.functions.contains_key(*name));
+        let ignores_files = is_only_shown && !self.options.watches_reads && name.is_some_and(programs::only_looks);
         let mut frame = Frame::new(self, state);
         let argv = if ignores_files {
             // `ls */*/*` would cost much to expand, and change nothing.
-            simple
-                .words
-                .iter()
-                .flat_map(|word| shell::fields(word, &mut frame))
-                .map(|field| field.text)
-                .collect()
+            simple.words.iter().flat_map(|word| shell::fields(word, &mut frame)).map(|field| field.text).collect()
         } else {
             frame.arguments(&simple.words)
         };
@@ -52,9 +43,7 @@ impl Walker<'_> {
         let mut flow = self.redirected(redirects, state, |walker, state| match argv.first() {
             None => {
                 // `$(< file)` is `$(cat file)`.
-                if walker.output.is_some()
-                    && matches!(redirects, [Redirect { kind: Redirection::Read(_), .. }])
-                {
+                if walker.output.is_some() && matches!(redirects, [Redirect { kind: Redirection::Read(_), .. }]) {
                     let lines = walker.take_input();
                     walker.print(lines);
                 }
@@ -74,8 +63,7 @@ impl Walker<'_> {
         self.hidden.push(("@".into(), state.binding("@")));
         state.set("@", Value::list(argv[1..].iter().map(String::as_str)));
         let outer_source = mem::replace(&mut self.source, function.source.clone());
-        let mut flow =
-            self.returnable(&argv[0], state, |walker, state| walker.command(&function.body, state));
+        let mut flow = self.returnable(&argv[0], state, |walker, state| walker.command(&function.body, state));
         self.source = outer_source;
         restore(&mut flow, self.hidden.split_off(first_local));
         flow
@@ -84,17 +72,10 @@ impl Walker<'_> {
     /// Walks the body of a function or a script, which `return` leaves.
     ///
     /// A recursion that hangs on an open branch is followed twice. One that cannot end runs into the limit.
-    pub fn returnable(
-        &mut self,
-        name: &str,
-        state: State,
-        walk: impl FnOnce(&mut Self, State) -> Flow,
-    ) -> Flow {
+    pub fn returnable(&mut self, name: &str, state: State, walk: impl FnOnce(&mut Self, State) -> Flow) -> Flow {
         let mut earlier = self.calls.iter().filter(|(called, _)| called == name);
         let may_have_left = self.jumps.returned.is_reached() || self.jumps.exited.is_reached();
-        if earlier.next().is_some_and(|(_, doubt)| may_have_left || self.doubt > *doubt)
-            && earlier.next().is_some()
-        {
+        if earlier.next().is_some_and(|(_, doubt)| may_have_left || self.doubt > *doubt) && earlier.next().is_some() {
             return Flow::probably_ok(state);
         }
         self.calls.push((name.to_owned(), self.doubt));
@@ -110,16 +91,13 @@ impl Walker<'_> {
     pub fn program(&mut self, argv: &[String], state: State) -> Flow {
         let Some(path) = argv.first() else { return Flow::ok(state) };
         self.step(|walker| {
-            walker.record(Action::Start(
-                argv.iter().take(KEPT_WORDS).map(|word| text::cut(word, 256).into()).collect(),
-            ));
+            walker
+                .record(Action::Start(argv.iter().take(KEPT_WORDS).map(|word| text::cut(word, 256).into()).collect()));
             let table = walker.options.table;
             let mut frame = Frame::new(walker, state.clone());
             // `scripts/install` is not install(1).
-            let is_installed = path
-                .rsplit('/')
-                .nth(1)
-                .is_none_or(|folder| matches!(folder, "bin" | "sbin" | ".bin" | "gnubin"));
+            let is_installed =
+                path.rsplit('/').nth(1).is_none_or(|folder| matches!(folder, "bin" | "sbin" | ".bin" | "gnubin"));
             let is_described = (is_installed && programs::describe(&mut frame, table, argv))
                 || frame.run_script_file(argv)
                 || (!is_installed
@@ -157,9 +135,8 @@ impl Frame<'_, '_> {
             return Some(name.to_owned());
         }
         let (path, inherited) = (self.variable("PATH")?, std::env::var("PATH").unwrap_or_default());
-        let added = path
-            .split(':')
-            .filter(|folder| *path != inherited && !inherited.split(':').any(|known| known == *folder));
+        let added =
+            path.split(':').filter(|folder| *path != inherited && !inherited.split(':').any(|known| known == *folder));
         added
             .map(|folder| join(".", &join(folder, name)))
             .find(|file| is_known(file) && self.kind(file, true) == FileKind::File)
@@ -168,9 +145,8 @@ impl Frame<'_, '_> {
 
 /// Whether the command is run for its exit status, so that failure is as likely as success.
 fn is_question(argv: &[String]) -> bool {
-    let is_quiet = |word: &String| {
-        word == "--quiet" || (word.starts_with('-') && !word.starts_with("--") && word.contains('q'))
-    };
+    let is_quiet =
+        |word: &String| word == "--quiet" || (word.starts_with('-') && !word.starts_with("--") && word.contains('q'));
     match base_name(&argv[0]) {
         "test" | "[" | "cmp" | "which" | "pgrep" => true,
         "grep" | "rg" | "diff" => argv.iter().any(is_quiet),

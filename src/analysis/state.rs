@@ -8,6 +8,7 @@ use std::rc::Rc;
 use rpds::RedBlackTreeMap;
 
 use crate::checkout::paths;
+use crate::partial::bounded;
 use crate::shell;
 use crate::shell::Value;
 use crate::shell::syntax::Command;
@@ -65,10 +66,7 @@ pub struct ShellOptions {
 
 impl State {
     pub fn new(cwd: &Path) -> Self {
-        let dir = Dir {
-            logical: cwd.to_string_lossy().into(),
-            physical: paths::resolve(cwd).to_string_lossy().into(),
-        };
+        let dir = Dir { logical: cwd.to_string_lossy().into(), physical: paths::resolve(cwd).to_string_lossy().into() };
         Self {
             cwd: Rc::new(vec![dir]),
             previous: Rc::default(),
@@ -98,7 +96,8 @@ impl State {
         &self.cwd[0]
     }
 
-    pub fn move_to(&mut self, dir: Dir) {
+    pub fn move_to(&mut self, logical: &str, physical: &str) {
+        let dir = Dir { logical: bounded(logical).into(), physical: bounded(physical).into() };
         self.previous = std::mem::replace(&mut self.cwd, Rc::new(vec![dir]));
     }
 
@@ -106,8 +105,7 @@ impl State {
     pub fn binding(&self, name: &str) -> Binding {
         self.variables.get(name).cloned().unwrap_or_else(|| {
             // The client gives CLAUDE_PROJECT_DIR to hooks alone, and a shell never inherits IFS.
-            let is_inherited =
-                !self.options.environment_is_cleared && !matches!(name, "CLAUDE_PROJECT_DIR" | "IFS");
+            let is_inherited = !self.options.environment_is_cleared && !matches!(name, "CLAUDE_PROJECT_DIR" | "IFS");
             let text = (is_inherited && shell::is_name(name)).then(|| env::var(name).ok()).flatten();
             Binding {
                 exported: text.is_some(),
@@ -159,8 +157,7 @@ impl State {
             return;
         }
         let differs = |name: &&String| self.variables.get(*name) != other.variables.get(*name);
-        let names: Vec<String> =
-            self.variables.keys().chain(other.variables.keys()).filter(differs).cloned().collect();
+        let names: Vec<String> = self.variables.keys().chain(other.variables.keys()).filter(differs).cloned().collect();
         for name in &names {
             let joined = self.binding(name).joined(&other.binding(name));
             self.bind(name, joined);

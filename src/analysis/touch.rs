@@ -8,15 +8,12 @@ use super::view::Planned;
 use super::walker::Walker;
 use super::{Action, Target};
 use crate::limits::{self, Exceeded};
-use crate::partial::{UNKNOWN, UNKNOWN_TEXT, is_known, join};
+use crate::partial::{UNKNOWN, UNKNOWN_TEXT, bounded, is_known, join};
 use crate::programs::{Access, FileKind};
 
 impl Walker<'_> {
     pub fn resolve(&mut self, state: &State, path: &str, follow: bool) -> String {
         let cwd = &state.dir().physical;
-        // The start of a path that is too long to open says all there is to say.
-        let (start, rest) = path.split_at(path.floor_char_boundary(libc::PATH_MAX as usize));
-        let path = if rest.is_empty() { start } else { &[start, UNKNOWN_TEXT].concat() };
         self.view.resolve(cwd, path, follow).unwrap_or_else(|_| {
             self.exceed(Exceeded::Links(path.to_owned()));
             join(cwd, path)
@@ -25,22 +22,14 @@ impl Walker<'_> {
 
     /// A loop of links is nothing to a program that only looks.
     pub fn kind(&self, state: &State, path: &str, follow: bool) -> FileKind {
-        let resolved =
-            self.view.resolve(&state.dir().physical, path, follow).ok().filter(|_| !path.is_empty());
+        let resolved = self.view.resolve(&state.dir().physical, path, follow).ok().filter(|_| !path.is_empty());
         resolved.map_or(FileKind::Missing, |resolved| self.view.kind(&resolved))
     }
 
     /// Records an access, notes what it leaves on disk, and returns where it lands.
-    pub fn touch(
-        &mut self,
-        state: &State,
-        access: Access,
-        path: &str,
-        text: Option<Rc<str>>,
-    ) -> Option<String> {
+    pub fn touch(&mut self, state: &State, access: Access, path: &str, text: Option<Rc<str>>) -> Option<String> {
         let makes_nothing = |walker: &Self| {
-            !walker.options.in_hindsight
-                && matches!(walker.kind(state, path, true), FileKind::Dir | FileKind::File)
+            !walker.options.in_hindsight && matches!(walker.kind(state, path, true), FileKind::Dir | FileKind::File)
         };
         let is_idle = match access {
             Access::Read => !self.options.watches_reads,
@@ -67,12 +56,11 @@ impl Walker<'_> {
                 _ => self.view.plan(&resolved, Planned::File(UNKNOWN_TEXT.into())),
             },
         }
-        let spelled: PathBuf = path_clean::clean(join(&state.dir().physical, path));
+        let spelled: PathBuf = path_clean::clean(join(&state.dir().physical, &bounded(path)));
         let below = resolved.split_once(UNKNOWN).map(|(folder, _)| folder);
         self.record(Action::Touch(Target {
             access,
-            is_anything_below: below
-                .is_some_and(|folder| self.searched.iter().any(|searched| searched == folder)),
+            is_anything_below: below.is_some_and(|folder| self.searched.iter().any(|searched| searched == folder)),
             through_link: (is_known(path) && spelled != Path::new(&resolved)).then_some(spelled),
             path: resolved.as_str().into(),
             text,
@@ -82,12 +70,11 @@ impl Walker<'_> {
 
     /// Notes the text that a write leaves in the file at the resolved `path`.
     pub fn store(&mut self, path: &str, text: Rc<str>, append: bool) {
-        let text =
-            match append.then(|| self.view.is_fresh(path).then(|| self.view.contents(path).ok()).flatten()) {
-                None => text,
-                Some(Some(old)) if old.len() < limits::SCRIPT_BYTES as usize => [old, text].join("\n").into(),
-                Some(_) => [UNKNOWN_TEXT, "\n", &text].concat().into(),
-            };
+        let text = match append.then(|| self.view.is_fresh(path).then(|| self.view.contents(path).ok()).flatten()) {
+            None => text,
+            Some(Some(old)) if old.len() < limits::SCRIPT_BYTES as usize => [old, text].join("\n").into(),
+            Some(_) => [UNKNOWN_TEXT, "\n", &text].concat().into(),
+        };
         self.view.plan(path, Planned::File(text));
     }
 }

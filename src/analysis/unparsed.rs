@@ -15,8 +15,7 @@ const LONGEST_WORD: usize = 1024;
 impl Frame<'_, '_> {
     pub fn mention_paths(&mut self, text: &str, problem: &Rc<str>) {
         let bare = text.split(|c: char| c.is_whitespace() || ";&|<>()'\"`=,".contains(c));
-        let quoted =
-            text.split(['\'', '"']).filter(|piece| piece.contains('/') && !piece.contains(['\n', '`', '(']));
+        let quoted = text.split(['\'', '"']).filter(|piece| piece.contains('/') && !piece.contains(['\n', '`', '(']));
         let words: BTreeSet<&str> =
             bare.chain(quoted).chain(["."]).filter(|word| (1..LONGEST_WORD).contains(&word.len())).collect();
         for word in words {

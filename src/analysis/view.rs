@@ -11,7 +11,7 @@ use std::rc::Rc;
 use std::{fs, io};
 
 use crate::checkout::paths::{self, LinkLoop};
-use crate::partial::{UNKNOWN, dir_name, is_known, join};
+use crate::partial::{UNKNOWN, bounded, dir_name, is_known, join};
 use crate::programs::FileKind;
 use crate::{files, limits};
 
@@ -46,6 +46,7 @@ enum Source<'a> {
 impl View {
     /// Where `path` leads from the resolved folder `cwd`. What follows its first unknown name stays as it is.
     pub fn resolve(&self, cwd: &str, path: &str, follow: bool) -> Result<String, LinkLoop> {
+        let path = &*bounded(path);
         if !is_known(cwd) && !path.starts_with('/') {
             return Ok(join(cwd, path));
         }
@@ -59,12 +60,7 @@ impl View {
             // These would lead to the hook's own descriptors and directory.
             "/proc/self/cwd" => Some(cwd.into()),
             "/proc/self/root" => Some("/".into()),
-            step if ["/proc/self", "/dev/fd", "/dev/std", "/dev/null"]
-                .iter()
-                .any(|own| step.starts_with(own)) =>
-            {
-                None
-            }
+            step if ["/proc/self", "/dev/fd", "/dev/std", "/dev/null"].iter().any(|own| step.starts_with(own)) => None,
             step => self.link_target(step).map(PathBuf::from),
         };
         let resolved = paths::walk(Path::new(cwd), Path::new(known), follow, &mut link_at)?;
@@ -86,8 +82,7 @@ impl View {
     }
 
     pub fn kind(&self, path: &str) -> FileKind {
-        let missing =
-            if self.has_surprises || !is_known(path) { FileKind::Unknown } else { FileKind::Missing };
+        let missing = if self.has_surprises || !is_known(path) { FileKind::Unknown } else { FileKind::Missing };
         match self.source(path) {
             Source::Planned(planned) => planned_kind(planned).unwrap_or(missing),
             Source::Disk(path) => self.on_disk(&path).unwrap_or(missing),
@@ -99,10 +94,7 @@ impl View {
         let mut entries = BTreeMap::new();
         if let Source::Disk(folder) = self.source(folder) {
             for entry in fs::read_dir(&*folder).into_iter().flatten().flatten() {
-                entries.insert(
-                    entry.file_name().to_string_lossy().into_owned(),
-                    entry.file_type().ok().map(kind_of),
-                );
+                entries.insert(entry.file_name().to_string_lossy().into_owned(), entry.file_type().ok().map(kind_of));
             }
         }
         for (name, planned) in self.below(folder).filter(|(name, _)| !name.contains('/')) {
@@ -144,9 +136,7 @@ impl View {
 
     pub fn plan_dir(&mut self, path: &str) {
         let mut folder = path;
-        while folder.len() > 1
-            && is_known(folder)
-            && matches!(self.kind(folder), FileKind::Missing | FileKind::Unknown)
+        while folder.len() > 1 && is_known(folder) && matches!(self.kind(folder), FileKind::Missing | FileKind::Unknown)
         {
             self.planned.insert(folder.to_owned(), Planned::Dir);
             folder = dir_name(folder);
@@ -159,8 +149,7 @@ impl View {
             Source::Planned(planned) => planned.clone(),
             Source::Disk(source) => Planned::CopyOf(source.into_owned()),
         };
-        let inside: Vec<_> =
-            self.below(source).map(|(name, planned)| (join(path, name), planned.clone())).collect();
+        let inside: Vec<_> = self.below(source).map(|(name, planned)| (join(path, name), planned.clone())).collect();
         self.plan(path, top);
         self.planned.extend(inside);
     }

@@ -143,9 +143,7 @@ impl<'a> Walker<'a> {
                     break;
                 }
                 self.reading = Reading { index, count };
-                flow.join(
-                    self.branch(is_certain, |walker| walker.step(|walker| read(walker, state.clone()))),
-                );
+                flow.join(self.branch(is_certain, |walker| walker.step(|walker| read(walker, state.clone()))));
                 count = self.reading.count;
             }
         }
@@ -212,9 +210,7 @@ impl<'a> Walker<'a> {
     pub fn at<T>(&mut self, span: &Span, walk: impl FnOnce(&mut Self) -> T) -> T {
         let origin = match &self.source {
             None => Origin { span: span.clone(), inner: None },
-            Some(source) => {
-                Origin { span: self.origin.span.clone(), inner: Some((Rc::clone(source), span.clone())) }
-            }
+            Some(source) => Origin { span: self.origin.span.clone(), inner: Some((Rc::clone(source), span.clone())) },
         };
         let outer = mem::replace(&mut self.origin, origin);
         let result = walk(self);

@@ -10,14 +10,12 @@ use anyhow::{Context, Result};
 use super::Checkout;
 use crate::{dirs, files};
 
-fn register() -> Option<PathBuf> {
+pub fn register() -> Option<PathBuf> {
     Some(dirs::state()?.join("copies"))
 }
 
 fn entry(root: &Path) -> Result<PathBuf> {
-    Ok(register()
-        .context("there is no home folder")?
-        .join(files::name_for(root.as_os_str().as_encoded_bytes())))
+    Ok(register().context("there is no home folder")?.join(files::name_for(root.as_os_str().as_encoded_bytes())))
 }
 
 /// Notes that `root` is a copy of `original`. Both must be resolved.

@@ -82,8 +82,7 @@ impl GitDirs {
         let config = files::read(&self.common.join("config"), CONFIG_LIMIT).ok()?;
         let config = String::from_utf8_lossy(&config);
         let section = config.lines().map(str::trim).skip_while(|line| *line != "[core]").skip(1);
-        let mut pairs =
-            section.take_while(|line| !line.starts_with('[')).filter_map(|line| line.split_once('='));
+        let mut pairs = section.take_while(|line| !line.starts_with('[')).filter_map(|line| line.split_once('='));
         let (_, value) = pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case(key))?;
         Some(value.trim().trim_matches('"').to_owned())
     }

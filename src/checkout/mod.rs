@@ -62,9 +62,7 @@ impl Checkout {
 
     /// Whether the checkout is still there. A folder without its `.git` is not.
     pub fn exists(&self) -> bool {
-        self.git
-            .as_ref()
-            .map_or_else(|| self.root.exists(), |git| git.own.exists() && self.root.join(".git").exists())
+        self.git.as_ref().map_or_else(|| self.root.exists(), |git| git.own.exists() && self.root.join(".git").exists())
     }
 
     /// Whether this is a linked worktree or a copy, as opposed to a main checkout.
@@ -77,7 +75,8 @@ impl Checkout {
         self.git.as_ref().map(|git| git.common.as_path()).or(self.main.as_deref()).unwrap_or(&self.root)
     }
 
-    /// The folder whose `.claude` holds the repository's settings: the main checkout, or else the one above the git dir.
+    /// The folder whose `.claude` holds the repository's settings: the main checkout, or else the one above the git
+    /// dir.
     pub fn project(&self) -> &Path {
         self.main.as_deref().or(self.repository().parent()).unwrap_or(&self.root)
     }

@@ -41,15 +41,9 @@ impl<'a> Territory<'a> {
         let is_below = |top: &&Path| paths::below(top, folder).is_some();
         let main = self.worktree.main.as_deref().filter(is_below).map(|main| Place::Main(main.into()));
         let git = || self.common_dir().filter(is_below).map(|common| Place::SharedGit(common.into()));
-        let sibling = || {
-            self.siblings()
-                .iter()
-                .map(|sibling| sibling.root.as_path())
-                .filter(is_below)
-                .find(|root| root.exists())
-        };
-        main.or_else(git)
-            .or_else(|| folder.is_dir().then(sibling).flatten().map(|root| Place::Sibling(root.into())))
+        let sibling =
+            || self.siblings().iter().map(|sibling| sibling.root.as_path()).filter(is_below).find(|root| root.exists());
+        main.or_else(git).or_else(|| folder.is_dir().then(sibling).flatten().map(|root| Place::Sibling(root.into())))
     }
 
     /// The repository's other worktrees, less the scratch ones.
@@ -106,8 +100,7 @@ impl<'a> Territory<'a> {
         }
         // Another worktree's git dir belongs to whoever owns that worktree.
         let git = GitDirs { own: folder.into(), common: common.clone() };
-        let other =
-            Checkout { root: git.registered_root()?, main: self.worktree.main.clone(), git: Some(git) };
+        let other = Checkout { root: git.registered_root()?, main: self.worktree.main.clone(), git: Some(git) };
         self.owns(&other).then_some(Place::Own)
     }
 }

@@ -36,11 +36,7 @@ impl Agents {
         for unusable in &profiles.unusable {
             show::line(
                 BAD,
-                format!(
-                    "{} defines no agent: {}",
-                    show::path(&unusable.file, site.project()),
-                    unusable.reason
-                ),
+                format!("{} defines no agent: {}", show::path(&unusable.file, site.project()), unusable.reason),
             )?;
         }
         if profiles.agents.is_empty() {
@@ -64,10 +60,7 @@ fn print(agent: &Profile, project: &Path) -> Result<()> {
     field("loads", format!("{} bytes, about {} tokens", agent.bytes, agent.tokens))?;
     for load in &agent.loads {
         let (kind, file) = (load.kind.name(), show::path(&load.file, project));
-        show::line(
-            FAINT,
-            format!("    {kind:<12} {:>7} bytes {:>6} tokens  {file}", load.bytes, load.tokens),
-        )?;
+        show::line(FAINT, format!("    {kind:<12} {:>7} bytes {:>6} tokens  {file}", load.bytes, load.tokens))?;
     }
     agent.warnings.iter().try_for_each(|warning| show::line(DOUBTFUL, format!("  warning: {warning}")))?;
     Ok(show::line(PLAIN, "")?)

@@ -89,14 +89,11 @@ impl Check {
 
     fn writes(&self, situation: &Situation, analysis: &Analysis) -> Vec<Written<'_>> {
         let territory = situation.home().map(|home| scratch::territory(home, false));
-        let mut judge =
-            territory.as_ref().map(|territory| Judge::new(territory, situation.settings(), analysis));
+        let mut judge = territory.as_ref().map(|territory| Judge::new(territory, situation.settings(), analysis));
         let mut writes = Vec::new();
         for effect in &analysis.effects {
-            let cause = judge
-                .as_mut()
-                .and_then(|judge| judge.cause(&effect.action))
-                .filter(|_| situation.isolation.is_some());
+            let cause =
+                judge.as_mut().and_then(|judge| judge.cause(&effect.action)).filter(|_| situation.isolation.is_some());
             let Some((action, path)) = describe(effect) else { continue };
             let place = judge.as_ref().map(|judge| judge.place(path));
             let span = &effect.origin.span;
@@ -131,25 +128,21 @@ impl Check {
             show::line(GOOD, "pass")?;
             return match (checked.worktree, checked.complete) {
                 (None, _) => show::line(FAINT, "This folder is in no worktree, so the guard does not apply."),
-                (_, false) => show::line(
-                    FAINT,
-                    "It runs code that treefence cannot read; that part is left to the fence.",
-                ),
+                (_, false) => {
+                    show::line(FAINT, "It runs code that treefence cannot read; that part is left to the fence.")
+                }
                 _ => Ok(()),
             };
         };
         // Same-length stand-ins keep the spans right.
         let is_shown = |c: char| c == '\n' || c == '\t' || !text::acts_on_terminal(c);
-        let source: String = self
-            .command
-            .chars()
-            .map(|c| if is_shown(c) { c.to_string() } else { "?".repeat(c.len_utf8()) })
-            .collect();
+        let source: String =
+            self.command.chars().map(|c| if is_shown(c) { c.to_string() } else { "?".repeat(c.len_utf8()) }).collect();
         let mut refused: Vec<_> = checked.writes.iter().filter(|written| written.cause.is_some()).collect();
         refused.dedup_by_key(|written| written.span);
-        let marks = refused.iter().map(|written| {
-            AnnotationKind::Primary.span(written.span[0]..written.span[1]).label(written.place)
-        });
+        let marks = refused
+            .iter()
+            .map(|written| AnnotationKind::Primary.span(written.span[0]..written.span[1]).label(written.place));
         let mut lines = objection.message.trim_start_matches("treefence: ").lines().map(text::inert);
         let level = if objection.mode == Mode::Deny { Level::ERROR } else { Level::WARNING };
         let title = level.with_name(checked.verdict).primary_title(lines.next().unwrap_or_default());

@@ -56,13 +56,9 @@ impl Install {
         let (before, value) = claude::read(&file)?;
         let present = hooks::registered(&value);
         let worktree_hooks = || present.iter().filter(|hook| WORKTREE_EVENTS.contains(&hook.event.as_str()));
-        if self.worktrees
-            && worktree_hooks().any(|hook| hook.event == "WorktreeCreate" && !hook.handler.is_treefence())
+        if self.worktrees && worktree_hooks().any(|hook| hook.event == "WorktreeCreate" && !hook.handler.is_treefence())
         {
-            bail!(
-                "{} has another WorktreeCreate hook, and both would run; remove that one first",
-                file.display()
-            );
+            bail!("{} has another WorktreeCreate hook, and both would run; remove that one first", file.display());
         }
         let plan = Plan {
             // A committed file must not hold one machine's path.
@@ -95,7 +91,7 @@ impl Uninstall {
         let file = self.target.file(checkout.as_ref())?;
         let (before, value) = claude::read(&file)?;
         if self.target.write(&file, &before, &edit::uninstall(&before, &value)?)? {
-            // Sessions that are running keep the line that starts the fence, and ask for this.
+            // Sessions that are running keep the prelude that starts the fence, and ask for this.
             let project = checkout.as_ref().map_or(here.as_path(), Checkout::project);
             if sources::all(project).iter().all(|source| source.ours().next().is_none()) {
                 UNINSTALLED.put("", &Timestamp::now());
@@ -147,10 +143,7 @@ impl Target {
 /// This binary's path. A package manager's link on PATH is preferred to its target, which an upgrade removes.
 fn lasting_path() -> Result<String> {
     let real = fs::canonicalize(env::current_exe()?)?;
-    let is_this =
-        |path: &PathBuf| path.is_absolute() && fs::canonicalize(path).is_ok_and(|target| target == real);
+    let is_this = |path: &PathBuf| path.is_absolute() && fs::canonicalize(path).is_ok_and(|target| target == real);
     let path = which::which("treefence").ok().filter(is_this).unwrap_or(real);
-    path.to_str()
-        .map(str::to_owned)
-        .with_context(|| format!("the path {} is not valid UTF-8", path.display()))
+    path.to_str().map(str::to_owned).with_context(|| format!("the path {} is not valid UTF-8", path.display()))
 }

@@ -14,9 +14,7 @@ use crate::lifecycle::{Project, Rescue, State};
 
 /// Show every worktree of the repository, what it holds, and the rescues
 #[derive(Args)]
-#[command(
-    after_help = "Example:\n  treefence list --json | jq '.worktrees[] | select(.state == \"merged\")'"
-)]
+#[command(after_help = "Example:\n  treefence list --json | jq '.worktrees[] | select(.state == \"merged\")'")]
 pub struct List {
     /// Print JSON
     #[arg(long)]
@@ -28,18 +26,14 @@ impl List {
         let project = Project::around(&env::current_dir()?)?;
         let (worktrees, rescues) = (overview::of(&project)?, Rescue::all(&project)?);
         if self.json {
-            let rescues: Result<Vec<_>> =
-                rescues.iter().map(|rescue| rescue_json(&project, rescue)).collect();
+            let rescues: Result<Vec<_>> = rescues.iter().map(|rescue| rescue_json(&project, rescue)).collect();
             output::json(&json!({"worktrees": worktrees, "rescues": rescues?}))?;
             return Ok(Status::Success);
         }
         if worktrees.is_empty() {
             show::line(PLAIN, "There are no worktrees.")?;
         } else {
-            output::table(
-                ["NAME", "BRANCH", "AGE", "IN USE", "STATE", "HOLDS"],
-                worktrees.iter().map(worktree_row),
-            )?;
+            output::table(["NAME", "BRANCH", "AGE", "IN USE", "STATE", "HOLDS"], worktrees.iter().map(worktree_row))?;
         }
         if !rescues.is_empty() {
             show::line(PLAIN, "")?;
@@ -68,12 +62,7 @@ fn worktree_row(worktree: &Summary) -> [String; 6] {
 
 fn rescue_row(rescue: &Rescue) -> [String; 4] {
     let branch = rescue.branch.as_deref().unwrap_or("-");
-    [
-        paint(PLAIN, rescue.id()),
-        paint(PLAIN, branch),
-        paint(PLAIN, show::age(rescue.time)),
-        paint(FAINT, &rescue.holds),
-    ]
+    [paint(PLAIN, rescue.id()), paint(PLAIN, branch), paint(PLAIN, show::age(rescue.time)), paint(FAINT, &rescue.holds)]
 }
 
 fn rescue_json(project: &Project, rescue: &Rescue) -> Result<Value> {

@@ -58,8 +58,8 @@ impl Memory {
         let mut reports = Vec::new();
         for worktree in site.worktrees() {
             let name = name_of(&worktree);
-            let report = memory::bring_home(&worktree)
-                .with_context(|| format!("cannot collect the memory of {name}"))?;
+            let report =
+                memory::bring_home(&worktree).with_context(|| format!("cannot collect the memory of {name}"))?;
             if report.merged.is_empty() && report.warnings().is_empty() {
                 continue;
             }
@@ -93,24 +93,15 @@ fn print(review: &Review, site: &Site) -> Result<()> {
         ]
     };
     if !review.memories.is_empty() {
-        output::table(
-            ["AGENT", "SCOPE", "LINES", "BYTES", "TOPICS", "FOLDER"],
-            review.memories.iter().map(row),
-        )?;
+        output::table(["AGENT", "SCOPE", "LINES", "BYTES", "TOPICS", "FOLDER"], review.memories.iter().map(row))?;
         show::line(PLAIN, "")?;
     }
     for finding in &review.findings {
         let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
-        show::line(
-            DOUBTFUL,
-            format!("{}{line}: {}", show::path(&finding.file, site.project()), finding.message),
-        )?;
+        show::line(DOUBTFUL, format!("{}{line}: {}", show::path(&finding.file, site.project()), finding.message))?;
     }
     if review.findings.is_empty() {
-        show::line(
-            GOOD,
-            if review.memories.is_empty() { "No agent has any memory yet." } else { "No findings." },
-        )?;
+        show::line(GOOD, if review.memories.is_empty() { "No agent has any memory yet." } else { "No findings." })?;
     }
     Ok(())
 }

@@ -31,10 +31,7 @@ impl Pause {
         let (checkout, end) = (checkout()?, ZonedDateTime::now().checked_add(self.duration)?);
         pause::start(&checkout, end.timestamp())?;
         let (project, end) = (checkout.project().display(), show::time(end.timestamp()));
-        show::line(
-            PLAIN,
-            format!("The guard is off in {project} until {end}. `treefence resume` ends that sooner."),
-        )?;
+        show::line(PLAIN, format!("The guard is off in {project} until {end}. `treefence resume` ends that sooner."))?;
         Ok(Status::Success)
     }
 }
@@ -50,6 +47,5 @@ impl Resume {
 }
 
 fn checkout() -> Result<Checkout> {
-    Checkout::around(&env::current_dir()?)?
-        .context("a pause is for one repository, and this folder is in none")
+    Checkout::around(&env::current_dir()?)?.context("a pause is for one repository, and this folder is in none")
 }

@@ -30,10 +30,7 @@ impl Restore {
                 format!("  HEAD is detached, because {branch} has moved or is checked out elsewhere"),
             )?;
         }
-        show::line(
-            PLAIN,
-            format!("  the rescue stays until `treefence drop {}`", shell_words::quote(&rescue.id())),
-        )?;
+        show::line(PLAIN, format!("  the rescue stays until `treefence drop {}`", shell_words::quote(&rescue.id())))?;
         Ok(Status::Success)
     }
 }

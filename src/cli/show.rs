@@ -18,10 +18,7 @@ pub fn line(style: Style, text: impl AsRef<str>) -> io::Result<()> {
 
 /// Prints what bringing memory home did, indented below the worktree's own line.
 pub fn homecoming(report: &Report) -> io::Result<()> {
-    report
-        .merged
-        .iter()
-        .try_for_each(|path| line(Style::new(), format!("  merged {path} into the main checkout")))?;
+    report.merged.iter().try_for_each(|path| line(Style::new(), format!("  merged {path} into the main checkout")))?;
     report.warnings().iter().try_for_each(|warning| line(DOUBTFUL, format!("  {warning}")))
 }
 
@@ -33,10 +30,8 @@ pub fn path(path: &Path, base: &Path) -> String {
 /// In its largest whole unit.
 pub fn age(since: Timestamp) -> String {
     let seconds = Timestamp::now().duration_since(since).as_secs().max(0);
-    let (length, unit) = [(86_400, 'd'), (3_600, 'h'), (60, 'm')]
-        .into_iter()
-        .find(|(length, _)| seconds >= *length)
-        .unwrap_or((1, 's'));
+    let (length, unit) =
+        [(86_400, 'd'), (3_600, 'h'), (60, 'm')].into_iter().find(|(length, _)| seconds >= *length).unwrap_or((1, 's'));
     format!("{}{unit}", seconds / length)
 }
 

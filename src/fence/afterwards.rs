@@ -11,7 +11,7 @@ use crate::settings::Settings;
 use crate::settings::claude::ClaudeSettings;
 
 /// The check looks at this many entries, the shallowest first, and at rebuildable folders only if there is room left.
-pub const MOST_ENTRIES: usize = 20_000;
+const MOST_ENTRIES: usize = 20_000;
 
 /// The files that changed at or after `since`, and the folders that lost an entry.
 pub fn changed_since(worktree: &Checkout, settings: &Settings, since: SystemTime) -> Vec<PathBuf> {
@@ -28,12 +28,10 @@ pub fn changed_since(worktree: &Checkout, settings: &Settings, since: SystemTime
     let rebuildable = settings.worktrees.rebuildable();
     // Unlike the modification time, the change time cannot be set back, and it covers `chmod` and `mv`.
     let is_new = |metadata: &fs::Metadata| {
-        SystemTime::UNIX_EPOCH + Duration::new(metadata.ctime().unsigned_abs(), metadata.ctime_nsec() as u32)
-            >= since
+        SystemTime::UNIX_EPOCH + Duration::new(metadata.ctime().unsigned_abs(), metadata.ctime_nsec() as u32) >= since
     };
-    let is_allowed = |path: &Path, is_dir| {
-        path.strip_prefix(main).is_ok_and(|relative| settings.allow.covers(relative, is_dir))
-    };
+    let is_allowed =
+        |path: &Path, is_dir| path.strip_prefix(main).is_ok_and(|relative| settings.allow.covers(relative, is_dir));
 
     let mut changed = Vec::new();
     let mut folders =
@@ -51,8 +49,8 @@ pub fn changed_since(worktree: &Checkout, settings: &Settings, since: SystemTime
             if name == ".git" || name == ".hg" || name == ".svn" {
                 continue;
             }
-            is_explained |= is_new(&metadata)
-                && (!metadata.is_dir() || metadata.created().is_ok_and(|time| time >= since));
+            is_explained |=
+                is_new(&metadata) && (!metadata.is_dir() || metadata.created().is_ok_and(|time| time >= since));
             if metadata.is_dir() && !skipped.contains(&entry.path()) {
                 let queue = if rebuildable.covers(name.as_ref(), true) { &mut later } else { &mut folders };
                 queue.push_back((entry.path(), is_new(&metadata)));

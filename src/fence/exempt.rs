@@ -27,18 +27,14 @@ pub fn needs_more(argv: &[String], settings: &Settings) -> bool {
     let is_given = |word: &str| {
         let letter = word.strip_prefix('-').filter(|letter| letter.len() == 1);
         let is_bundled = |arg: &str| {
-            arg.starts_with('-')
-                && !arg.starts_with("--")
-                && letter.is_some_and(|letter| arg.contains(letter))
+            arg.starts_with('-') && !arg.starts_with("--") && letter.is_some_and(|letter| arg.contains(letter))
         };
         args.iter().any(|arg| arg.split('=').next() == Some(word) || is_bundled(arg))
     };
     NEEDS_MORE.into_iter().chain(settings.unfenced.iter().map(String::as_str)).any(|row| {
         let mut words = row.split_ascii_whitespace();
         words.next().is_some_and(|names| names.split('|').any(|name| name == base_name(program)))
-            && words.all(|choices| {
-                choices.trim_start_matches('!').split('|').any(is_given) != choices.starts_with('!')
-            })
+            && words.all(|choices| choices.trim_start_matches('!').split('|').any(is_given) != choices.starts_with('!'))
     })
 }
 

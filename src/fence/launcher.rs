@@ -1,8 +1,8 @@
 //! How the client's shell gets into the fence.
 //!
-//! The client pastes the text of `CLAUDE_ENV_FILE` into the `-c` string of every shell that it starts, ahead of the agent's
-//! command. Our line there replaces that shell with `treefence --shell`, which enters the fence and starts the same shell
-//! on the same string, as the same process. The second time round the line does nothing.
+//! The client pastes the text of `CLAUDE_ENV_FILE` into the `-c` string of every shell that it starts, ahead of the
+//! agent's command. Our `launcher.sh` there replaces that shell with `treefence --shell`, which enters the fence and
+//! starts the same shell on the same string, as the same process. The second time round it does nothing.
 
 use std::env;
 use std::ffi::{OsStr, OsString};
@@ -14,32 +14,25 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::{Layout, exempt};
-use crate::checkout::Checkout;
+use crate::checkout::{Checkout, copies};
 use crate::journal::shelf::{FENCED, UNINSTALLED};
 use crate::journal::{pause, scratch};
 use crate::settings::claude::ClaudeSettings;
 use crate::settings::{Mode, Settings};
 use crate::shell::syntax::{Kind, Part};
-use crate::{dirs, shell, text};
+use crate::{shell, text};
 
 /// The argument that makes the binary a launcher.
 pub const SHELL: &str = "--shell";
 
-/// The line for `CLAUDE_ENV_FILE`. It is plain shell, and starts no process unless the shell stands below a `.git` file.
+/// The text for `CLAUDE_ENV_FILE`. It starts no process unless the shell stands below a `.git` file.
 ///
-/// It acts only if it finds itself in the `-c` string: were the file sourced some other way, that string would not be the call.
-pub fn env_line(binary: &Path) -> String {
-    let binary = text::quoted(binary);
-    let copies = text::quoted(&dirs::state().unwrap_or_default().join("copies"));
-    let now = Timestamp::now().as_millisecond();
-    format!(
-        "case \"${{BASH_EXECUTION_STRING-}}${{ZSH_EXECUTION_STRING-}}\" in *__treefence_dir*) \
-         if [ \"${{TREEFENCE_SHELL-}}\" != $$ ] && [ -x {binary} ]; then __treefence_dir=$PWD; \
-         while [ -n \"$__treefence_dir\" ] && [ ! -f \"$__treefence_dir/.git\" ]; do __treefence_dir=${{__treefence_dir%/*}}; done; \
-         if [ -n \"$__treefence_dir\" ] || [ -d {copies} ]; then \
-         exec {binary} {SHELL} {now} \"${{BASH:-${{ZSH_ARGZERO:-zsh}}}}\" \"${{BASH_EXECUTION_STRING-}}${{ZSH_EXECUTION_STRING-}}\"; \
-         fi; unset __treefence_dir; fi;; esac\n"
-    )
+/// It acts only if it finds itself in the `-c` string. Were the file sourced, that string would not be the call.
+pub fn prelude(binary: &Path) -> String {
+    include_str!("launcher.sh")
+        .replace("@ARMED@", &Timestamp::now().as_millisecond().to_string())
+        .replace("@COPIES@", &text::quoted(&copies::register().unwrap_or_default()))
+        .replace("@BINARY@", &text::quoted(binary))
 }
 
 /// `treefence --shell ARMED SHELL STRING`. Whatever goes wrong with the fence, the shell starts.
@@ -48,11 +41,7 @@ pub fn launch(args: &[OsString]) -> u8 {
     if let Err(error) = fence_call(armed, string) {
         tracing::warn!("no fence: {error:#}");
     }
-    let error = Command::new(shell)
-        .arg("-c")
-        .arg(string)
-        .env("TREEFENCE_SHELL", std::process::id().to_string())
-        .exec();
+    let error = Command::new(shell).arg("-c").arg(string).env("TREEFENCE_SHELL", std::process::id().to_string()).exec();
     eprintln!("treefence: cannot start {}: {error}", shell.display());
     127
 }
@@ -64,8 +53,8 @@ fn fence_call(armed: &OsStr, string: &OsStr) -> Result<()> {
     let settings = Settings::load(Some(worktree.project()));
     let armed = Timestamp::from_millisecond(armed.to_string_lossy().parse()?)?;
     let is_uninstalled = UNINSTALLED.get("").is_some_and(|time: Timestamp| time > armed);
-    let has_ticket = agents_command(&string.to_string_lossy())
-        .is_some_and(|command| exempt::has_ticket(&worktree.root, &command));
+    let has_ticket =
+        agents_command(&string.to_string_lossy()).is_some_and(|command| exempt::has_ticket(&worktree.root, &command));
     if is_uninstalled || has_ticket || lifted_by(&worktree, &settings).is_some() {
         return Ok(());
     }
@@ -81,7 +70,8 @@ pub fn layout(worktree: &Checkout, settings: &Settings) -> Layout {
     Layout::new(&scratch::territory(worktree, false), settings)
 }
 
-/// Forgets what is known of the session's shells. Those in the client's own sandbox may be refused a namespace, and cannot say so.
+/// Forgets what is known of the session's shells. Those in the client's own sandbox may be refused a namespace, and
+/// cannot say so.
 pub fn reset(session: &str, project: &Path) {
     if is_sandboxed(project) {
         FENCED.put(session, &false);

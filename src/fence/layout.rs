@@ -28,12 +28,10 @@ impl Layout {
         writable.extend(opened_by_allow(worktree, settings));
 
         let protected = settings.protect.fixed_starts().map(|start| Path::new("/").join(start));
-        let protected = protected.filter(|path| {
-            !settings.protect.has_exceptions() && settings.protect.covers_absolute(path, true)
-        });
-        let own_files = [dirs::state(), dirs::config(), Some(worktree.project().join(PROJECT_FILE))]
-            .into_iter()
-            .flatten();
+        let protected =
+            protected.filter(|path| !settings.protect.has_exceptions() && settings.protect.covers_absolute(path, true));
+        let own_files =
+            [dirs::state(), dirs::config(), Some(worktree.project().join(PROJECT_FILE))].into_iter().flatten();
         let in_git_dir = territory
             .common_dir()
             .into_iter()
@@ -69,8 +67,7 @@ pub fn opened_by_allow(checkout: &Checkout, settings: &Settings) -> Vec<PathBuf>
         path.starts_with(main) || checkout.worktrees().iter().any(|other| path.starts_with(&other.root))
     };
     let opened = |start: PathBuf| {
-        let path =
-            Some(Path::new("/").join(&start)).filter(is_in_repository).unwrap_or_else(|| main.join(&start));
+        let path = Some(Path::new("/").join(&start)).filter(is_in_repository).unwrap_or_else(|| main.join(&start));
         // A program may replace a file by renaming another over it, for which it needs the folder.
         path.ancestors().find(|folder| folder.is_dir()).map(paths::resolve)
     };

@@ -19,10 +19,11 @@ pub const PROBE: &str = "--probe-fence";
 
 /// Why this system cannot have the fence, if it cannot.
 ///
-/// It is tried in a child: where a policy forbids only the later steps, the process is left in a namespace that is useless.
+/// It is tried in a child: where a policy forbids only the later steps, the process is left in a namespace that is
+/// useless.
 pub fn obstacle() -> Option<String> {
-    let probe = std::env::current_exe()
-        .and_then(|binary| Command::new(binary).arg(PROBE).stdin(Stdio::null()).output());
+    let probe =
+        std::env::current_exe().and_then(|binary| Command::new(binary).arg(PROBE).stdin(Stdio::null()).output());
     match probe {
         Ok(output) if output.status.success() => None,
         Ok(output) => Some(String::from_utf8_lossy(&output.stderr).trim().to_owned()),

@@ -1,7 +1,7 @@
 //! Keeping ssh working inside a user namespace.
 //!
-//! Root's files seem to be nobody's there, and ssh rejects the user's config, and any included file, unless it is root's or
-//! the user's. So each such file is covered with a copy that the user owns.
+//! Root's files seem to be nobody's there, and ssh rejects the user's config, and any included file, unless it is
+//! root's or the user's. So each such file is covered with a copy that the user owns.
 
 use std::fs;
 use std::io::{self, Write};
@@ -47,9 +47,7 @@ fn follow(file: &Path, base: &Path, depth: u32) {
 fn matching(path: &Path) -> Vec<PathBuf> {
     let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return Vec::new() };
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let fits = |entry: &fs::DirEntry| {
-        pattern::matches(&name.to_string_lossy(), &entry.file_name().to_string_lossy())
-    };
+    let fits = |entry: &fs::DirEntry| pattern::matches(&name.to_string_lossy(), &entry.file_name().to_string_lossy());
     entries.filter(fits).map(|entry| entry.path()).collect()
 }
 

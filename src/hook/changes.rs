@@ -1,6 +1,7 @@
 //! Telling the user what changed in the main checkout during a command that had no fence.
 //!
-//! A person may be editing there, so nobody is blamed, nothing is reverted, and the agent, which might "repair" it, is not told.
+//! A person may be editing there, so nobody is blamed, nothing is reverted, and the agent, which might "repair" it, is
+//! not told.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -82,7 +83,5 @@ fn tell_once(session: &str, mut changed: Vec<PathBuf>, main: &Path) -> Reply {
     let mut names: Vec<String> = changed.iter().take(MOST_NAMED).map(name).collect();
     names.extend((changed.len() > MOST_NAMED).then(|| format!("{} more", changed.len() - MOST_NAMED)));
     let (main, names) = (main.display(), names.join(", "));
-    tell([format!(
-        "While an agent's command ran, this changed in {main}: {names}. If that was not you, have a look."
-    )])
+    tell([format!("While an agent's command ran, this changed in {main}: {names}. If that was not you, have a look.")])
 }

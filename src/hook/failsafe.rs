@@ -1,4 +1,5 @@
-//! The client runs the tool if the hook crashes or hangs. While a call is being judged, these turn either into a denial.
+//! The client runs the tool if the hook crashes or hangs. While a call is being judged, these turn either into a
+//! denial.
 
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -34,26 +35,21 @@ pub fn arm() {
     IS_JUDGING.store(true, Ordering::Relaxed);
     panic::set_hook(Box::new(|panic| {
         if IS_JUDGING.swap(false, Ordering::Relaxed) {
-            let reason =
-                format!("treefence: This call cannot be checked, because of a fault in treefence: {panic}");
+            let reason = format!("treefence: This call cannot be checked, because of a fault in treefence: {panic}");
             _ = io::stdout().write_all(&Reply::Deny(reason).render());
         }
         std::process::exit(0);
     }));
-    // SAFETY: the structures are plain data, the stack is never freed, and the handler makes only async-signal-safe calls.
+    // SAFETY: the structures are plain data, the stack is never freed, and the handler makes only async-signal-safe
+    // calls.
     unsafe {
         // The handler needs a stack of its own to report that the usual one has overflowed.
         let stack = Vec::<u8>::with_capacity(SIGNAL_STACK_BYTES).leak().as_mut_ptr().cast();
-        libc::sigaltstack(
-            &libc::stack_t { ss_sp: stack, ss_flags: 0, ss_size: SIGNAL_STACK_BYTES },
-            ptr::null_mut(),
-        );
+        libc::sigaltstack(&libc::stack_t { ss_sp: stack, ss_flags: 0, ss_size: SIGNAL_STACK_BYTES }, ptr::null_mut());
         let mut action: libc::sigaction = mem::zeroed();
         action.sa_sigaction = on_signal as *const () as usize;
         action.sa_flags = libc::SA_ONSTACK;
-        for signal in
-            [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGPROF, libc::SIGALRM, libc::SIGXFSZ]
-        {
+        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGPROF, libc::SIGALRM, libc::SIGXFSZ] {
             libc::sigaction(signal, &action, ptr::null_mut());
         }
         let mut timer: libc::itimerval = mem::zeroed();

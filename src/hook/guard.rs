@@ -33,21 +33,16 @@ pub fn analyze(situation: &Situation, tool: &Tool, cwd: &Path, in_hindsight: boo
         Tool::Shell { command, .. } => analysis::of_command(command, &options),
         Tool::Write { written, removed, .. } => {
             let removed = removed.iter().map(|path| (Access::RemoveTree, path.as_path()));
-            analysis::of_paths(
-                written.iter().map(|path| (Access::Write, path.as_path())).chain(removed),
-                &options,
-            )
+            analysis::of_paths(written.iter().map(|path| (Access::Write, path.as_path())).chain(removed), &options)
         }
         Tool::Read { path } => analysis::of_paths([(Access::Read, path.as_path())], &options),
         Tool::Grep { path, pattern, glob } => {
             let root = paths::resolve(&cwd.join(path.as_deref().unwrap_or(cwd)));
-            let search =
-                Search { patterns: pattern.iter().cloned().collect(), globs: glob.iter().cloned().collect() };
+            let search = Search { patterns: pattern.iter().cloned().collect(), globs: glob.iter().cloned().collect() };
             let mut analysis = analysis::of_paths([(Access::Read, root.as_path())], &options);
-            analysis.effects.push(Effect {
-                action: Action::Report(Report::Search(root, search)),
-                origin: Default::default(),
-            });
+            analysis
+                .effects
+                .push(Effect { action: Action::Report(Report::Search(root, search)), origin: Default::default() });
             analysis
         }
         Tool::EnterWorktree | Tool::ExitWorktree | Tool::Other => Analysis::default(),
@@ -79,8 +74,8 @@ pub fn judge(situation: &Situation, tool: &Tool, analysis: &Analysis) -> Verdict
         violation = judge.first_violation(analysis.exceeded.as_ref());
         verdict.added_worktrees = judge.added_worktrees;
     }
-    let private = watches_reads(situation)
-        .then(|| policy::private_read(analysis, situation.settings(), situation.project()));
+    let private =
+        watches_reads(situation).then(|| policy::private_read(analysis, situation.settings(), situation.project()));
     let objection = private.flatten().or(violation).and_then(|violation| object(situation, tool, &violation));
     verdict.objection = match objection {
         Some(Objection { mode: Mode::Deny, .. }) => objection,
@@ -98,10 +93,8 @@ fn object(situation: &Situation, tool: &Tool, violation: &Violation) -> Option<O
         message = format!("{message}\n{}", violation.remedy(situation.isolation.as_ref()));
     }
     for mistake in &situation.settings().mistakes {
-        message = format!(
-            "{message}\nA mistake in the settings is being ignored: {}",
-            text::inert(&mistake.to_string())
-        );
+        message =
+            format!("{message}\nA mistake in the settings is being ignored: {}", text::inert(&mistake.to_string()));
     }
     Some(Objection { mode, code: violation.cause.code(), message })
 }

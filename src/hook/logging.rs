@@ -22,8 +22,7 @@ pub fn log_call(
     if !situation.settings().log() {
         return;
     }
-    let mut record =
-        Record::new(outcome, Some(situation.caller), situation.checkout.as_ref().or(situation.home()));
+    let mut record = Record::new(outcome, Some(situation.caller), situation.checkout.as_ref().or(situation.home()));
     record.tool = Some(call.tool_name.as_str().into());
     match &call.tool {
         Tool::Shell { command, .. } => {
@@ -32,9 +31,7 @@ pub fn log_call(
         Tool::Write { written, removed, .. } => {
             record.path = paths(written.iter().chain(removed).map(AsRef::as_ref)).into_iter().next()
         }
-        Tool::Read { path } | Tool::Grep { path: Some(path), .. } => {
-            record.path = paths([path.as_path()]).pop()
-        }
+        Tool::Read { path } | Tool::Grep { path: Some(path), .. } => record.path = paths([path.as_path()]).pop(),
         _ => {}
     }
     record.writes = paths(analysis.writes().map(|target| target.path.as_path()));

@@ -43,10 +43,7 @@ fn fail(error: &anyhow::Error, code: u8) -> u8 {
 
 fn read_payload() -> Result<String> {
     let mut bytes = Vec::with_capacity(8 << 10);
-    io::stdin()
-        .take(limits::PAYLOAD_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)
-        .context("cannot read the event")?;
+    io::stdin().take(limits::PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes).context("cannot read the event")?;
     ensure!(
         bytes.len() <= limits::PAYLOAD_BYTES,
         "the event is larger than the limit of {} MiB",

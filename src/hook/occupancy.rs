@@ -46,8 +46,7 @@ pub fn subagent_stop(caller: &Caller) -> Result<Reply> {
     if lifecycle::is_ours(&worktree) {
         occupants::leave(&worktree, id)?;
         let site = Site::new(&caller.cwd, Some(&worktree));
-        if is_its_own && !stop_hooks::may_keep_running(caller, &site) && occupants::have_all_left(&worktree)?
-        {
+        if is_its_own && !stop_hooks::may_keep_running(caller, &site) && occupants::have_all_left(&worktree)? {
             occupants::unlock(&worktree)?;
             lifecycle::remove(&Project::around(&worktree.root)?, &worktree, Remover::Sweeper(Some(caller)))?;
         }

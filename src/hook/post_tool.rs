@@ -20,9 +20,7 @@ pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Reply> {
         }
         Tool::Write { written, removed, .. } => {
             let analysis = guard::analyze(&situation, &call.tool, &caller.cwd, true);
-            logging::log_call(&situation, call, &analysis, outcome, |record| {
-                record.duration_ms = ending.duration_ms
-            });
+            logging::log_call(&situation, call, &analysis, outcome, |record| record.duration_ms = ending.duration_ms);
             return secure_notes(
                 &situation,
                 &written.iter().chain(removed).map(|path| path.to_string_lossy()).collect::<String>(),
@@ -52,23 +50,14 @@ pub fn may_move_shell(caller: &Caller, command: &str) -> bool {
     caller.agent_id.is_none() && (has(b"cd".as_slice()) || has(b"pushd"))
 }
 
-fn after_shell(
-    situation: &Situation,
-    call: &Call,
-    command: &str,
-    background: bool,
-    ending: &Ending,
-) -> Reply {
+fn after_shell(situation: &Situation, call: &Call, command: &str, background: bool, ending: &Ending) -> Reply {
     let caller = situation.caller;
-    let started_in = may_move_shell(caller, command)
-        .then(|| call_start::of(caller, &call.id))
-        .flatten()
-        .map(|start| start.cwd);
+    let started_in =
+        may_move_shell(caller, command).then(|| call_start::of(caller, &call.id)).flatten().map(|start| start.cwd);
     let analysis = guard::analyze(situation, &call.tool, started_in.as_ref().unwrap_or(&caller.cwd), true);
     let error = ending.error.as_deref();
     // A background command has only just started.
-    let may_need_more =
-        situation.isolation.is_some() && !background && (error.is_some() || !analysis.is_complete());
+    let may_need_more = situation.isolation.is_some() && !background && (error.is_some() || !analysis.is_complete());
     let was_fenced = may_need_more && was_fenced(situation, command);
     let advice = error.filter(|_| was_fenced).and_then(|error| advice(situation, error));
     let outcome = match error {
@@ -93,8 +82,7 @@ fn after_shell(
 fn was_fenced(situation: &Situation, command: &str) -> bool {
     let Some(here) = situation.checkout.as_ref().filter(|here| here.is_worktree()) else { return false };
     let settings = situation.settings();
-    let leaves_main_open =
-        || !settings.allow.is_empty() && !launcher::layout(here, settings).closes(here.project());
+    let leaves_main_open = || !settings.allow.is_empty() && !launcher::layout(here, settings).closes(here.project());
     launcher::has_fenced(&situation.caller.session)
         && !exempt::return_ticket(&here.root, command)
         && launcher::lifted_by(here, settings).is_none()
@@ -108,21 +96,16 @@ fn advice(situation: &Situation, error: &str) -> Option<String> {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| error.contains(phrase));
     if says(&["read-only file system", "erofs"]) {
         Some(format!(
-            "treefence: This command tried to write outside your worktree. The main checkout, the other worktrees and the \
-             shared git hooks are read-only for your commands. Make it write inside {own} or in a temporary folder; do not \
-             look for a way round."
+            "treefence: This command tried to write outside your worktree. The main checkout, the other worktrees and \
+             the shared git hooks are read-only for your commands. Make it write inside {own} or in a temporary \
+             folder; do not look for a way round."
         ))
-    } else if says(&[
-        "cross-device link",
-        "exdev",
-        "must be owned by uid 0",
-        "no new privileges",
-        "newuidmap",
-    ]) {
+    } else if says(&["cross-device link", "exdev", "must be owned by uid 0", "no new privileges", "newuidmap"]) {
         Some(format!(
-            "treefence: Your commands run in a fence, where a program cannot gain privileges, nor hard-link or rename(2) \
-             across the edge of {own}. Copy instead, keep temporary files inside it, run `sudo` or `ln` directly and not \
-             from another program, or ask the user to add this program to `unfenced` in treefence.toml."
+            "treefence: Your commands run in a fence, where a program cannot gain privileges, nor hard-link or \
+             rename(2) across the edge of {own}. Copy instead, keep temporary files inside it, run `sudo` or `ln` \
+             directly and not from another program, or ask the user to add this program to `unfenced` in \
+             treefence.toml."
         ))
     } else {
         None

@@ -29,15 +29,9 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
     let verdict = guard::judge(&situation, &call.tool, &analysis);
     let (reply, outcome) = match &verdict.objection {
         None => (Reply::Pass, None),
-        Some(Objection { mode: Mode::Deny, message, .. }) => {
-            (Reply::Deny(message.clone()), Some(Outcome::Denied))
-        }
-        Some(Objection { mode: Mode::Ask, message, .. }) => {
-            (Reply::Ask(message.clone()), Some(Outcome::Asked))
-        }
-        Some(Objection { mode: Mode::Warn, message, .. }) => {
-            (Reply::TellUser(message.clone()), Some(Outcome::Warned))
-        }
+        Some(Objection { mode: Mode::Deny, message, .. }) => (Reply::Deny(message.clone()), Some(Outcome::Denied)),
+        Some(Objection { mode: Mode::Ask, message, .. }) => (Reply::Ask(message.clone()), Some(Outcome::Asked)),
+        Some(Objection { mode: Mode::Warn, message, .. }) => (Reply::TellUser(message.clone()), Some(Outcome::Warned)),
     };
     send(&reply)?;
     failsafe::stand_down();
@@ -45,9 +39,7 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
         prepare(&situation, call, &analysis, &verdict);
     }
     if let (Some(outcome), Some(objection)) = (outcome, &verdict.objection) {
-        logging::log_call(&situation, call, &analysis, outcome, |record| {
-            record.cause = Some(objection.code.into())
-        });
+        logging::log_call(&situation, call, &analysis, outcome, |record| record.cause = Some(objection.code.into()));
     }
     Ok(())
 }
@@ -69,8 +61,8 @@ fn prepare(situation: &Situation, call: &Call, analysis: &Analysis, verdict: &Ve
             }
             is_exempt
         });
-        needs_start |= !analysis.is_complete()
-            && (runs_outside || here.is_none() || !launcher::has_fenced(&caller.session));
+        needs_start |=
+            !analysis.is_complete() && (runs_outside || here.is_none() || !launcher::has_fenced(&caller.session));
     }
     if needs_start {
         call_start::note(caller, &call.id);

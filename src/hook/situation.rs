@@ -48,8 +48,7 @@ impl<'a> Situation<'a> {
     pub fn mode(&self) -> Option<Mode> {
         let Some(Isolation { worktree, standing }) = &self.isolation else { return Some(Mode::Deny) };
         // In a worktree of a person's own making, "merge this into main" is an ordinary request.
-        let is_persons =
-            || self.caller.agent_id.is_none() && *standing != Standing::Lost && !is_for_agents(worktree);
+        let is_persons = || self.caller.agent_id.is_none() && *standing != Standing::Lost && !is_for_agents(worktree);
         let mode = self.settings().mode.unwrap_or_else(|| if is_persons() { Mode::Ask } else { Mode::Deny });
         pause::until(worktree).is_none().then_some(mode)
     }
@@ -63,10 +62,8 @@ fn is_for_agents(worktree: &Checkout) -> bool {
 /// The settings, with the mistakes in their program rules among the others.
 pub fn load_settings(project: &Path) -> Settings {
     let mut settings = Settings::load(Some(project));
-    let rules = settings
-        .programs
-        .iter()
-        .filter_map(|row| Some(Located { text: Row::parse(&row.text).err()?, ..row.clone() }));
+    let rules =
+        settings.programs.iter().filter_map(|row| Some(Located { text: Row::parse(&row.text).err()?, ..row.clone() }));
     settings.mistakes.extend(rules.collect::<Vec<_>>());
     settings
 }
@@ -74,11 +71,8 @@ pub fn load_settings(project: &Path) -> Settings {
 fn isolation(caller: &Caller, checkout: Option<&Checkout>) -> Option<Isolation> {
     let standing_in = checkout.filter(|checkout| checkout.is_worktree());
     // A subagent without a worktree of its own shares its session's.
-    let inherited = || {
-        (caller.agent_id.is_some() && standing_in.is_none())
-            .then(|| assignments::of_session(caller))
-            .flatten()
-    };
+    let inherited =
+        || (caller.agent_id.is_some() && standing_in.is_none()).then(|| assignments::of_session(caller)).flatten();
     let assignment = assignments::of(caller).or_else(inherited);
     let belongs_in_main = assignment.as_ref().is_some_and(|assignment| assignment.worktree.is_none());
     let (worktree, standing) = match (assignment.and_then(|assignment| assignment.worktree), standing_in) {
@@ -87,9 +81,7 @@ fn isolation(caller: &Caller, checkout: Option<&Checkout>) -> Option<Isolation> 
         (None, None) if belongs_in_main && caller.agent_id.is_none() => return None,
         (None, None) => (checkout?.vanished_worktree(&caller.cwd)?, Standing::Lost),
         (Some(given), Some(here)) if paths::same(&given.root, &here.root) => (here.clone(), Standing::AtHome),
-        (Some(given), Some(here))
-            if given.repository() != here.repository() && !here.root.starts_with(&given.root) =>
-        {
+        (Some(given), Some(here)) if given.repository() != here.repository() && !here.root.starts_with(&given.root) => {
             (here.clone(), Standing::AtHome)
         }
         (Some(given), _) if !given.exists() => (given, Standing::Lost),

@@ -32,12 +32,10 @@ pub fn session(caller: &Caller, source: &str) -> Result<Reply> {
     let mistakes = situation.settings().mistakes.iter();
     let mut news: Vec<_> =
         mistakes.map(|mistake| format!("A mistake in the settings is being ignored: {mistake}")).collect();
-    if let Some(isolation) =
-        situation.isolation.as_ref().filter(|isolation| isolation.standing == Standing::Lost)
-    {
+    if let Some(isolation) = situation.isolation.as_ref().filter(|isolation| isolation.standing == Standing::Lost) {
         news.push(format!(
-            "This session's worktree {} is gone, and it still may not write in the main checkout. Ask it to enter \
-             a new worktree, or start a new session.",
+            "This session's worktree {} is gone, and it still may not write in the main checkout. Ask it to enter a \
+             new worktree, or start a new session.",
             isolation.worktree.root.display()
         ));
     }
@@ -55,18 +53,15 @@ pub fn subagent(caller: &Caller) -> Result<Reply> {
     occupancy::agent_start(caller).map(|()| Reply::Pass)
 }
 
-/// Every session gets the line, since any may enter a worktree or start an isolated subagent later.
+/// Every session gets the prelude, since any may enter a worktree or start an isolated subagent later.
 fn arm_fence() -> Result<()> {
     let Some(path) = env::var_os("CLAUDE_ENV_FILE").filter(|path| !path.is_empty()) else { return Ok(()) };
     if let Some(obstacle) = fence::obstacle() {
         tracing::info!("no fence: {obstacle}");
         return Ok(());
     }
-    let line = format!("\n{}", launcher::env_line(&env::current_exe()?));
-    let append = File::options()
-        .append(true)
-        .create(true)
-        .open(&path)
-        .and_then(|mut file| file.write_all(line.as_bytes()));
+    let prelude = format!("\n{}", launcher::prelude(&env::current_exe()?));
+    let append =
+        File::options().append(true).create(true).open(&path).and_then(|mut file| file.write_all(prelude.as_bytes()));
     append.with_context(|| format!("cannot write {}", path.display()))
 }

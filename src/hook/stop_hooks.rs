@@ -19,16 +19,12 @@ pub(super) fn may_keep_running(caller: &Caller, site: &Site) -> bool {
     let has_rival = |settings: Value| has_rival(&settings, agent_type);
     let file_has_rival = |file: &Path| claude::read(file).is_ok_and(|(_, settings)| has_rival(settings));
     let plugin_has_rival = |folder: &Path| {
-        ["hooks/hooks.json", ".claude-plugin/plugin.json"]
-            .iter()
-            .any(|file| file_has_rival(&folder.join(file)))
+        ["hooks/hooks.json", ".claude-plugin/plugin.json"].iter().any(|file| file_has_rival(&folder.join(file)))
     };
     let started_in = std::env::var_os("CLAUDE_PROJECT_DIR");
     let started_in = started_in.as_deref().map_or(site.project(), Path::new);
     let option_has_rival = |(option, value): (&str, &str)| match option {
-        "--settings" if value.trim_start().starts_with('{') => {
-            serde_json::from_str(value).map_or(true, has_rival)
-        }
+        "--settings" if value.trim_start().starts_with('{') => serde_json::from_str(value).map_or(true, has_rival),
         "--settings" => !started_in.join(value).exists() || file_has_rival(&started_in.join(value)),
         "--plugin-dir" => plugin_has_rival(&started_in.join(value)),
         "--agents" => value.contains("Stop"),
@@ -55,7 +51,5 @@ fn has_rival(settings: &Value, agent_type: &str) -> bool {
     let groups = settings["hooks"]["SubagentStop"].as_array().into_iter().flatten().filter(applies);
     let mut hooks = groups.filter_map(|group| group["hooks"].as_array()).flatten();
     // The client does not wait for the answer of an asynchronous hook.
-    hooks.any(|hook| {
-        hook["async"] != true && !Handler::deserialize(hook).is_ok_and(|handler| handler.is_treefence())
-    })
+    hooks.any(|hook| hook["async"] != true && !Handler::deserialize(hook).is_ok_and(|handler| handler.is_treefence()))
 }

@@ -22,9 +22,8 @@ pub struct CallStart {
 pub fn note(caller: &Caller, call_id: &str) {
     let Some(path) = CALLS.path(assignments::key(caller)) else { return };
     let line = [call_id.as_bytes(), b"\0", caller.cwd.as_os_str().as_bytes(), b"\0"].concat();
-    let write = || -> io::Result<()> {
-        File::options().write(true).create(true).truncate(false).open(&path)?.write_all(&line)
-    };
+    let write =
+        || -> io::Result<()> { File::options().write(true).create(true).truncate(false).open(&path)?.write_all(&line) };
     _ = write().or_else(|_| files::create_private_dir(path.parent().unwrap_or(&path)).and_then(|()| write()));
 }
 

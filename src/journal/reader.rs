@@ -58,8 +58,7 @@ impl Reader {
     }
 
     fn newer_files(&self) -> io::Result<Vec<(File, u64)>> {
-        let known =
-            self.files.last().map(|(file, _)| file.metadata()).transpose()?.map(|metadata| metadata.ino());
+        let known = self.files.last().map(|(file, _)| file.metadata()).transpose()?.map(|metadata| metadata.ino());
         let mut newer: Vec<(File, fs::Metadata)> = Vec::new();
         // From new to old, a rotation meanwhile can show us a file twice, but cannot hide one.
         for number in 0..log::FILE_COUNT {

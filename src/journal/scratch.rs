@@ -1,6 +1,7 @@
 //! Which worktree made which scratch worktree. git does not record it.
 //!
-//! The guard notes each `git worktree add` that it lets pass. A worktree that appears at that path soon after is the result.
+//! The guard notes each `git worktree add` that it lets pass. A worktree that appears at that path soon after is the
+//! result.
 
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};

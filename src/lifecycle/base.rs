@@ -73,11 +73,7 @@ fn pull_request(project: &Project, number: u64) -> Result<String> {
     const LANDING: &str = "refs/treefence/fetched";
     let fetch = |namespace: &str| {
         let refspec = format!("+refs/{namespace}/{number}/head:{LANDING}");
-        project
-            .git()
-            .args(FETCH)
-            .args(["--no-write-fetch-head", "origin", &refspec])
-            .run_within(PULL_REQUEST_LIMIT)
+        project.git().args(FETCH).args(["--no-write-fetch-head", "origin", &refspec]).run_within(PULL_REQUEST_LIMIT)
     };
     fetch("pull")
         .or_else(|first| fetch("merge-requests").map_err(|_| first))

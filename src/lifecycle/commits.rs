@@ -20,26 +20,17 @@ pub(super) struct Commits {
 
 impl Commits {
     /// `fetched` is a commit that the remote is known to have.
-    pub fn survey(
-        git: &GitDirs,
-        branch: Option<&str>,
-        fetched: Option<&str>,
-        mainline: &Mainline,
-    ) -> Result<Self> {
+    pub fn survey(git: &GitDirs, branch: Option<&str>, fetched: Option<&str>, mainline: &Mainline) -> Result<Self> {
         let here = || Git::in_git_dir(&git.own);
         let only_here = |tips: &[&str]| -> Result<Vec<String>> {
-            let list = here()
-                .args(["rev-list", "--topo-order", "--ignore-missing"])
-                .args(tips)
-                .arg("--not")
-                .args(fetched);
+            let list =
+                here().args(["rev-list", "--topo-order", "--ignore-missing"]).args(tips).arg("--not").args(fetched);
             let list = list.args(branch.map(|branch| format!("--exclude={branch}")));
             let list = list.args(["--branches", "--remotes", "--tags", "--"]).text()?;
             Ok(list.lines().map(str::to_owned).collect())
         };
         // A branch without commits has no reflog.
-        let reflog =
-            here().args(["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--"]);
+        let reflog = here().args(["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--"]);
         let reflog = reflog.text().unwrap_or_default();
         let moves: Vec<_> = reflog.lines().filter_map(|line| line.split_once(' ')).collect();
 
@@ -51,8 +42,7 @@ impl Commits {
                     && here().object("HEAD").is_some_and(|head| mainline.contains(&head))
             }
         };
-        let mut aside: Vec<_> =
-            moves.iter().filter_map(|(_, action)| detached_head_left_by(action)).collect();
+        let mut aside: Vec<_> = moves.iter().filter_map(|(_, action)| detached_head_left_by(action)).collect();
         if git.own.join("refs/worktree").exists() || git.own.join("reftable").exists() {
             aside.push("--glob=refs/worktree/*");
         }

@@ -94,8 +94,7 @@ impl Creation<'_> {
         let project = self.project;
         let _turn = project.turn()?;
         self.clear_torn_registration()?;
-        if let Some(location) = self.root.parent().and_then(|folder| folder.strip_prefix(&project.root).ok())
-        {
+        if let Some(location) = self.root.parent().and_then(|folder| folder.strip_prefix(&project.root).ok()) {
             let is_the_top = location.as_os_str().is_empty();
             let hidden = if is_the_top { self.name.folder() } else { location.display().to_string() };
             git::exclude(&project.root, project.here.repository(), &format!("{hidden}/"))?;
@@ -114,8 +113,7 @@ impl Creation<'_> {
     /// Clears what a git that was killed within `worktree add` leaves in the way.
     fn clear_torn_registration(&self) -> Result<()> {
         let common = self.project.here.repository();
-        for git_dir in
-            fs::read_dir(common.join("worktrees")).into_iter().flatten().flatten().map(|entry| entry.path())
+        for git_dir in fs::read_dir(common.join("worktrees")).into_iter().flatten().flatten().map(|entry| entry.path())
         {
             let lock = files::read_text(&git_dir.join("locked")).map(|reason| Lock::parse(reason.trim()));
             // Git writes `commondir` last, and while it is empty no other worktree can be added.
@@ -143,8 +141,7 @@ impl Creation<'_> {
             return Ok(true);
         };
         let mainline = Mainline::of(self.project);
-        Ok(commits::are_all_merged(self.project, &self.branch, &base.commit)?
-            || mainline.has_changes_of(&tip)?)
+        Ok(commits::are_all_merged(self.project, &self.branch, &base.commit)? || mainline.has_changes_of(&tip)?)
     }
 
     fn check_out(&self, worktree: &Checkout) -> Result<()> {
@@ -157,14 +154,9 @@ impl Creation<'_> {
         if !sparse_paths.is_empty() {
             // The first sparse worktree turns on an extension in the shared config.
             let _turn = self.project.turn()?;
-            Git::hookless(&self.root)
-                .args(["sparse-checkout", "set", "--cone", "--"])
-                .args(sparse_paths)
-                .run()?;
+            Git::hookless(&self.root).args(["sparse-checkout", "set", "--cone", "--"]).args(sparse_paths).run()?;
         }
-        Git::hookless(&self.root)
-            .args(["read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"])
-            .run()
+        Git::hookless(&self.root).args(["read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"]).run()
     }
 
     fn fill(&self, worktree: &Checkout, mut origin: Origin) -> Result<()> {
@@ -201,8 +193,7 @@ impl Creation<'_> {
 
     fn reuse(&self, worktree: &Checkout) -> Result<()> {
         ensure!(
-            worktree.git.is_none()
-                || Checkout::at(&self.root)?.is_some_and(|found| found.git == worktree.git),
+            worktree.git.is_none() || Checkout::at(&self.root)?.is_some_and(|found| found.git == worktree.git),
             "{} has lost its link to the repository; `treefence remove {}` rescues its files",
             self.root.display(),
             self.name.folder()
@@ -229,8 +220,7 @@ impl Creation<'_> {
             return Ok(());
         }
         // Git refuses if an ignored file is in the way, and the worktree then stays as it is.
-        let switch =
-            ["checkout", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", "--no-track", "-B"];
+        let switch = ["checkout", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", "--no-track", "-B"];
         let has_moved = Git::hookless(&self.root).args(switch).args([&self.branch, &base.commit]).succeeds();
         drop(turn);
         if let Some(main) = worktree.main.as_ref().filter(|_| has_moved) {

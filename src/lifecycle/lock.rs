@@ -72,9 +72,5 @@ pub(super) fn release(worktree: &Checkout) -> Result<()> {
 }
 
 fn file(worktree: &Checkout) -> Result<PathBuf> {
-    Ok(worktree
-        .git
-        .as_ref()
-        .map_or_else(|| records::folder(worktree), |git| Ok(git.own.clone()))?
-        .join("locked"))
+    Ok(worktree.git.as_ref().map_or_else(|| records::folder(worktree), |git| Ok(git.own.clone()))?.join("locked"))
 }

@@ -74,11 +74,8 @@ impl Survey<'_> {
     fn checkout(&mut self, prefix: &Path, git_dir: &Path) -> Result<()> {
         let folder = self.worktree.root.join(prefix);
         let mut unwatched = Vec::new();
-        for record in
-            git::records(&Git::in_tree(&folder, git_dir).args(["ls-files", "-z", "-v", "--stage"]).bytes()?)
-        {
-            let (details, path) =
-                record.split_once_str("\t").context("git listed a file in an unknown form")?;
+        for record in git::records(&Git::in_tree(&folder, git_dir).args(["ls-files", "-z", "-v", "--stage"]).bytes()?) {
+            let (details, path) = record.split_once_str("\t").context("git listed a file in an unknown form")?;
             let path = || git::path_from(path);
             match details {
                 [_, b' ', b'1', b'6', ..] => self.submodule(&prefix.join(path()))?,
@@ -141,17 +138,13 @@ impl Survey<'_> {
                     walk.skip_current_dir();
                 }
             } else if is_dir {
-                repository =
-                    repository.or_else(|| found.path().join(".git").exists().then(|| path.to_path_buf()));
+                repository = repository.or_else(|| found.path().join(".git").exists().then(|| path.to_path_buf()));
                 if fs::read_dir(found.path())?.next().is_none() {
                     self.found.spare.insert(path.to_path_buf());
                 }
             } else if found.file_type().is_file() || found.file_type().is_symlink() {
-                let is_spare = self.is_spare(
-                    path,
-                    &fs::symlink_metadata(found.path())?,
-                    is_ignored && repository.is_none(),
-                );
+                let is_spare =
+                    self.is_spare(path, &fs::symlink_metadata(found.path())?, is_ignored && repository.is_none());
                 let class = if is_spare { &mut self.found.spare } else { &mut self.found.untracked };
                 class.insert(path.to_path_buf());
             }
@@ -162,8 +155,7 @@ impl Survey<'_> {
     /// A pattern must match within the ignored `top`: a `.env` in the source folder `src/target` is not build output.
     fn is_rebuildable(&self, top: &Path, path: &Path, is_dir: bool) -> bool {
         let above = top.parent().unwrap_or(top);
-        let judged =
-            if self.patterns.covers(above, true) { path.strip_prefix(above).unwrap_or(path) } else { path };
+        let judged = if self.patterns.covers(above, true) { path.strip_prefix(above).unwrap_or(path) } else { path };
         self.patterns.covers(judged, is_dir)
     }
 
@@ -174,12 +166,10 @@ impl Survey<'_> {
         let Some(main) = &self.worktree.main else { return false };
         let (ours, mains) = (self.worktree.root.join(path), main.join(path));
         if let Ok(target) = fs::read_link(&ours) {
-            return target == mains
-                || is_ignored && fs::read_link(&mains).is_ok_and(|theirs| theirs == target);
+            return target == mains || is_ignored && fs::read_link(&mains).is_ok_and(|theirs| theirs == target);
         }
         // Not through a link, which could lead back into this worktree.
-        let is_twin =
-            |twin: Metadata| twin.is_file() && twin.len() == metadata.len() && twin.len() <= COMPARISON_LIMIT;
+        let is_twin = |twin: Metadata| twin.is_file() && twin.len() == metadata.len() && twin.len() <= COMPARISON_LIMIT;
         is_ignored
             && tree::entry(main, path).ok().flatten().is_some_and(is_twin)
             && matches!((fs::read(ours), fs::read(mains)), (Ok(ours), Ok(mains)) if ours == mains)
@@ -201,12 +191,10 @@ fn status(folder: &Path, git_dir: &Path, unwatched: &[PathBuf]) -> Result<Vec<u8
             git().args(["update-index", flag, "-z", "--stdin"]).stdin_paths(unwatched)?.run()?;
         }
     }
-    let options =
-        ["--no-renames", "--untracked-files=normal", "--ignored=traditional", "--ignore-submodules=dirty"];
+    let options = ["--no-renames", "--untracked-files=normal", "--ignored=traditional", "--ignore-submodules=dirty"];
     let output = git().args(["status", "--porcelain", "-z"]).args(options).output()?;
     // Git only warns of a file or folder that it may not look at. What it is "unable to access" is a config file.
-    let is_blind_spot =
-        |line: &[u8]| line.ends_with(b"Permission denied") && !line.contains_str("unable to access");
+    let is_blind_spot = |line: &[u8]| line.ends_with(b"Permission denied") && !line.contains_str("unable to access");
     let is_complete = output.status.success() && !output.stderr.lines().any(is_blind_spot);
     ensure!(is_complete, "`git status` failed: {}", output.stderr.trim().as_bstr());
     Ok(output.stdout)

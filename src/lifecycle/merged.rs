@@ -29,9 +29,7 @@ impl<'a> Mainline<'a> {
     }
 
     pub fn contains(&self, commit: &str) -> bool {
-        self.tips
-            .iter()
-            .any(|tip| self.project.git().args(["merge-base", "--is-ancestor", commit, tip]).succeeds())
+        self.tips.iter().any(|tip| self.project.git().args(["merge-base", "--is-ancestor", commit, tip]).succeeds())
     }
 
     /// Whether all that the branch at `head` changed has arrived in other commits.
@@ -51,14 +49,11 @@ impl<'a> Mainline<'a> {
         let changed = self.project.git().arg("diff").args(names).args([&format!("{tip}...{head}"), "--"]);
         let changed = changed.paths().unwrap_or_default();
         let Some(any_file) = changed.first() else { return Ok(Vec::new()) };
-        let log =
-            ["--literal-pathspecs", "log", "--reverse", "--full-diff", "--no-follow", "--no-show-signature"];
-        let log =
-            self.project.git().args(log).args(names).args(["--format=/%H", &format!("{head}..{tip}"), "--"]);
+        let log = ["--literal-pathspecs", "log", "--reverse", "--full-diff", "--no-follow", "--no-show-signature"];
+        let log = self.project.git().args(log).args(names).args(["--format=/%H", &format!("{head}..{tip}"), "--"]);
         let log = log.arg(any_file).bytes()?;
         // No path starts with a slash, so that marks a commit.
-        let records: Vec<_> =
-            git::records(&log).map(|record| record.strip_prefix(b"\n").unwrap_or(record)).collect();
+        let records: Vec<_> = git::records(&log).map(|record| record.strip_prefix(b"\n").unwrap_or(record)).collect();
         if records.is_empty() {
             return Ok(Vec::new());
         }

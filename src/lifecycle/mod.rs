@@ -1,4 +1,5 @@
-//! Creating, rescuing, removing and sweeping worktrees. `docs/worktrees.md` describes the behaviour and the stored formats.
+//! Creating, rescuing, removing and sweeping worktrees. `docs/worktrees.md` describes the behaviour and the stored
+//! formats.
 
 mod base;
 mod commands;

@@ -47,8 +47,7 @@ pub fn is_ours(worktree: &Checkout) -> bool {
 /// Whether treefence or Claude Code made `worktree`, and not a person.
 pub fn is_for_agents(worktree: &Checkout) -> bool {
     let Some(git) = &worktree.git else { return true };
-    let is_where_the_client_puts_it =
-        worktree.root.parent().is_some_and(|folder| folder.ends_with(AGENT_WORKTREES));
+    let is_where_the_client_puts_it = worktree.root.parent().is_some_and(|folder| folder.ends_with(AGENT_WORKTREES));
     is_ours(worktree)
         || git.own.join("CLAUDE_BASE").exists()
         || matches!(Lock::of(worktree), Ok(Some(Lock::Creating(_))))

@@ -53,12 +53,7 @@ pub fn of(project: &Project) -> Result<Vec<Summary>> {
     Ok(summaries?.into_iter().flatten().collect())
 }
 
-fn summarise(
-    project: &Project,
-    worktree: &Checkout,
-    mainline: &Mainline,
-    running: &WorkingFolders,
-) -> Result<Summary> {
+fn summarise(project: &Project, worktree: &Checkout, mainline: &Mainline, running: &WorkingFolders) -> Result<Summary> {
     let use_detail = occupants::user_of(worktree, running)?;
     let (state, state_detail) = match Work::in_worktree(project, worktree, mainline) {
         Ok(work) => (work.state(), work.is_some().then(|| work.to_string())),

@@ -19,9 +19,7 @@ pub struct Process {
 impl Process {
     /// The Claude Code process that this hook works for.
     pub fn client() -> Option<Self> {
-        Some(Self::running_as(Pid::from_raw(
-            env::var("CLAUDE_PID").ok()?.parse::<u32>().ok()?.try_into().ok()?,
-        )?))
+        Some(Self::running_as(Pid::from_raw(env::var("CLAUDE_PID").ok()?.parse::<u32>().ok()?.try_into().ok()?)?))
     }
 
     pub(super) fn current() -> Self {

@@ -51,10 +51,7 @@ impl Project {
         let mut named = self.worktrees();
         named.retain(|worktree| name_of(worktree) == folder_for(name));
         if named.len() > 1 {
-            bail!(
-                "{} worktrees are called {name}; give the path that `treefence list --json` shows",
-                named.len()
-            );
+            bail!("{} worktrees are called {name}; give the path that `treefence list --json` shows", named.len());
         }
         let found = named.pop().or_else(|| self.worktree_at(&paths::resolve(Path::new(name))));
         found.with_context(|| format!("there is no worktree called {name}; `treefence list` shows them all"))
@@ -76,10 +73,7 @@ impl Project {
         // A cloned repository could bring a link that sends checkouts, and later removals, anywhere.
         let mut inside = location.ancestors().take_while(|step| step.starts_with(&self.root));
         if let Some(link) = inside.find(|step| step.is_symlink()) {
-            bail!(
-                "{} is a symbolic link; make it a folder, or set `location` under [worktrees]",
-                link.display()
-            );
+            bail!("{} is a symbolic link; make it a folder, or set `location` under [worktrees]", link.display());
         }
         Ok(paths::resolve(&location))
     }
@@ -112,8 +106,7 @@ impl Project {
 
 /// The top of the working copy around `cwd`, if the settings put it under other version control.
 fn original_around(cwd: &Path, git: Option<&Checkout>) -> Result<Option<PathBuf>> {
-    let mut folders =
-        cwd.ancestors().take_while(|folder| git.is_none_or(|git| folder.starts_with(&git.root)));
+    let mut folders = cwd.ancestors().take_while(|folder| git.is_none_or(|git| folder.starts_with(&git.root)));
     let root = folders.find(|folder| fs::symlink_metadata(folder.join(PROJECT_FILE)).is_ok());
     let launched_in = env::var_os("CLAUDE_PROJECT_DIR").map(|folder| paths::resolve(folder.as_ref()));
     let root = root.or(launched_in.as_deref().filter(|folder| cwd.starts_with(folder))).unwrap_or(cwd);

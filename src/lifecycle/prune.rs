@@ -43,12 +43,12 @@ impl<'a> Pruner<'a> {
             let work = Work::in_worktree(self.project, worktree, &Mainline::of(self.project))?;
             reason = work.is_some().then(|| format!("holds {work}"));
         }
-        Ok(reason.map_or(Removal::Removed { rescue: None, memory: Report::default() }, |reason| {
-            Removal::Kept { reason }
-        }))
+        Ok(reason
+            .map_or(Removal::Removed { rescue: None, memory: Report::default() }, |reason| Removal::Kept { reason }))
     }
 
-    /// Clears the locks of clients that have ended, and the trash of removals that were killed. Returns what it unlocked.
+    /// Clears the locks of clients that have ended, and the trash of removals that were killed. Returns what it
+    /// unlocked.
     pub fn tidy(&self) -> Result<Vec<Checkout>> {
         let mut unlocked = Vec::new();
         for worktree in self.project.worktrees() {

@@ -71,9 +71,8 @@ pub fn remove_path(path: &Path, caller: &Caller) -> Result<Option<Removal>> {
     }
     if root.exists() {
         let [around_it, _] = projects;
-        let refusal = || {
-            format!("{} is not a linked worktree or one of treefence's copies, so it stays", path.display())
-        };
+        let refusal =
+            || format!("{} is not a linked worktree or one of treefence's copies, so it stays", path.display());
         around_it.with_context(refusal)?;
         bail!(refusal());
     }
@@ -96,18 +95,15 @@ pub(super) fn remove_in_turn(project: &Project, worktree: &Checkout, remover: Re
     // Held from the survey on: of two branches with the same commits, each would count on the other.
     let turn = project.turn()?;
     let was_cut_short = !worktree.root.exists() && trash_for(&worktree.root).exists();
-    let work = if was_cut_short {
-        Work::default()
-    } else {
-        Work::in_worktree(project, worktree, &Mainline::of(project))?
-    };
+    let work =
+        if was_cut_short { Work::default() } else { Work::in_worktree(project, worktree, &Mainline::of(project))? };
     if work.is_some() && (worktree.git.is_none() || matches!(remover, Remover::Sweeper(_))) {
         return Ok(Removal::Kept { reason: format!("holds {work}") });
     }
     let memory = memory::bring_home(worktree)?;
     let rescue = work.is_some().then(|| Rescue::take_in_turn(project, worktree, &work)).transpose();
-    let rescue = rescue
-        .with_context(|| format!("cannot rescue the work in {}, so it stays", worktree.root.display()))?;
+    let rescue =
+        rescue.with_context(|| format!("cannot rescue the work in {}, so it stays", worktree.root.display()))?;
 
     let mut record = Record::new(Outcome::Removed, caller, Some(worktree));
     record.cause = rescue.as_ref().map(|rescue| format!("rescued as {}", rescue.id()).into());

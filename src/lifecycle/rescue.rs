@@ -93,10 +93,7 @@ impl Rescue {
             git_dir: git.own.file_name().unwrap_or_default().into(),
             head: Git::in_git_dir(&git.own).object("HEAD"),
             branch: worktree.branch(),
-            upstream: Git::in_git_dir(&git.own)
-                .args(["rev-parse", "--symbolic-full-name", "@{upstream}"])
-                .text()
-                .ok(),
+            upstream: Git::in_git_dir(&git.own).args(["rev-parse", "--symbolic-full-name", "@{upstream}"]).text().ok(),
             holds: work.to_string(),
         };
         let folder = rescue.folder(project)?;
@@ -153,9 +150,7 @@ impl Rescue {
         let is_passing = |path: &Path| {
             path == "index.lock"
                 || path == "locked" && !keeps_lock
-                || path
-                    .strip_prefix(records::IN_GIT_DIR)
-                    .is_ok_and(|record| record == RUNNING || record == STOPPED)
+                || path.strip_prefix(records::IN_GIT_DIR).is_ok_and(|record| record == RUNNING || record == STOPPED)
         };
         Copier::saving(&git.own, &folder.join(GIT_DIR), &is_passing).copy_all()?;
         fs::write(folder.join(OBJECTS), self.private_objects(git)?)?;
@@ -171,15 +166,12 @@ impl Rescue {
     fn private_objects(&self, git: &GitDirs) -> Result<Vec<u8>> {
         let here = || Git::in_git_dir(&git.own);
         let reflog = here().args(["rev-list", "--walk-reflogs", "HEAD", "--"]).text().unwrap_or_default();
-        let listed =
-            COMMIT_LISTS.map(|file| fs::read_to_string(git.own.join(file)).unwrap_or_default()).join("\n");
+        let listed = COMMIT_LISTS.map(|file| fs::read_to_string(git.own.join(file)).unwrap_or_default()).join("\n");
         let tips = PRIVATE_REFS.into_iter().chain(reflog.lines()).chain(listed.split_whitespace());
         let tips: String = tips.flat_map(|tip| [tip, "\n"]).collect();
         let objects = here().args(["rev-list", "--objects", "--single-worktree", "--indexed-objects"]);
-        let objects =
-            objects.args(["--missing=allow-promisor", "--glob=refs/worktree/*", "--glob=refs/bisect/*"]);
-        let objects =
-            objects.args(self.head.iter().flat_map(|head| [format!("^{head}"), format!("^{head}^{{tree}}")]));
+        let objects = objects.args(["--missing=allow-promisor", "--glob=refs/worktree/*", "--glob=refs/bisect/*"]);
+        let objects = objects.args(self.head.iter().flat_map(|head| [format!("^{head}"), format!("^{head}^{{tree}}")]));
         let objects = objects.args(["--ignore-missing", "--stdin"]).stdin(tips.as_bytes())?.bytes()?;
         here().args(["pack-objects", "--quiet", "--stdout"]).stdin(&objects)?.bytes()
     }

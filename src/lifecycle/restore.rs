@@ -42,8 +42,7 @@ pub fn restore(project: &Project, rescue: &Rescue) -> Result<Checkout> {
     restore_head(project, rescue, &draft_git_dir)?;
     restore_files(&saved, &draft, &draft_git_dir)?;
 
-    let line =
-        |start: &str, path: &Path| [start.as_bytes(), path.as_os_str().as_encoded_bytes(), b"\n"].concat();
+    let line = |start: &str, path: &Path| [start.as_bytes(), path.as_os_str().as_encoded_bytes(), b"\n"].concat();
     fs::write(draft.join(".git"), line("gitdir: ", &git_dir))?;
     fs::write(draft_git_dir.join("gitdir"), line("", &root.join(".git")))?;
     fs::create_dir_all(project.here.repository().join("worktrees"))?;
@@ -69,9 +68,7 @@ fn restore_head(project: &Project, rescue: &Rescue, git_dir: &Path) -> Result<()
         Some(_) => Git::in_git_dir(git_dir).args(["update-ref", "--no-deref", "HEAD", head]).run(),
         None => {
             project.git().args(["update-ref", "-m", "treefence restore", &reference, head]).run()?;
-            if let Some(upstream) =
-                rescue.upstream.as_ref().filter(|name| project.git().object(name).is_some())
-            {
+            if let Some(upstream) = rescue.upstream.as_ref().filter(|name| project.git().object(name).is_some()) {
                 project.git().args(["branch", "--set-upstream-to", upstream, "--", branch]).run()?;
             }
             Ok(())

@@ -70,8 +70,7 @@ pub(super) fn with_own_commits(git: &GitDirs) -> Result<Vec<String>> {
         return Ok(names);
     }
     let is_repository = |folder: &Path| folder.join("HEAD").is_file() && folder.join("objects").is_dir();
-    let may_lead_to_one =
-        |path: &Path| path.ends_with("modules") || !path.parent().is_some_and(is_repository);
+    let may_lead_to_one = |path: &Path| path.ends_with("modules") || !path.parent().is_some_and(is_repository);
     for found in WalkDir::new(&modules).into_iter().filter_entry(|found| may_lead_to_one(found.path())) {
         let folder = found?.into_path();
         let name = folder.strip_prefix(&modules)?;
@@ -84,12 +83,10 @@ pub(super) fn with_own_commits(git: &GitDirs) -> Result<Vec<String>> {
 
 fn has_own_commits(git_dir: &Path, original: &Path) -> Result<bool> {
     // With the reflog, since `submodule update` moves a detached HEAD away from new commits without a word.
-    let unpushed =
-        Git::in_git_dir(git_dir).args(["rev-list", "--all", "--reflog", "--not", "--remotes"]).bytes()?;
+    let unpushed = Git::in_git_dir(git_dir).args(["rev-list", "--all", "--reflog", "--not", "--remotes"]).bytes()?;
     if unpushed.is_empty() {
         return Ok(false);
     }
-    let unknown =
-        Git::in_git_dir(original).args(["rev-list", "--stdin", "--not", "--all"]).stdin(&unpushed)?;
+    let unknown = Git::in_git_dir(original).args(["rev-list", "--stdin", "--not", "--all"]).stdin(&unpushed)?;
     Ok(!unknown.bytes().is_ok_and(|unknown| unknown.is_empty()))
 }

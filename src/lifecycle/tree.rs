@@ -18,8 +18,7 @@ pub(super) fn entry(root: &Path, relative: &Path) -> io::Result<Option<Metadata>
 
 /// Whether `relative` can be created without replacing anything or passing through a link.
 pub(super) fn is_free(root: &Path, relative: &Path) -> bool {
-    let is_passable =
-        |folder: &Path| fs::symlink_metadata(root.join(folder)).ok().is_none_or(|found| found.is_dir());
+    let is_passable = |folder: &Path| fs::symlink_metadata(root.join(folder)).ok().is_none_or(|found| found.is_dir());
     fs::symlink_metadata(root.join(relative)).is_err() && folders_above(relative).all(is_passable)
 }
 
@@ -112,8 +111,7 @@ pub(super) fn delete(path: &Path) -> io::Result<()> {
 
 fn make_writable(folder: &Path) -> io::Result<()> {
     fs::set_permissions(folder, Permissions::from_mode(0o700))?;
-    let mut folders =
-        fs::read_dir(folder)?.flatten().filter(|found| found.file_type().is_ok_and(|kind| kind.is_dir()));
+    let mut folders = fs::read_dir(folder)?.flatten().filter(|found| found.file_type().is_ok_and(|kind| kind.is_dir()));
     folders.try_for_each(|found| make_writable(&found.path()))
 }
 

@@ -44,15 +44,11 @@ impl Committed {
     }
 
     fn read(git_dir: &Path, mut commits: Vec<&str>, paths: Vec<&String>) -> Result<Self> {
-        let ask = |option, lines: String| {
-            Git::in_git_dir(git_dir).args(["cat-file", option]).stdin(lines.as_bytes())
-        };
+        let ask = |option, lines: String| Git::in_git_dir(git_dir).args(["cat-file", option]).stdin(lines.as_bytes());
         commits.insert(0, "HEAD");
-        let names =
-            paths.iter().flat_map(|path| commits.iter().map(move |commit| format!("{commit}:{path}\n")));
+        let names = paths.iter().flat_map(|path| commits.iter().map(move |commit| format!("{commit}:{path}\n")));
         let answers = ask("--batch-check=%(objecttype) %(objectname)", names.collect())?.text()?;
-        let blobs: Vec<_> =
-            answers.lines().map(|answer| answer.strip_prefix("blob ").unwrap_or("")).collect();
+        let blobs: Vec<_> = answers.lines().map(|answer| answer.strip_prefix("blob ").unwrap_or("")).collect();
 
         let mut committed = Self::default();
         let mut at_head = Vec::new();
@@ -63,8 +59,7 @@ impl Committed {
             committed.lineages.insert(path.clone(), files::name_for(versions.join(" ")));
         }
         let batch =
-            ask("--batch=%(objectsize)", at_head.iter().flat_map(|(_, blob)| [blob, "\n"]).collect())?
-                .bytes()?;
+            ask("--batch=%(objectsize)", at_head.iter().flat_map(|(_, blob)| [blob, "\n"]).collect())?.bytes()?;
         let mut rest = batch.as_slice();
         for (path, _) in at_head {
             let contents = take_object(&mut rest).with_context(|| format!("git has lost {path}"))?;
@@ -85,8 +80,7 @@ fn take_object<'a>(batch: &mut &'a [u8]) -> Option<&'a [u8]> {
 /// The notes that merging the worktree's branch into the main checkout would change.
 pub(super) fn carried_by_branch(worktree: &Checkout) -> BTreeSet<String> {
     let changes = |range: &str| -> Option<BTreeSet<_>> {
-        let diff =
-            Git::in_git_dir(&worktree.git.as_ref()?.own).args(["diff", "--name-only", "--no-renames", "-z"]);
+        let diff = Git::in_git_dir(&worktree.git.as_ref()?.own).args(["diff", "--name-only", "--no-renames", "-z"]);
         let paths = diff.args([range, "--"]).args(CHECKOUT_FOLDERS).paths().ok()?;
         Some(paths.iter().map(|path| path.to_string_lossy().into_owned()).collect())
     };

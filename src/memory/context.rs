@@ -63,8 +63,7 @@ impl Kind {
 
 /// In the client's order.
 pub(super) fn inherited(site: &Site, settings: &ClaudeSettings) -> Vec<Load> {
-    let mut loader =
-        Loader { excludes: settings.list("/claudeMdExcludes"), seen: HashSet::new(), loads: Vec::new() };
+    let mut loader = Loader { excludes: settings.list("/claudeMdExcludes"), seen: HashSet::new(), loads: Vec::new() };
     if let Some(managed) = claude::Scope::Managed.file(None) {
         loader.add(Kind::Policy, &managed.with_file_name("CLAUDE.md"), 0);
     }
@@ -76,8 +75,7 @@ pub(super) fn inherited(site: &Site, settings: &ClaudeSettings) -> Vec<Load> {
     folders.reverse();
     // A worktree inside the main checkout has its own copy of what is committed there.
     let is_doubled = |folder: &Path| {
-        site.checkout
-            .is_some_and(|checkout| checkout.is_worktree() && checkout.main.as_deref() == Some(folder))
+        site.checkout.is_some_and(|checkout| checkout.is_worktree() && checkout.main.as_deref() == Some(folder))
     };
     let before = loader.loads.len();
     for folder in &folders {
@@ -119,8 +117,8 @@ impl Loader {
         let Some(text) = files::read_text(file).ok().filter(|_| !is_excluded) else { return };
         let (fields, body) = front_matter::split(&text).ok().flatten().unzip();
         // A rule with `paths` loads only once a matching file is read.
-        let is_on_demand = kind == Kind::Rule
-            && fields.is_some_and(|fields| !front_matter::items(&fields["paths"]).is_empty());
+        let is_on_demand =
+            kind == Kind::Rule && fields.is_some_and(|fields| !front_matter::items(&fields["paths"]).is_empty());
         if is_on_demand || !self.seen.insert(paths::resolve(file)) {
             return;
         }
@@ -136,8 +134,7 @@ impl Loader {
 
 /// The client strips comments that stand on lines of their own.
 fn comment_bytes(text: &str) -> usize {
-    let blocks =
-        Parser::new(text).into_offset_iter().filter(|(event, _)| *event == Event::Start(Tag::HtmlBlock));
+    let blocks = Parser::new(text).into_offset_iter().filter(|(event, _)| *event == Event::Start(Tag::HtmlBlock));
     blocks.map(|(_, span)| &text[span]).filter(|block| block.starts_with("<!--")).map(str::len).sum()
 }
 
@@ -150,8 +147,7 @@ fn imports(text: &str) -> Vec<String> {
             Event::Start(Tag::CodeBlock(_)) => is_in_code = true,
             Event::End(TagEnd::CodeBlock) => is_in_code = false,
             Event::Text(prose) if !is_in_code => {
-                let words =
-                    prose.split_whitespace().filter_map(|word| word.strip_prefix('@')?.split('#').next());
+                let words = prose.split_whitespace().filter_map(|word| word.strip_prefix('@')?.split('#').next());
                 imports.extend(words.map(str::to_owned));
             }
             _ => {}

@@ -66,9 +66,7 @@ pub fn all(site: &Site) -> (Vec<Agent>, Vec<Unusable>) {
     for shelf in shelves(site, true) {
         for file in shelf.files() {
             match shelf.read(&file) {
-                Ok(agent) => {
-                    agents.extend(agent.filter(|agent| agents.iter().all(|known| known.name != agent.name)))
-                }
+                Ok(agent) => agents.extend(agent.filter(|agent| agents.iter().all(|known| known.name != agent.name))),
                 Err(error) => unusable.push(Unusable { file, reason: format!("{error:#}") }),
             }
         }
@@ -80,21 +78,16 @@ pub fn all(site: &Site) -> (Vec<Agent>, Vec<Unusable>) {
 /// From the strongest to the weakest. A worktree's own come after main's, since its agent can edit them.
 fn shelves(site: &Site, with_plugins: bool) -> Vec<Shelf> {
     let managed = claude::Scope::Managed.file(None).map(|settings| settings.with_file_name(".claude"));
-    let projects =
-        site.lasting_holders().into_iter().chain(site.holders()).map(|holder| holder.join(".claude"));
+    let projects = site.lasting_holders().into_iter().chain(site.holders()).map(|holder| holder.join(".claude"));
     let mut shelves = Vec::<Shelf>::new();
-    for folder in
-        managed.into_iter().chain(projects).chain(dirs::claude_config()).map(|folder| folder.join("agents"))
-    {
+    for folder in managed.into_iter().chain(projects).chain(dirs::claude_config()).map(|folder| folder.join("agents")) {
         if shelves.iter().all(|known| known.folder != folder) {
             shelves.push(Shelf { folder, plugin: None });
         }
     }
     if with_plugins {
         let plugins = plugins::enabled(site.project()).into_iter();
-        shelves.extend(
-            plugins.map(|plugin| Shelf { folder: plugin.folder.join("agents"), plugin: Some(plugin.name) }),
-        );
+        shelves.extend(plugins.map(|plugin| Shelf { folder: plugin.folder.join("agents"), plugin: Some(plugin.name) }));
     }
     shelves
 }
@@ -134,17 +127,14 @@ impl Shelf {
             omits_claude_md: fields["omitClaudeMd"] == Yaml::Boolean(true)
                 || fields["omitClaudeMd"].as_str() == Some("true"),
             skills: items(&fields["skills"]),
-            has_stop_hooks: ["Stop", "SubagentStop"]
-                .iter()
-                .any(|event| !fields["hooks"][*event].is_badvalue()),
+            has_stop_hooks: ["Stop", "SubagentStop"].iter().any(|event| !fields["hooks"][*event].is_badvalue()),
             prompt_bytes: prompt.len(),
         }))
     }
 
     fn qualified(&self, name: &str, file: &Path) -> String {
         let Some(plugin) = &self.plugin else { return name.to_owned() };
-        let folders =
-            file.parent().and_then(|parent| parent.strip_prefix(&self.folder).ok()).into_iter().flatten();
+        let folders = file.parent().and_then(|parent| parent.strip_prefix(&self.folder).ok()).into_iter().flatten();
         let folders: String = folders.map(|folder| format!("{}:", folder.display())).collect();
         format!("{plugin}:{folders}{name}")
     }
@@ -153,8 +143,7 @@ impl Shelf {
 impl Agent {
     /// Whether the definition itself gives `tool`, as opposed to `memory:` adding it.
     pub fn is_given(&self, tool: &str) -> bool {
-        let is_listed =
-            |tools: &Vec<String>| tools.iter().any(|listed| listed.split('(').next() == Some(tool));
+        let is_listed = |tools: &Vec<String>| tools.iter().any(|listed| listed.split('(').next() == Some(tool));
         self.tools.as_ref().is_none_or(is_listed) && !self.is_denied(tool)
     }
 

@@ -45,15 +45,12 @@ pub(super) enum Kind {
 pub(super) fn find(text: &str, scope: Scope, roots: &[&Path]) -> Vec<Flaw> {
     let line_at = |offset: usize| 1 + text[..offset].matches('\n').count();
     let secrets = secrets::find(text).into_iter().filter(|secret| secret.looks_real);
-    let mut flaws: Vec<_> = secrets
-        .map(|secret| Flaw { line: line_at(secret.span.start), kind: Kind::Secret(secret.kind) })
-        .collect();
+    let mut flaws: Vec<_> =
+        secrets.map(|secret| Flaw { line: line_at(secret.span.start), kind: Kind::Secret(secret.kind) }).collect();
     if scope == Scope::Project {
         let home = dirs::home();
         for (line, text) in (1..).zip(text.lines()) {
-            flaws.extend(
-                machine_paths(text, roots, home.as_deref()).into_iter().map(|kind| Flaw { line, kind }),
-            );
+            flaws.extend(machine_paths(text, roots, home.as_deref()).into_iter().map(|kind| Flaw { line, kind }));
         }
     }
     flaws.sort_by_key(|flaw| flaw.line);
@@ -63,9 +60,7 @@ pub(super) fn find(text: &str, scope: Scope, roots: &[&Path]) -> Vec<Flaw> {
 /// The first flaw that `new` adds to `old`. An old flaw must not stop an agent from adding a sound note beside it.
 pub(super) fn first_added(old: &str, new: &str, scope: Scope, roots: &[&Path]) -> Option<Flaw> {
     let (known, lines): (HashSet<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
-    find(new, scope, roots)
-        .into_iter()
-        .find(|flaw| lines.get(flaw.line - 1).is_none_or(|line| !known.contains(line)))
+    find(new, scope, roots).into_iter().find(|flaw| lines.get(flaw.line - 1).is_none_or(|line| !known.contains(line)))
 }
 
 fn machine_paths(line: &str, roots: &[&Path], home: Option<&Path>) -> Vec<Kind> {
@@ -86,8 +81,7 @@ fn machine_paths(line: &str, roots: &[&Path], home: Option<&Path>) -> Vec<Kind> 
 /// False inside a URL, a relative path or a route.
 fn starts_a_path(before: &str, rest: &str) -> bool {
     let continues_a_word = before.ends_with(|c: char| c.is_alphanumeric() || "/.~-}>)]".contains(c));
-    let last_word =
-        before.trim_end_matches([' ', '`', '"', '\'', ':']).rsplit(|c: char| !c.is_alphabetic()).next();
+    let last_word = before.trim_end_matches([' ', '`', '"', '\'', ':']).rsplit(|c: char| !c.is_alphabetic()).next();
     (rest.starts_with('/') || is_windows_home(rest))
         && (!continues_a_word || before.ends_with("file://"))
         && !last_word.is_some_and(|word| ROUTE_WORDS.contains(&word))
@@ -99,11 +93,7 @@ fn is_windows_home(text: &str) -> bool {
 }
 
 /// The machine-specific path at the start of `text`, and what to write for it.
-fn machine_path<'a>(
-    text: &'a str,
-    roots: &[&Path],
-    home: Option<&Path>,
-) -> Option<(&'a str, Option<String>)> {
+fn machine_path<'a>(text: &'a str, roots: &[&Path], home: Option<&Path>) -> Option<(&'a str, Option<String>)> {
     // A known folder is matched as a whole, since it may have a space in it.
     let below = |folder: &Path| {
         let folder = folder.to_str().filter(|folder| folder.len() > 1)?;
@@ -120,10 +110,8 @@ fn machine_path<'a>(
         return Some((path, Some(format!("~/{relative}"))));
     }
     let path = word_at(text);
-    let owner =
-        PERSONAL_PARENTS.iter().find_map(|parent| Some(path.strip_prefix(parent)?.split_once('/')?.0));
-    let is_somebody =
-        |owner: &str| !COMMON_ACCOUNTS.contains(&owner) && !owner.starts_with(['$', '{', ':', '*', '[']);
+    let owner = PERSONAL_PARENTS.iter().find_map(|parent| Some(path.strip_prefix(parent)?.split_once('/')?.0));
+    let is_somebody = |owner: &str| !COMMON_ACCOUNTS.contains(&owner) && !owner.starts_with(['$', '{', ':', '*', '[']);
     (owner.is_some_and(is_somebody) || is_windows_home(path)).then_some((path, None))
 }
 
@@ -158,9 +146,11 @@ mod tests {
         let roots = ["/srv/my app/.claude/worktrees/x", "/srv/my app"].map(Path::new);
         let found = machine_paths(line, &roots, Some(Path::new("/home/ann"))).into_iter();
         found
-            .filter_map(|kind| {
-                if let Kind::MachinePath { path, instead } = kind { Some((path, instead)) } else { None }
-            })
+            .filter_map(
+                |kind| {
+                    if let Kind::MachinePath { path, instead } = kind { Some((path, instead)) } else { None }
+                },
+            )
             .collect()
     }
 
@@ -168,11 +158,7 @@ mod tests {
     fn paths_of_one_machine_are_found_with_their_portable_form() {
         for (line, path, instead) in [
             ("see `/srv/my app/src/a.rs`.", "/srv/my app/src/a.rs", Some("src/a.rs")),
-            (
-                "in /srv/my app/.claude/worktrees/x/b.rs:12",
-                "/srv/my app/.claude/worktrees/x/b.rs:12",
-                Some("b.rs:12"),
-            ),
+            ("in /srv/my app/.claude/worktrees/x/b.rs:12", "/srv/my app/.claude/worktrees/x/b.rs:12", Some("b.rs:12")),
             ("in /srv/my app/.claude/worktrees/y/b.rs", "/srv/my app/.claude/worktrees/y/b.rs", Some("b.rs")),
             ("cd /srv/my app.", "/srv/my app", Some(".")),
             ("[x](file:///home/ann/bin/tool)", "/home/ann/bin/tool", Some("~/bin/tool")),

@@ -12,8 +12,7 @@ pub(super) fn split(text: &str) -> Result<Option<(Yaml, &str)>> {
     let body = rest.strip_prefix("---").context("its front matter has no closing `---`")?;
     // People write `description: Use when: ...`, which is no YAML. The client quotes such values and tries again.
     let documents = YamlLoader::load_from_str(block).or_else(|error| {
-        YamlLoader::load_from_str(&block.lines().map(with_value_quoted).collect::<String>())
-            .map_err(|_| error)
+        YamlLoader::load_from_str(&block.lines().map(with_value_quoted).collect::<String>()).map_err(|_| error)
     });
     let fields = documents.context("its front matter is not YAML")?.into_iter().next();
     Ok(Some((fields.unwrap_or(Yaml::Null), body.trim())))
@@ -23,9 +22,7 @@ fn with_value_quoted(line: &str) -> String {
     let is_key = |key: &str| key.chars().all(|c| c.is_ascii_alphabetic() || "_-".contains(c));
     match line.split_once(": ") {
         Some((key, value))
-            if is_key(key)
-                && YamlLoader::load_from_str(line).is_err()
-                && !value.trim_end().ends_with(['[', '{']) =>
+            if is_key(key) && YamlLoader::load_from_str(line).is_err() && !value.trim_end().ends_with(['[', '{']) =>
         {
             format!("{key}: '{}'\n", value.trim().replace('\'', "''"))
         }

@@ -17,8 +17,7 @@ use crate::checkout::Checkout;
 use crate::files;
 use crate::git::{self, Git};
 
-const MARKER: &str =
-    "# treefence merges this memory into the main checkout, so it stays out of this branch.\n*\n";
+const MARKER: &str = "# treefence merges this memory into the main checkout, so it stays out of this branch.\n*\n";
 
 /// Hides what is and will be in `folder`, which is relative to the worktree.
 pub(super) fn hide(worktree: &Checkout, folder: &str) -> Result<()> {
@@ -38,10 +37,7 @@ pub(super) fn hide(worktree: &Checkout, folder: &str) -> Result<()> {
 fn mark(root: &Path, git_dir: &Path, tracked: &[PathBuf]) -> Result<()> {
     // A sparse checkout takes the second mark off any file that is present.
     for mark in ["--assume-unchanged", "--skip-worktree"].into_iter().filter(|_| !tracked.is_empty()) {
-        Git::in_tree(root, git_dir)
-            .args(["update-index", mark, "-z", "--stdin"])
-            .stdin_paths(tracked)?
-            .run()?;
+        Git::in_tree(root, git_dir).args(["update-index", mark, "-z", "--stdin"]).stdin_paths(tracked)?.run()?;
     }
     Ok(())
 }
@@ -50,10 +46,7 @@ fn mark(root: &Path, git_dir: &Path, tracked: &[PathBuf]) -> Result<()> {
 ///
 /// Git would refuse over changes that `git status` does not show. It goes by the size and time in its index, so the
 /// files are added again through a filter that yields the very contents which the index already has.
-pub(super) fn let_git_replace<'a>(
-    worktree: &Checkout,
-    notes: impl IntoIterator<Item = &'a String>,
-) -> Result<()> {
+pub(super) fn let_git_replace<'a>(worktree: &Checkout, notes: impl IntoIterator<Item = &'a String>) -> Result<()> {
     let notes: Vec<_> = notes.into_iter().filter(|path| worktree.root.join(path).is_file()).collect();
     let Some(dirs) = worktree.git.as_ref().filter(|_| !notes.is_empty()) else { return Ok(()) };
     let git = || Git::in_tree(&worktree.root, &dirs.own).arg("--literal-pathspecs");
@@ -87,8 +80,7 @@ pub(super) fn is_marker(file: &Path) -> bool {
 
 /// Whether `relative` is or lies in a hidden folder. `git clean -x` takes the marker along with the notes.
 pub(super) fn is_hidden(worktree: &Checkout, relative: &str) -> bool {
-    let mut markers =
-        Path::new(relative).ancestors().map(|folder| worktree.root.join(folder).join(".gitignore"));
+    let mut markers = Path::new(relative).ancestors().map(|folder| worktree.root.join(folder).join(".gitignore"));
     worktree.git.is_none() || markers.any(|marker| is_marker(&marker))
 }
 

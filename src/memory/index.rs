@@ -26,8 +26,7 @@ pub(super) fn loaded(index: &str) -> (&str, Option<usize>) {
 pub(super) fn links(index: &str) -> Vec<(usize, String)> {
     let links = Parser::new(index).into_offset_iter().filter_map(|(event, span)| {
         let Event::Start(Tag::Link { dest_url, .. }) = event else { return None };
-        let target =
-            dest_url.split('#').next().filter(|target| !target.is_empty() && !target.contains([':', '@']))?;
+        let target = dest_url.split('#').next().filter(|target| !target.is_empty() && !target.contains([':', '@']))?;
         Some((1 + index[..span.start].matches('\n').count(), target.replace("%20", " ")))
     });
     links.collect()
@@ -36,7 +35,6 @@ pub(super) fn links(index: &str) -> Vec<(usize, String)> {
 /// Whether the index names `topic` in any way, since an agent can follow a bare name as well as a link.
 pub(super) fn mentions(index: &str, topic: &str) -> bool {
     let is_in_a_name = |c: char| c.is_alphanumeric() || "_-".contains(c);
-    let names =
-        [topic.to_owned(), topic.replace(' ', "%20"), format!("[[{}]]", topic.trim_end_matches(".md"))];
+    let names = [topic.to_owned(), topic.replace(' ', "%20"), format!("[[{}]]", topic.trim_end_matches(".md"))];
     names.iter().any(|name| index.match_indices(name).any(|(at, _)| !index[..at].ends_with(is_in_a_name)))
 }

@@ -34,16 +34,11 @@ pub(super) fn merge(base: &str, ours: &str, theirs: &str) -> Merged {
         // An entry that we have anywhere is not added again, unless they only moved it.
         let is_repeat = |line: &&str| is_entry(line) && our_lines.contains(line) && !base.contains(line);
         lines.extend(
-            beyond(we_add, they_add, base.is_empty())
-                .iter()
-                .map(String::as_str)
-                .filter(|line| !is_repeat(line)),
+            beyond(we_add, they_add, base.is_empty()).iter().map(String::as_str).filter(|line| !is_repeat(line)),
         );
         match (our_edits.deleted.get(gap), their_edits.deleted.get(gap)) {
             (Some(false), Some(false)) => lines.push(base[gap]),
-            (Some(true), Some(true)) => {
-                has_conflict |= our_edits.replacement(gap) != their_edits.replacement(gap)
-            }
+            (Some(true), Some(true)) => has_conflict |= our_edits.replacement(gap) != their_edits.replacement(gap),
             _ => {}
         }
     }
@@ -129,11 +124,7 @@ mod tests {
             ("a\n", "- [x](x.md)\na\n", "a\n- [x](x.md)\n", "- [x](x.md)\na\n", false),
             ("a", "\u{feff}a\r\nb", "a\nc", "\u{feff}a\r\nb\r\nc\r\n", false),
         ] {
-            assert_eq!(
-                merge(base, ours, theirs),
-                Merged { text: text.into(), has_conflict },
-                "{ours:?} + {theirs:?}"
-            );
+            assert_eq!(merge(base, ours, theirs), Merged { text: text.into(), has_conflict }, "{ours:?} + {theirs:?}");
         }
     }
 
@@ -149,8 +140,7 @@ mod tests {
                 }
                 lines
             });
-            let survives =
-                |line: &&String| !base.contains(line) || ours.contains(line) && theirs.contains(line);
+            let survives = |line: &&String| !base.contains(line) || ours.contains(line) && theirs.contains(line);
             let expected: std::collections::BTreeSet<_> =
                 ours.iter().chain(&theirs).filter(survives).map(|line| line.trim_end()).collect();
             let merged = merge(&base.concat(), &ours.concat(), &theirs.concat()).text;

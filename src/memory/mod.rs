@@ -24,7 +24,8 @@ pub use scope::Scope;
 pub use seed::{begin, missing_includes, refresh, seed};
 pub use site::Site;
 
-/// Whether a command or a path could be about a memory folder. It is asked on every call, so it only looks for the name.
+/// Whether a command or a path could be about a memory folder. It is asked on every call, so it only looks for the
+/// name.
 pub fn may_be_named_in(text: &str) -> bool {
     text.contains("agent-memory")
 }

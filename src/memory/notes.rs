@@ -75,9 +75,7 @@ pub(super) fn on_disk(root: &Path, follows_links: bool) -> Result<Notes> {
         let walk = WalkDir::new(root.join(folder)).follow_links(follows_links).into_iter();
         for entry in walk.filter_entry(|entry| entry.file_name() != ".git").flatten() {
             let is_note = entry.metadata().is_ok_and(|file| file.is_file() && file.len() <= SIZE_LIMIT);
-            if let Some(path) =
-                entry.path().strip_prefix(root)?.to_str().filter(|path| is_note && is_note_path(path))
-            {
+            if let Some(path) = entry.path().strip_prefix(root)?.to_str().filter(|path| is_note && is_note_path(path)) {
                 notes.extend(Note::read(entry.path())?.map(|note| (path.to_owned(), note)));
             }
         }

@@ -53,18 +53,12 @@ pub fn all(site: &Site) -> Profiles {
     let settings = ClaudeSettings::load(Some(site.project()));
     let inherited = context::inherited(site, &settings);
     let (agents, unusable) = definition::all(site);
-    Profiles {
-        agents: agents.into_iter().map(|agent| profile(agent, site, &settings, &inherited)).collect(),
-        unusable,
-    }
+    Profiles { agents: agents.into_iter().map(|agent| profile(agent, site, &settings, &inherited)).collect(), unusable }
 }
 
 fn profile(agent: Agent, site: &Site, settings: &ClaudeSettings, inherited: &[Load]) -> Profile {
     let holders = site.lasting_holders();
-    let holder = holders
-        .iter()
-        .find(|holder| holder.join(".claude").is_dir())
-        .map_or(site.project(), PathBuf::as_path);
+    let holder = holders.iter().find(|holder| holder.join(".claude").is_dir()).map_or(site.project(), PathBuf::as_path);
     let memory = agent.memory.zip(agent.memory_folder(holder));
     let memory = memory.map(|(scope, folder)| Memory { scope, folder, disabled_by: memory_switch(settings) });
     let live_memory = memory.as_ref().filter(|memory| memory.disabled_by.is_none());
@@ -78,10 +72,8 @@ fn profile(agent: Agent, site: &Site, settings: &ClaudeSettings, inherited: &[Lo
     };
 
     let mut loads = vec![Load::new(Kind::Prompt, &agent.file, agent.prompt_bytes)];
-    loads
-        .extend(inherited.iter().filter(|load| !agent.omits_claude_md || load.kind == Kind::Policy).cloned());
-    let avoidable: usize =
-        loads.iter().skip(1).filter(|load| load.kind != Kind::Policy).map(|load| load.tokens).sum();
+    loads.extend(inherited.iter().filter(|load| !agent.omits_claude_md || load.kind == Kind::Policy).cloned());
+    let avoidable: usize = loads.iter().skip(1).filter(|load| load.kind != Kind::Policy).map(|load| load.tokens).sum();
     loads.extend(agent.skills.iter().filter_map(|name| skill(name, &holders)));
     loads.extend(live_memory.and_then(|memory| {
         let file = memory.folder.join(INDEX);
@@ -96,7 +88,9 @@ fn profile(agent: Agent, site: &Site, settings: &ClaudeSettings, inherited: &[Lo
         warnings.push("`disallowedTools` leaves it no file tool to write its memory with".into());
     }
     if avoidable > HEAVY_TOKENS {
-        warnings.push(format!("it inherits about {avoidable} tokens of instructions; if it can do without them, add `omitClaudeMd: true`"));
+        warnings.push(format!(
+            "it inherits about {avoidable} tokens of instructions; if it can do without them, add `omitClaudeMd: true`"
+        ));
     }
     let is_isolated = agent.isolation.as_deref() == Some("worktree");
     Profile {
@@ -127,8 +121,7 @@ fn memory_switch(settings: &ClaudeSettings) -> Option<&'static str> {
 }
 
 fn skill(name: &str, holders: &[PathBuf]) -> Option<Load> {
-    let folders =
-        dirs::claude_config().into_iter().chain(holders.iter().map(|holder| holder.join(".claude")));
+    let folders = dirs::claude_config().into_iter().chain(holders.iter().map(|holder| holder.join(".claude")));
     let mut candidates = folders.map(|folder| folder.join("skills").join(name).join("SKILL.md"));
     candidates.find_map(|file| Some(Load::new(Kind::Skill, &file, files::read_text(&file).ok()?.len())))
 }

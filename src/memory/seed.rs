@@ -42,8 +42,7 @@ fn copy_from_main(worktree: &Checkout) -> Result<()> {
     let mut snapshot = Snapshot::default();
     for path in &paths {
         // The branch has the newer version, as a pull request may, and main has nothing to add to it.
-        let is_ahead =
-            carried.contains(*path) && notes::are_alike(mains.get(*path), committed_in_main.note(path));
+        let is_ahead = carried.contains(*path) && notes::are_alike(mains.get(*path), committed_in_main.note(path));
         let note = if is_ahead { committed.note(path) } else { mains.get(*path) };
         if note != present.get(*path) {
             notes::put(&worktree.root.join(path), note)?;
@@ -73,12 +72,10 @@ pub fn begin(worktree: &Checkout, agent_type: Option<&str>, is_its_own: bool) ->
     let committed = Committed::of(worktree, present.keys())?;
     let mut snapshot = Snapshot::of(worktree)?;
     // What has changed out of hiding may be git's doing, and must not later pass for the agent's deletions.
-    snapshot
-        .notes
-        .retain(|path, entry| hiding::is_hidden(worktree, path) || entry.note.as_ref() == present.get(path));
+    snapshot.notes.retain(|path, entry| hiding::is_hidden(worktree, path) || entry.note.as_ref() == present.get(path));
     for (path, note) in &present {
-        let is_known = notes::are_alike(Some(note), committed.note(path))
-            || Note::read(&main.join(path))?.as_ref() == Some(note);
+        let is_known =
+            notes::are_alike(Some(note), committed.note(path)) || Note::read(&main.join(path))?.as_ref() == Some(note);
         if is_known && !snapshot.notes.contains_key(path) {
             snapshot.record(path, Some(note), &committed);
         }
@@ -105,7 +102,6 @@ fn folders_of(worktree: &Checkout, agent_type: &str) -> Vec<String> {
 pub fn missing_includes(main: &Path, included: &[PathBuf]) -> Result<Vec<String>> {
     let notes = notes::on_disk(main, true)?;
     let is_missed = |path: &str| !included.iter().any(|file| file == path) && git::ignores(main, path);
-    let misses_any =
-        |folder: &&str| notes.keys().any(|path| Path::new(path).starts_with(folder) && is_missed(path));
+    let misses_any = |folder: &&str| notes.keys().any(|path| Path::new(path).starts_with(folder) && is_missed(path));
     Ok(CHECKOUT_FOLDERS.into_iter().filter(misses_any).map(|folder| format!("{folder}/")).collect())
 }

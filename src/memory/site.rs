@@ -24,8 +24,7 @@ impl<'a> Site<'a> {
 
     /// The project's worktrees and copies, by path.
     pub fn worktrees(&self) -> Vec<Checkout> {
-        let is_copied_from_here =
-            |copy: &Checkout| copy.main.as_ref().is_some_and(|main| self.cwd.starts_with(main));
+        let is_copied_from_here = |copy: &Checkout| copy.main.as_ref().is_some_and(|main| self.cwd.starts_with(main));
         let mut worktrees = match self.checkout {
             Some(checkout) => checkout.worktrees(),
             None => copies::all().into_iter().filter(is_copied_from_here).collect(),
@@ -63,8 +62,7 @@ impl<'a> Site<'a> {
 
     /// The places from which a path in a note should be relative, the innermost first.
     pub(super) fn roots(&self) -> Vec<&Path> {
-        let roots =
-            self.checkout.into_iter().flat_map(|checkout| [Some(&checkout.root), checkout.main.as_ref()]);
+        let roots = self.checkout.into_iter().flat_map(|checkout| [Some(&checkout.root), checkout.main.as_ref()]);
         roots.flatten().map(PathBuf::as_path).collect()
     }
 }

@@ -34,10 +34,7 @@ impl Snapshot {
     }
 
     pub fn record(&mut self, path: &str, note: Option<&Note>, committed: &Committed) {
-        self.notes.insert(
-            path.to_owned(),
-            Entry { note: note.cloned(), lineage: committed.lineage(path).to_owned() },
-        );
+        self.notes.insert(path.to_owned(), Entry { note: note.cloned(), lineage: committed.lineage(path).to_owned() });
     }
 
     /// The entry for `path`, unless a commit, a rebase or a switch has given the note another version since.

@@ -14,24 +14,18 @@ impl Judge<'_> {
                 if is_ours {
                     self.stash.note_tree(*leaves);
                 }
-                [root, git_dir]
-                    .into_iter()
-                    .map(|path| self.place(path))
-                    .find(Place::is_protected)
-                    .map(Cause::Checkout)
+                [root, git_dir].into_iter().map(|path| self.place(path)).find(Place::is_protected).map(Cause::Checkout)
             }
             // Such as a submodule of the main checkout.
             _ if !is_ours => Some(self.place(repository)).filter(Place::is_protected).map(Cause::Checkout),
             GitChange::Branch(wanted) => {
                 let mut held = self.branches_elsewhere().into_iter();
-                let (name, holder) =
-                    held.find(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name))?;
+                let (name, holder) = held.find(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name))?;
                 Some(Cause::Branch { name, holder })
             }
             GitChange::Stash(change) => {
                 let elsewhere = self.branches_elsewhere();
-                self.stash
-                    .apply(repository, change, |branch| elsewhere.iter().any(|(name, _)| name == branch))
+                self.stash.apply(repository, change, |branch| elsewhere.iter().any(|(name, _)| name == branch))
             }
             GitChange::Config(key) => Some(Cause::Config(key.clone())),
             GitChange::InstallHooks => Some(Cause::Hooks),
@@ -44,8 +38,8 @@ impl Judge<'_> {
             GitChange::PruneWorktrees => {
                 let is_locked = |git: &GitDirs| git.own.join("locked").exists();
                 let mut siblings = self.territory.siblings().iter();
-                let stale = siblings
-                    .find(|sibling| !sibling.exists() && !sibling.git.as_ref().is_some_and(is_locked))?;
+                let stale =
+                    siblings.find(|sibling| !sibling.exists() && !sibling.git.as_ref().is_some_and(is_locked))?;
                 Some(Cause::Prune(stale.root.clone()))
             }
         }
@@ -55,29 +49,21 @@ impl Judge<'_> {
     fn branches_elsewhere(&self) -> Vec<(String, PathBuf)> {
         let worktree = self.territory.worktree;
         let is_bare = worktree.main.is_none() && worktree.git.as_ref().is_some_and(|git| git.is_bare());
-        let main = worktree
-            .main_branch()
-            .filter(|_| !is_bare)
-            .map(|branch| (branch, worktree.project().to_path_buf()));
-        let siblings = self
-            .territory
-            .siblings()
-            .iter()
-            .filter_map(|sibling| Some((sibling.branch()?, sibling.root.clone())));
+        let main = worktree.main_branch().filter(|_| !is_bare).map(|branch| (branch, worktree.project().to_path_buf()));
+        let siblings =
+            self.territory.siblings().iter().filter_map(|sibling| Some((sibling.branch()?, sibling.root.clone())));
         main.into_iter().chain(siblings).collect()
     }
 
     /// A free place will do, and so will the folder that is there to hold worktrees.
     fn may_hold_new_worktree(&self, root: &Path) -> bool {
         let worktree = self.territory.worktree;
-        let is_beside = root.parent() == worktree.root.parent()
-            || root.starts_with(worktree.project().join(AGENT_WORKTREES));
+        let is_beside =
+            root.parent() == worktree.root.parent() || root.starts_with(worktree.project().join(AGENT_WORKTREES));
         match self.place(root) {
             Place::Main(_) => is_beside && !root.exists(),
             // Not an ancestor of anything: git takes only a new or empty folder.
-            place => {
-                !place.is_protected() && root.read_dir().map_or(true, |mut entries| entries.next().is_none())
-            }
+            place => !place.is_protected() && root.read_dir().map_or(true, |mut entries| entries.next().is_none()),
         }
     }
 }

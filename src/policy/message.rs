@@ -13,24 +13,19 @@ const LONGEST_QUOTE: usize = 160;
 impl Violation {
     /// What is wrong, in one sentence. `command` is the text that the origin refers to; empty for a file tool.
     pub fn finding(&self, command: &str) -> String {
-        let quote = |piece: &str| {
-            format!("`{}`", text::inert(&text::cut(&partial::show(piece.trim()), LONGEST_QUOTE)))
-        };
-        let subject = match (
-            command.get(self.origin.span.clone()).filter(|piece| !piece.is_empty()),
-            self.origin.inner_text(),
-        ) {
-            (Some(piece), Some(inner)) => format!("{}, run by {},", quote(inner), quote(piece)),
-            (Some(piece), None) if !matches!(self.cause, Cause::Unparsed { .. }) => quote(piece),
-            _ => "This call".to_owned(),
-        };
+        let quote = |piece: &str| format!("`{}`", text::inert(&text::cut(&partial::show(piece.trim()), LONGEST_QUOTE)));
+        let subject =
+            match (command.get(self.origin.span.clone()).filter(|piece| !piece.is_empty()), self.origin.inner_text()) {
+                (Some(piece), Some(inner)) => format!("{}, run by {},", quote(inner), quote(piece)),
+                (Some(piece), None) if !matches!(self.cause, Cause::Unparsed { .. }) => quote(piece),
+                _ => "This call".to_owned(),
+            };
         format!("{subject} {}.", self.cause.predicate())
     }
 
     /// What the agent should do now.
     pub fn remedy(&self, isolation: Option<&Isolation>) -> String {
-        let Some(Isolation { worktree, standing }) =
-            isolation.filter(|_| !matches!(self.cause, Cause::Private(_)))
+        let Some(Isolation { worktree, standing }) = isolation.filter(|_| !matches!(self.cause, Cause::Private(_)))
         else {
             return self.cause.remedy(Path::new(""));
         };
@@ -38,7 +33,8 @@ impl Violation {
         match standing {
             Standing::AtHome => format!("Your worktree is {}. {remedy}", shown(root)),
             Standing::Visiting => format!(
-                "You are standing in the worktree {}. To work in the main checkout, first run `cd {}` as a call of its own.",
+                "You are standing in the worktree {}. To work in the main checkout, first run `cd {}` as a call of \
+                 its own.",
                 shown(root),
                 text::quoted(worktree.project())
             ),
@@ -48,8 +44,8 @@ impl Violation {
                 text::quoted(root)
             ),
             Standing::Lost => format!(
-                "Your worktree {} no longer exists, so your work would land in somebody else's checkout. Stop and report \
-                 this: the task needs a new isolated agent, or a new worktree through EnterWorktree.",
+                "Your worktree {} no longer exists, so your work would land in somebody else's checkout. Stop and \
+                 report this: the task needs a new isolated agent, or a new worktree through EnterWorktree.",
                 shown(root)
             ),
         }
@@ -70,14 +66,11 @@ impl Cause {
             Self::Treefence(None) => "would change treefence's set-up or other agents' worktrees".into(),
             Self::Checkout(place) => format!("would make git change {}", whose(place)),
             Self::Branch { name, holder } => {
-                format!(
-                    "would change the branch {}, which is checked out in {}",
-                    text::inert(name),
-                    shown(holder)
-                )
+                format!("would change the branch {}, which is checked out in {}", text::inert(name), shown(holder))
             }
             Self::Stash { branch, after_idle_push } => format!(
-                "would take a stash entry of the branch {}, which is checked out elsewhere: all checkouts share one stash{}",
+                "would take a stash entry of the branch {}, which is checked out elsewhere: all checkouts share one \
+                 stash{}",
                 text::inert(branch),
                 if *after_idle_push { ", and your `git stash` has nothing to save" } else { "" }
             ),
@@ -89,10 +82,7 @@ impl Cause {
                 format!("would make git forget the worktree {}, which is not yours", shown(root))
             }
             Self::Unparsed { path, problem } => {
-                format!(
-                    "is not valid bash ({problem}), and it names {}, which is not yours to change",
-                    shown(path)
-                )
+                format!("is not valid bash ({problem}), and it names {}, which is not yours to change", shown(path))
             }
             Self::Private(path) => format!("would read {}, which is private to the main agent", shown(path)),
             Self::Limit(limit) => {
@@ -108,16 +98,12 @@ impl Cause {
             Self::Checkout(_) => {
                 "Run git there, and commit on your own branch. Reading other checkouts is fine.".into()
             }
-            Self::Branch { .. } => {
-                "Commit on your own branch, and leave merging to the owner of that one.".into()
-            }
+            Self::Branch { .. } => "Commit on your own branch, and leave merging to the owner of that one.".into(),
             Self::Stash { .. } => {
                 "Use `git stash list` and name an entry of your own, or set work aside in a commit.".into()
             }
             Self::Config(_) => "Set it for one command instead: `git -c KEY=VALUE ...`.".into(),
-            Self::Hooks => {
-                "Run the checks directly, or use `git -c core.hooksPath=FOLDER ...` for one command.".into()
-            }
+            Self::Hooks => "Run the checks directly, or use `git -c core.hooksPath=FOLDER ...` for one command.".into(),
             Self::Prune(_) => "Remove a worktree of your own with `git worktree remove PATH`.".into(),
             Self::Unparsed { .. } => {
                 "Rewrite it as plain bash, with the part that names that path in a call of its own.".into()
@@ -131,11 +117,8 @@ impl Cause {
 
 fn touch(target: &Target, place: &Place) -> String {
     let (path, owner) = (shown(&target.path), whose(place));
-    let link = target
-        .through_link
-        .as_ref()
-        .map(|link| format!(" (through a link in {})", shown(link)))
-        .unwrap_or_default();
+    let link =
+        target.through_link.as_ref().map(|link| format!(" (through a link in {})", shown(link))).unwrap_or_default();
     match target.access {
         _ if place.top().is_some_and(|top| paths::below(&target.path, top).is_none()) => {
             format!("reaches everything below {}, which includes {owner}", shown(target.known_part()))
@@ -167,10 +150,7 @@ fn touch_remedy(target: &Target, place: &Place, own: &Path) -> String {
 }
 
 fn own_copy(link: &Path) -> String {
-    format!(
-        "Remove the link with `rm {}` (no trailing slash), and make a copy of your own.",
-        text::quoted(link)
-    )
+    format!("Remove the link with `rm {}` (no trailing slash), and make a copy of your own.", text::quoted(link))
 }
 
 fn whose(place: &Place) -> String {

@@ -99,9 +99,8 @@ impl<'a> Judge<'a> {
             return Some(Violation { cause: Cause::Limit(limit.clone()), origin: Origin::default() });
         }
         let effects = self.effects.iter();
-        let violations = effects.filter_map(|effect| {
-            Some(Violation { cause: self.cause(&effect.action)?, origin: effect.origin.clone() })
-        });
+        let violations = effects
+            .filter_map(|effect| Some(Violation { cause: self.cause(&effect.action)?, origin: effect.origin.clone() }));
         violations.min_by_key(|violation| !matches!(violation.cause, Cause::Treefence(_)))
     }
 
@@ -135,12 +134,8 @@ impl Cause {
     /// A short name for the log and for `check --json`.
     pub fn code(&self) -> &'static str {
         match self {
-            Self::Touch { place: Place::Sibling(_), .. } | Self::Checkout(Place::Sibling(_)) => {
-                "other-worktree"
-            }
-            Self::Touch { place: Place::SharedGit(_), .. } | Self::Checkout(Place::SharedGit(_)) => {
-                "shared-git-dir"
-            }
+            Self::Touch { place: Place::Sibling(_), .. } | Self::Checkout(Place::Sibling(_)) => "other-worktree",
+            Self::Touch { place: Place::SharedGit(_), .. } | Self::Checkout(Place::SharedGit(_)) => "shared-git-dir",
             Self::Touch { .. } | Self::Checkout(_) => "main-checkout",
             Self::SharedFolder(_) => "shared-folder",
             Self::Protected(_) => "protected",

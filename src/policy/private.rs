@@ -31,8 +31,7 @@ pub fn private_read(analysis: &Analysis, settings: &Settings, project: &Path) ->
     let found_by = |root: &Path, search: &Search| {
         let (top, rebuildable) = (top_of(root), settings.worktrees.rebuildable());
         let is_skipped = |name: &Path| name == ".git" || rebuildable.covers(name, true);
-        let entries =
-            WalkDir::new(root).into_iter().filter_entry(|entry| !is_skipped(entry.file_name().as_ref()));
+        let entries = WalkDir::new(root).into_iter().filter_entry(|entry| !is_skipped(entry.file_name().as_ref()));
         let mut paths = entries.flatten().take(MOST_ENTRIES).map(walkdir::DirEntry::into_path);
         paths.find(|path| is_private(path, &top) && would_show(search, path))
     };
@@ -40,11 +39,7 @@ pub fn private_read(analysis: &Analysis, settings: &Settings, project: &Path) ->
         let path: PathBuf = match &effect.action {
             Action::Touch(target) if target.access == Access::Read => {
                 let spellings = [Some(&target.path), target.through_link.as_ref()];
-                spellings
-                    .into_iter()
-                    .flatten()
-                    .find(|path| path.is_file() && is_private(path, &top_of(path)))?
-                    .clone()
+                spellings.into_iter().flatten().find(|path| path.is_file() && is_private(path, &top_of(path)))?.clone()
             }
             Action::Report(Report::Search(root, search)) => found_by(root, search)?,
             _ => return None,

@@ -78,13 +78,11 @@ impl Stash {
             }
         }
         let taken = match change {
-            StashChange::Take(Some(number)) => entries
-                .drain(*number.min(&entries.len())..number.saturating_add(1).min(entries.len()))
-                .collect(),
+            StashChange::Take(Some(number)) => {
+                entries.drain(*number.min(&entries.len())..number.saturating_add(1).min(entries.len())).collect()
+            }
             // An entry that the agent has looked up by some means of its own.
-            StashChange::Take(None)
-                if entries.iter().any(|branch| !branch.as_deref().is_some_and(&is_elsewhere)) =>
-            {
+            StashChange::Take(None) if entries.iter().any(|branch| !branch.as_deref().is_some_and(&is_elsewhere)) => {
                 Vec::new()
             }
             _ => entries.clone(),
@@ -102,11 +100,8 @@ impl Push {
             let which = if untracked { "--untracked-files=normal" } else { "--untracked-files=no" };
             prints(Git::hookless(&self.root).args(["status", "--porcelain", which, "--"]).args(&self.paths))
         };
-        let wrote_tracked = || {
-            prints(
-                Git::hookless(&self.root).args(["ls-files", "--"]).args(self.tree.written.iter().take(1000)),
-            )
-        };
+        let wrote_tracked =
+            || prints(Git::hookless(&self.root).args(["ls-files", "--"]).args(self.tree.written.iter().take(1000)));
         self.tree.was_changed
             || (!self.tree.written.is_empty() && (untracked || wrote_tracked()))
             || (!self.tree.was_cleaned && is_dirty())
@@ -115,12 +110,9 @@ impl Push {
 
 /// git starts each entry's message with `WIP on <branch>:` or `On <branch>:`.
 fn branches_of_entries(repository: &Path) -> Vec<Option<String>> {
-    let log = Git::in_git_dir(repository)
-        .args(["log", "-g", "--format=%gs", "refs/stash", "--"])
-        .text()
-        .unwrap_or_default();
-    let branch = |line: &str| {
-        Some(line.strip_prefix("WIP on ").or(line.strip_prefix("On "))?.split(':').next()?.to_owned())
-    };
+    let log =
+        Git::in_git_dir(repository).args(["log", "-g", "--format=%gs", "refs/stash", "--"]).text().unwrap_or_default();
+    let branch =
+        |line: &str| Some(line.strip_prefix("WIP on ").or(line.strip_prefix("On "))?.split(':').next()?.to_owned());
     log.lines().map(branch).collect()
 }

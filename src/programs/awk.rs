@@ -17,10 +17,8 @@ pub fn awk(host: &mut dyn Host, argv: &[String]) {
     if !args.has("-f") && !args.has("-e") && !args.operands.is_empty() {
         program.push_str(args.operands.remove(0));
     }
-    let (assignments, files): (Vec<&str>, Vec<&str>) = args
-        .operands
-        .iter()
-        .partition(|operand| operand.split_once('=').is_some_and(|(name, _)| !name.contains('/')));
+    let (assignments, files): (Vec<&str>, Vec<&str>) =
+        args.operands.iter().partition(|operand| operand.split_once('=').is_some_and(|(name, _)| !name.contains('/')));
     let in_place = args.values("-i").any(|library| library.starts_with("inplace"));
     host.access_all(if in_place { Access::Entry } else { Access::Read }, &files);
     if program.contains(['>', '|']) || program.contains("system") {
@@ -45,8 +43,7 @@ fn follow_redirects<'a>(host: &mut dyn Host, program: &[Token<'a>], mut variable
             host.run_shell(Script::Text(&concatenation(&statement[at + 1..], &variables)), &[]);
         }
         // `>` is a redirect only after `print`, and outside parentheses.
-        let Some(print) = statement.iter().position(|token| matches!(token, Token::Name("print" | "printf")))
-        else {
+        let Some(print) = statement.iter().position(|token| matches!(token, Token::Name("print" | "printf"))) else {
             continue;
         };
         let mut depth = 0;
@@ -79,13 +76,10 @@ fn pick_column(host: &mut dyn Host, files: &[&str], program: &str, separator: Op
     let (condition, action) =
         program.trim().strip_suffix('}').map_or(Some((program, "print")), |open| open.rsplit_once('{'))?;
     let action = action.replace([' ', ';'], "");
-    let (action, stops) =
-        action.strip_suffix("exit").map_or((action.as_str(), false), |before| (before, true));
+    let (action, stops) = action.strip_suffix("exit").map_or((action.as_str(), false), |before| (before, true));
     let column = action.strip_prefix("print")?.trim_start_matches('$');
-    let pattern = condition
-        .trim()
-        .strip_prefix('/')
-        .and_then(|rest| filters::regex(rest.strip_suffix('/')?, Dialect::Extended));
+    let pattern =
+        condition.trim().strip_prefix('/').and_then(|rest| filters::regex(rest.strip_suffix('/')?, Dialect::Extended));
     let condition = condition.replace(' ', "");
     let number_after = |operator| condition.strip_prefix("NR")?.strip_prefix(operator)?.parse::<usize>().ok();
     let (lines, mut exact) = filters::input_lines(host, files)?;
@@ -101,15 +95,12 @@ fn pick_column(host: &mut dyn Host, files: &[&str], program: &str, separator: Op
         if selected == Some(false) {
             continue;
         }
-        let fields: Vec<&str> = separator
-            .map_or_else(|| line.split_whitespace().collect(), |separator| line.split(separator).collect());
+        let fields: Vec<&str> =
+            separator.map_or_else(|| line.split_whitespace().collect(), |separator| line.split(separator).collect());
         output.push(match column {
             "" | "0" => line.as_str(),
             "NF" => fields.last()?,
-            _ => fields
-                .get(column.parse::<usize>().ok()?.checked_sub(1)?)
-                .copied()
-                .or(is_known(line).then_some(""))?,
+            _ => fields.get(column.parse::<usize>().ok()?.checked_sub(1)?).copied().or(is_known(line).then_some(""))?,
         });
         if stops && exact {
             break;

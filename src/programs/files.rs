@@ -47,8 +47,8 @@ pub fn mktemp(host: &mut dyn Host, argv: &[String]) {
     let temp = host.variable("TMPDIR").filter(|folder| !folder.is_empty());
     let default = if in_temp { temp.as_deref().unwrap_or("/tmp") } else { "" };
     let folder = args.value("-p").or(args.value("--tmpdir")).unwrap_or(default);
-    let mut path = join(folder, args.operands.first().unwrap_or(&"tmp.XXXXXXXXXX"))
-        + args.value("--suffix").unwrap_or("");
+    let mut path =
+        join(folder, args.operands.first().unwrap_or(&"tmp.XXXXXXXXXX")) + args.value("--suffix").unwrap_or("");
     while matches!(host.kind(&path, false), super::FileKind::File | super::FileKind::Dir) {
         path.push('X');
     }

@@ -26,11 +26,8 @@ pub fn cat(host: &mut dyn Host, argv: &[String]) {
             host.access(Access::Read, path);
         }
         if host.output_matters() {
-            let lines = if path == "-" {
-                host.input()
-            } else {
-                host.contents(path).map_or_else(Lines::unknown, Lines::exact)
-            };
+            let lines =
+                if path == "-" { host.input() } else { host.contents(path).map_or_else(Lines::unknown, Lines::exact) };
             host.print(lines);
         }
     }

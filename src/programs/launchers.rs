@@ -8,15 +8,10 @@ use crate::partial::is_known;
 const MOST_RUNS: usize = 1000;
 
 pub fn shell(host: &mut dyn Host, argv: &[String]) {
-    let plain: Vec<String> = argv[1..]
-        .iter()
-        .map(|word| if word == "+o" || word == "+O" { "-o".into() } else { word.clone() })
-        .collect();
-    let args = scan_with(
-        &plain,
-        &["-c -s -n -o,-O,--rcfile,--init-file="],
-        Style { abbreviations: false, ..Style::LAUNCHER },
-    );
+    let plain: Vec<String> =
+        argv[1..].iter().map(|word| if word == "+o" || word == "+O" { "-o".into() } else { word.clone() }).collect();
+    let args =
+        scan_with(&plain, &["-c -s -n -o,-O,--rcfile,--init-file="], Style { abbreviations: false, ..Style::LAUNCHER });
     let operands = args.command(usize::from(args.operands.first() == Some(&"-")));
     match operands.first() {
         _ if args.has("-n") || args.has("--version") => {}
@@ -39,11 +34,8 @@ pub fn env(host: &mut dyn Host, argv: &[String]) {
     args.values("-u").for_each(|name| host.set_variable(name, None));
     args.values("-C").for_each(|folder| host.change_dir(folder));
     let split = args.value("-S").and_then(|text| shell_words::split(text).ok()).unwrap_or_default();
-    let words: Vec<&str> = split
-        .iter()
-        .map(String::as_str)
-        .chain(args.operands[starts_empty.into()..].iter().copied())
-        .collect();
+    let words: Vec<&str> =
+        split.iter().map(String::as_str).chain(args.operands[starts_empty.into()..].iter().copied()).collect();
     run_with_variables(host, &words);
 }
 

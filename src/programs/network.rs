@@ -5,7 +5,8 @@ use super::{Access, FileKind, Host, transfer};
 use crate::partial::{UNKNOWN_TEXT, base_name, join};
 
 pub fn rsync(host: &mut dyn Host, argv: &[String]) {
-    let spec = "-n,--dry-run,--list-only --remove-source-files,--remove-sent-files -R,--relative --inplace,-K,--keep-dirlinks \
+    let spec = "-n,--dry-run,--list-only --remove-source-files,--remove-sent-files -R,--relative \
+                --inplace,-K,--keep-dirlinks \
                 --delete,--del,--delete-before,--delete-during,--delete-delay,--delete-after,--delete-excluded \
                 --log-file,--write-batch,--only-write-batch= -T,--temp-dir= --backup-dir,--partial-dir= \
                 -e,--rsh,-f,--filter,-B,-M,--exclude,--include,--exclude-from,--include-from,--files-from,--link-dest,\
@@ -23,15 +24,10 @@ pub fn rsync(host: &mut dyn Host, argv: &[String]) {
         }
         if !is_remote(destination) {
             let is_file = host.kind(source, false) == FileKind::File;
-            let renames =
-                is_file && sources.len() == 1 && !destination.ends_with('/') && !host.is_dir(destination);
-            let name =
-                if args.has("-R") { source.trim_start_matches('/') } else { base_name(local_part(source)) };
-            let target = if renames || source.ends_with('/') {
-                (*destination).to_owned()
-            } else {
-                join(destination, name)
-            };
+            let renames = is_file && sources.len() == 1 && !destination.ends_with('/') && !host.is_dir(destination);
+            let name = if args.has("-R") { source.trim_start_matches('/') } else { base_name(local_part(source)) };
+            let target =
+                if renames || source.ends_with('/') { (*destination).to_owned() } else { join(destination, name) };
             match () {
                 () if is_file => host.access(file_access, &target),
                 () if args.has("--delete") => host.access(Access::Tree, &target),
@@ -59,7 +55,8 @@ pub fn scp(host: &mut dyn Host, argv: &[String]) {
 pub fn curl(host: &mut dyn Host, argv: &[String]) {
     let spec = "-o,--output= -O,--remote-name,--remote-name-all --output-dir= -T,--upload-file= \
                 -D,--dump-header,-c,--cookie-jar,--trace,--trace-ascii,--stderr,--etag-save,--libcurl= \
-                -H,--header,-d,--data,-X,--request,-u,--user,-A,-e,-b,--cookie,-F,--form,-w,--write-out,-m,-x,-r,-K,-E,-C,-z=";
+                -H,--header,-d,--data,-X,--request,-u,--user,-A,-e,-b,--cookie,-F,--form,-w,--write-out,-m,-x,-r,-K,\
+                -E,-C,-z=";
     let args = scan_with(&argv[1..], &[spec], Style::EXACT);
     let folder = args.value("--output-dir").unwrap_or("");
     for name in args.values("-o").chain(args.has("-O").then_some(UNKNOWN_TEXT)).filter(|name| *name != "-") {

@@ -1,7 +1,7 @@
 //! The one option scanner.
 //!
-//! A spec lists options, such as `-t,--target= -T -i,--in-place?`. `=` marks one that takes a value, and `?` one whose value
-//! must be attached. An option that is not listed is a switch. Callers ask for an option by its first name.
+//! A spec lists options, such as `-t,--target= -T -i,--in-place?`. `=` marks one that takes a value, and `?` one whose
+//! value must be attached. An option that is not listed is a switch. Callers ask for an option by its first name.
 
 #[derive(Clone, Copy)]
 pub struct Style {
@@ -97,9 +97,8 @@ impl<'a> Scanner<'a, '_> {
         let (name, value) = arg.split_once('=').map_or((arg, None), |(name, value)| (name, Some(value)));
         let is_long = name.starts_with("--");
         let abbreviates = is_long && self.style.abbreviations && name.len() > 2;
-        let term = self
-            .find(|known| known == name)
-            .or_else(|| self.find(|known| abbreviates && known.starts_with(name)));
+        let term =
+            self.find(|known| known == name).or_else(|| self.find(|known| abbreviates && known.starts_with(name)));
         match term {
             Some(term) => self.push(term, value),
             None if is_long => self.args.options.push(Given { name, value, term: "" }),
@@ -131,8 +130,7 @@ impl<'a> Scanner<'a, '_> {
     }
 
     fn push(&mut self, term: &'a str, attached: Option<&'a str>) {
-        let value =
-            attached.or_else(|| (takes(term) == Takes::Value).then(|| self.rest.next())?.map(String::as_str));
+        let value = attached.or_else(|| (takes(term) == Takes::Value).then(|| self.rest.next())?.map(String::as_str));
         let name = names(term).split(',').next().unwrap_or(term);
         self.args.options.push(Given { name, value, term });
     }

@@ -39,9 +39,8 @@ pub fn format(args: &[String]) -> String {
         let mut rest = template.as_str();
         while let Some((plain, conversion)) = rest.split_once('%') {
             output.push_str(plain);
-            let end = conversion
-                .find(|c: char| c.is_ascii_alphabetic() || c == '%')
-                .map_or(conversion.len(), |at| at + 1);
+            let end =
+                conversion.find(|c: char| c.is_ascii_alphabetic() || c == '%').map_or(conversion.len(), |at| at + 1);
             let mut next = || values.next().unwrap_or("");
             match &conversion[..end] {
                 "%" => output.push('%'),

@@ -66,8 +66,7 @@ pub fn pip(host: &mut dyn Host, argv: &[String]) {
 
 /// Installs into the environment that `program` belongs to, or else the active one, or else the project's.
 pub(super) fn change_environment(host: &mut dyn Host, program: Option<&str>) {
-    let first_on_path =
-        host.variable("PATH").map(|path| dir_name(path.split(':').next().unwrap_or("")).to_owned());
+    let first_on_path = host.variable("PATH").map(|path| dir_name(path.split(':').next().unwrap_or("")).to_owned());
     let environment = match program.filter(|program| program.contains('/')) {
         Some(program) => dir_name(dir_name(program)).to_owned(),
         None => first_on_path

@@ -23,8 +23,7 @@ enum Role {
     Nothing,
 }
 
-const TRAITS: [&str; 7] =
-    ["runs", "exact", "single-dash", "filter", "git-hooks", "python-packages", "administers"];
+const TRAITS: [&str; 7] = ["runs", "exact", "single-dash", "filter", "git-hooks", "python-packages", "administers"];
 
 impl Role {
     fn parse(word: &str) -> Option<Self> {
@@ -73,8 +72,7 @@ impl<'a> Term<'a> {
     fn parse(term: &'a str) -> Option<Self> {
         let (left, right) = term.split_once(['=', '?']).unwrap_or((term, ""));
         Some(if term.starts_with('-') {
-            let operands =
-                term.split_once('>').map_or(Some(None), |(_, role)| Role::parse(role).map(Some))?;
+            let operands = term.split_once('>').map_or(Some(None), |(_, role)| Role::parse(role).map(Some))?;
             Self::Option { value: Role::parse(right.split('>').next()?)?, operands }
         } else if let Some(name) = left.strip_prefix('$') {
             Self::Variable(name, Role::parse(right)?)
@@ -83,8 +81,7 @@ impl<'a> Term<'a> {
         } else if TRAITS.contains(&term) {
             Self::Trait
         } else {
-            let (slot, default) =
-                term.split_once('|').map_or((term, None), |(slot, default)| (slot, Some(default)));
+            let (slot, default) = term.split_once('|').map_or((term, None), |(slot, default)| (slot, Some(default)));
             let role = slot.strip_suffix("...");
             Self::Operand { role: Role::parse(role.unwrap_or(slot))?, repeats: role.is_some(), default }
         })
@@ -107,10 +104,7 @@ impl<'a> Row<'a> {
     }
 
     pub(super) fn is_for(&self, program: &str) -> bool {
-        self.head
-            .split_ascii_whitespace()
-            .next()
-            .is_some_and(|names| names.split('|').any(|name| name == program))
+        self.head.split_ascii_whitespace().next().is_some_and(|names| names.split('|').any(|name| name == program))
     }
 
     /// How many subcommand words the row names.
@@ -143,9 +137,8 @@ impl<'a> Row<'a> {
         } else {
             Style::GNU
         };
-        let mut roles = self
-            .parsed()
-            .filter_map(|term| if let Term::Operand { role, .. } = term { Some(role) } else { None });
+        let mut roles =
+            self.parsed().filter_map(|term| if let Term::Operand { role, .. } = term { Some(role) } else { None });
         let command = roles.position(|role| matches!(role, Role::Command | Role::Script));
         Style { own_operands: command.map_or(usize::MAX, |position| self.depth() + position), ..style }
     }
@@ -180,9 +173,7 @@ impl<'a> Row<'a> {
         for term in self.parsed() {
             match term {
                 Term::Fixed(path, role) => act(host, role, &[path]),
-                Term::Variable(name, role) => {
-                    host.variable(name).iter().for_each(|path| act(host, role, &[path]))
-                }
+                Term::Variable(name, role) => host.variable(name).iter().for_each(|path| act(host, role, &[path])),
                 _ => {}
             }
         }
@@ -221,9 +212,7 @@ impl<'a> Row<'a> {
 fn act(host: &mut dyn Host, role: Role, words: &[&str]) {
     match role {
         Role::Ignored | Role::Nothing => {}
-        Role::Path(access) => {
-            words.iter().filter(|word| **word != "-").for_each(|path| host.access(access, path))
-        }
+        Role::Path(access) => words.iter().filter(|word| **word != "-").for_each(|path| host.access(access, path)),
         Role::ChangeDir => words.iter().for_each(|folder| host.change_dir(folder)),
         Role::Command => super::launchers::run_with_variables(host, words),
         Role::Script => host.run_shell(Script::Text(&words.join(" ")), &[]),

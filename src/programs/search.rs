@@ -6,9 +6,9 @@ use super::{Access, FileKind, Host, Report, Search};
 use crate::partial::{UNKNOWN, base_name, is_known, join};
 
 const GREP: &str = "-e,--regexp= -f,--file= -l,--files-with-matches,-L,--files-without-match --files -v,--invert-match \
-    -E,--extended-regexp,-P,--perl-regexp -F,--fixed-strings -m,--max-count= -g,--glob,--include= --exclude= \
-    -i,--ignore-case,-w,--word-regexp,-x,--line-regexp -o,--only-matching,-c,--count,-q,--quiet -n,--line-number \
-    -A,-B,-C,--after-context,--before-context,--context,--exclude-dir,-t,--type,-T,--type-not,-j,-d,--max-depth=";
+     -E,--extended-regexp,-P,--perl-regexp -F,--fixed-strings -m,--max-count= -g,--glob,--include= --exclude= \
+     -i,--ignore-case,-w,--word-regexp,-x,--line-regexp -o,--only-matching,-c,--count,-q,--quiet -n,--line-number \
+     -A,-B,-C,--after-context,--before-context,--context,--exclude-dir,-t,--type,-T,--type-not,-j,-d,--max-depth=";
 
 pub fn grep(host: &mut dyn Host, argv: &[String]) {
     let name = base_name(&argv[0]);
@@ -19,8 +19,7 @@ pub fn grep(host: &mut dyn Host, argv: &[String]) {
     if !["-e", "-f", "--files"].iter().any(|name| args.has(name)) && !args.operands.is_empty() {
         patterns.push(args.operands.remove(0));
     }
-    let dialect =
-        if is_modern || name == "egrep" || args.has("-E") { Dialect::Extended } else { Dialect::Basic };
+    let dialect = if is_modern || name == "egrep" || args.has("-E") { Dialect::Extended } else { Dialect::Basic };
     let is_fixed = name == "fgrep" || args.has("-F");
     let compile = |pattern: &&str| {
         if is_fixed {
@@ -42,16 +41,12 @@ pub fn grep(host: &mut dyn Host, argv: &[String]) {
         host.access(Access::Read, path);
         if recurses && !lists_names && host.watches_reads() {
             // A pattern that cannot be followed may match anything.
-            let spelled = |pattern| {
-                compile(pattern).filter(|_| !args.has("-v")).map_or(String::new(), |regex| regex.to_string())
-            };
+            let spelled =
+                |pattern| compile(pattern).filter(|_| !args.has("-v")).map_or(String::new(), |regex| regex.to_string());
             let excluded = args.values("--exclude").map(|glob| format!("!{glob}"));
             let globs = args.values("-g").map(str::to_owned).chain(excluded).collect();
             let root = host.resolve(path).into();
-            host.report(Report::Search(
-                root,
-                Search { patterns: patterns.iter().map(spelled).collect(), globs },
-            ));
+            host.report(Report::Search(root, Search { patterns: patterns.iter().map(spelled).collect(), globs }));
         }
         if host.output_matters() && (lists_names || recurses || args.operands.len() > 1) {
             let file = if recurses && host.kind(path, true) != FileKind::File {
@@ -69,9 +64,7 @@ pub fn grep(host: &mut dyn Host, argv: &[String]) {
             .flat_map(|root| host.list(root).into_iter().map(move |(name, kind)| (join(root, &name), kind)));
         let links: Vec<_> = entries.filter(|(_, kind)| *kind == FileKind::Link).collect();
         found.extend(
-            links
-                .into_iter()
-                .map(|(link, _)| if host.is_dir(&link) { host.anything_below(&link) } else { link }),
+            links.into_iter().map(|(link, _)| if host.is_dir(&link) { host.anything_below(&link) } else { link }),
         );
     }
     if !found.is_empty() {
@@ -87,12 +80,8 @@ fn select_lines(host: &mut dyn Host, args: &Args, patterns: Option<Vec<regex_lit
     let Some(patterns) = patterns.filter(|_| !["-i", "-A", "-f"].iter().any(|name| args.has(name))) else {
         return host.print_lines(lines, false);
     };
-    lines.retain(|line| {
-        !is_known(line) || patterns.iter().any(|pattern| pattern.is_match(line)) != args.has("-v")
-    });
-    lines.truncate(
-        args.value("-m").and_then(|most| most.parse().ok()).filter(|_| exact).unwrap_or(usize::MAX),
-    );
+    lines.retain(|line| !is_known(line) || patterns.iter().any(|pattern| pattern.is_match(line)) != args.has("-v"));
+    lines.truncate(args.value("-m").and_then(|most| most.parse().ok()).filter(|_| exact).unwrap_or(usize::MAX));
     host.print_lines(lines, exact);
 }
 
@@ -100,10 +89,8 @@ pub fn ls(host: &mut dyn Host, argv: &[String]) {
     if !host.output_matters() {
         return;
     }
-    let args = scan(
-        argv,
-        "-d,--directory -a,-A,--all,--almost-all -l,-g,-o,-n,-s,-i,-R,--recursive -I,--ignore,-w,-T=",
-    );
+    let args =
+        scan(argv, "-d,--directory -a,-A,--all,--almost-all -l,-g,-o,-n,-s,-i,-R,--recursive -I,--ignore,-w,-T=");
     if args.has("-l") {
         return;
     }

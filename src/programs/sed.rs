@@ -38,10 +38,8 @@ pub fn sed(host: &mut dyn Host, argv: &[String]) {
     }
     if args.has("-i") {
         // The edited text is a new file, which replaces a link.
-        return host.access_all(
-            if args.has("--follow-symlinks") { Access::Write } else { Access::Entry },
-            &args.operands,
-        );
+        return host
+            .access_all(if args.has("--follow-symlinks") { Access::Write } else { Access::Entry }, &args.operands);
     }
     host.access_all(Access::Read, &args.operands);
     if host.output_matters() {
@@ -110,13 +108,7 @@ fn until(text: &str, delimiter: char) -> (&str, &str) {
 }
 
 /// Runs `s`, `p`, `d` and `q` over the input. After any other command the output stays unknown.
-fn filter(
-    host: &mut dyn Host,
-    files: &[&str],
-    commands: &[Command],
-    quiet: bool,
-    dialect: Dialect,
-) -> Option<()> {
+fn filter(host: &mut dyn Host, files: &[&str], commands: &[Command], quiet: bool, dialect: Dialect) -> Option<()> {
     let (lines, mut exact) = filters::input_lines(host, files)?;
     let mut output = Vec::new();
     'lines: for (index, original) in lines.iter().enumerate() {
@@ -129,9 +121,7 @@ fn filter(
                     is_known(&line).then(|| pattern.is_match(&line))
                 }
                 "$" => exact.then_some(index + 1 == lines.len()),
-                address => {
-                    address.parse::<usize>().ok().map(|number| exact.then_some(number == index + 1))?
-                }
+                address => address.parse::<usize>().ok().map(|number| exact.then_some(number == index + 1))?,
             };
             exact &= applies.is_some();
             match command.action {
@@ -139,9 +129,7 @@ fn filter(
                 Action::Substitute { pattern, with, flags } => {
                     let pattern = filters::regex(pattern, dialect)?;
                     let prints = flags.contains('p') && (pattern.is_match(&line) || !is_known(&line));
-                    line = pattern
-                        .replacen(&line, (!flags.contains('g')).into(), replacement(with))
-                        .into_owned();
+                    line = pattern.replacen(&line, (!flags.contains('g')).into(), replacement(with)).into_owned();
                     output.extend(prints.then(|| line.clone()));
                 }
                 Action::Other('p') => output.push(line.clone()),

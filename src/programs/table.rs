@@ -47,8 +47,7 @@ impl<'a> Table<'a> {
         match row {
             _ if unknown::only_asks_about_itself(words) => {}
             Some(row) => {
-                let mut args =
-                    options::scan_with(words, &[row.terms, base_terms], row.style(base.unwrap_or(row)));
+                let mut args = options::scan_with(words, &[row.terms, base_terms], row.style(base.unwrap_or(row)));
                 if row.depth() > 0 && args.operands.first().is_some_and(|word| word.starts_with('+')) {
                     args.operands.remove(0);
                 }
@@ -78,8 +77,7 @@ fn built_in(program: &str) -> impl Iterator<Item = Row<'_>> {
         }
         let line = &BUILT_IN[memchr::memrchr(b'\n', &bytes[..at]).map_or(0, |end| end + 1)..];
         // A row goes on over indented lines.
-        let end =
-            memchr::memchr_iter(b'\n', line.as_bytes()).find(|end| !line[end + 1..].starts_with(' '))?;
+        let end = memchr::memchr_iter(b'\n', line.as_bytes()).find(|end| !line[end + 1..].starts_with(' '))?;
         Row::split(&line[..end]).filter(|row| row.is_for(program))
     })
 }

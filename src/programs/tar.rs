@@ -4,11 +4,11 @@ use super::options::scan;
 use super::{Access, Host};
 use crate::partial::join;
 
-const SPEC: &str = "-x,--extract,--get -c,--create,-r,--append,-u,--update,-A,--catenate,--concatenate,--delete \
-    -f,--file= -C,--directory,--cd= -O,--to-stdout --remove-files -P,--absolute-names --one-top-level? \
-    -g,--listed-incremental,--index-file= -t,--list --sparse,--xattrs,--checkpoint,--null \
-    -T,--files-from,-X,--exclude-from,-I,--use-compress-program,-b,-H,--format,-K,-N,--newer,-V,-L,-F,--exclude,--transform,\
-    --xform,--strip-components,--owner,--group,--mode,--mtime,--sort,--suffix,--to-command=";
+const SPEC: &str = "-x,--extract,--get -c,--create,-r,--append,-u,--update,-A,--catenate,--concatenate,--delete -f,--file= \
+     -C,--directory,--cd= -O,--to-stdout --remove-files -P,--absolute-names --one-top-level? \
+     -g,--listed-incremental,--index-file= -t,--list --sparse,--xattrs,--checkpoint,--null \
+     -T,--files-from,-X,--exclude-from,-I,--use-compress-program,-b,-H,--format,-K,-N,--newer,-V,-L,-F,--exclude,\
+     --transform,--xform,--strip-components,--owner,--group,--mode,--mtime,--sort,--suffix,--to-command=";
 
 pub fn tar(host: &mut dyn Host, argv: &[String]) {
     let argv = with_dashes(argv);
@@ -22,8 +22,7 @@ pub fn tar(host: &mut dyn Host, argv: &[String]) {
     } else if args.has("-x") && !args.has("-O") {
         host.access(Access::Into, &join(&folder, args.value("--one-top-level").unwrap_or(".")));
         // tar takes the slash off an absolute name unless it is told not to.
-        for member in
-            args.operands.iter().map(|name| if args.has("-P") { name } else { name.trim_start_matches('/') })
+        for member in args.operands.iter().map(|name| if args.has("-P") { name } else { name.trim_start_matches('/') })
         {
             host.access(Access::Entry, &join(&folder, member));
         }

@@ -11,8 +11,8 @@ fn scan_transfer<'a>(argv: &'a [String], spec: &'a str) -> Args<'a> {
 }
 
 pub fn cp(host: &mut dyn Host, argv: &[String]) {
-    let spec = "-r,-R,--recursive,-a,--archive -P,-d,--no-dereference -L,-H,--dereference -s,--symbolic-link -l,--link \
-                --parents --remove-destination -b,--backup? --no-preserve= --sparse=";
+    let spec = "-r,-R,--recursive,-a,--archive -P,-d,--no-dereference -L,-H,--dereference -s,--symbolic-link \
+                -l,--link --parents --remove-destination -b,--backup? --no-preserve= --sparse=";
     let args = scan_transfer(argv, spec);
     let keeps_links = (args.has("-r") || args.has("-P")) && !args.has("-L");
     let unlinks_first = ["--remove-destination", "-b", "-s", "-l"].iter().any(|name| args.has(name));
@@ -59,10 +59,7 @@ pub fn ln(host: &mut dyn Host, argv: &[String]) {
         let absolute = args.has("-r").then(|| host.resolve(source));
         if !is_taken {
             let source = absolute.as_deref().unwrap_or(source);
-            host.remember(
-                &target,
-                if args.has("-s") { Entry::LinkTo(source) } else { Entry::HardLinkTo(source) },
-            );
+            host.remember(&target, if args.has("-s") { Entry::LinkTo(source) } else { Entry::HardLinkTo(source) });
         }
     }
 }
@@ -72,8 +69,7 @@ pub fn install(host: &mut dyn Host, argv: &[String]) {
     let args = scan_transfer(argv, spec);
     if args.has("-d") {
         let changes_existing = args.has("-m");
-        return host
-            .access_all(if changes_existing { Access::Into } else { Access::MakeDir }, &args.operands);
+        return host.access_all(if changes_existing { Access::Into } else { Access::MakeDir }, &args.operands);
     }
     for (source, target) in pairs(host, &args, true) {
         host.access(Access::Read, source);
@@ -97,14 +93,14 @@ pub(super) fn pairs<'a>(host: &mut dyn Host, args: &Args<'a>, follows_link: bool
         let name = if args.has("--parents") { source.trim_start_matches('/') } else { base_name(source) };
         let inside = join(destination, if name == ".." { "." } else { name });
         // Afterwards, a folder that lacks the source's name is itself the copy.
-        let is_copy =
-            host.in_hindsight() && is_known(&inside) && host.kind(&inside, false) == FileKind::Missing;
+        let is_copy = host.in_hindsight() && is_known(&inside) && host.kind(&inside, false) == FileKind::Missing;
         if is_folder && !is_copy { inside } else { destination.to_owned() }
     };
     sources.iter().map(|source| (*source, target(source))).collect()
 }
 
-/// Copies a folder's contents over an existing one. Only the names in `source` are touched, so copying into `~` is fine.
+/// Copies a folder's contents over an existing one. Only the names in `source` are touched, so copying into `~` is
+/// fine.
 pub(super) fn merge_folder(host: &mut dyn Host, source: &str, target: &str, file_access: Access) {
     host.access(Access::Into, target);
     for (name, kind) in host.list(source) {

@@ -5,12 +5,11 @@ use super::{Access, Host, Report};
 
 /// Options that name an output or a project directory in nearly every program that has them.
 const PLACES: &str = "-o,--out,--output,--outdir,--out-dir,--outDir,--output-dir,--output-directory,--output-path,\
-    --outfile,--outFile,--out-file,--output-file,--dest,--destination,--dest-dir,--target-dir,--build-dir,--cache-dir,\
-    --log-file,--logfile,--junitxml,--junit-xml,--prefix,-C,--cwd,--chdir,--directory,--workdir,--work-dir,--project,\
-    --project-dir= --write,--fix,--in-place,--inplace";
+                      --outfile,--outFile,--out-file,--output-file,--dest,--destination,--dest-dir,--target-dir,\
+                      --build-dir,--cache-dir,--log-file,--logfile,--junitxml,--junit-xml,--prefix,-C,--cwd,--chdir,\
+                      --directory,--workdir,--work-dir,--project,--project-dir= --write,--fix,--in-place,--inplace";
 
-const PLACE_VARIABLES: [&str; 8] =
-    ["DESTDIR", "PREFIX", "O", "OUT", "OUTDIR", "OUT_DIR", "OUTPUT_DIR", "BUILD_DIR"];
+const PLACE_VARIABLES: [&str; 8] = ["DESTDIR", "PREFIX", "O", "OUT", "OUTDIR", "OUT_DIR", "OUTPUT_DIR", "BUILD_DIR"];
 
 pub fn describe(host: &mut dyn Host, argv: &[String]) {
     if !only_asks_about_itself(&argv[1..]) {

@@ -81,18 +81,12 @@ impl<'a> Tool<'a> {
                 background: input.run_in_background.get().unwrap_or(false),
             },
             // A monitor may watch a socket instead of running a command.
-            "Monitor" => {
-                input.command.get().map_or(Self::Other, |command| Self::Shell { command, background: true })
-            }
+            "Monitor" => input.command.get().map_or(Self::Other, |command| Self::Shell { command, background: true }),
             "Write" => write(input.file_path.require("tool_input.file_path")?, input.content),
             "Edit" => write(input.file_path.require("tool_input.file_path")?, input.new_string),
-            "NotebookEdit" => {
-                write(input.notebook_path.require("tool_input.notebook_path")?, input.new_source)
-            }
+            "NotebookEdit" => write(input.notebook_path.require("tool_input.notebook_path")?, input.new_source),
             "Read" => Self::Read { path: input.file_path.require("tool_input.file_path")? },
-            "Grep" => {
-                Self::Grep { path: input.path.get(), pattern: input.pattern.get(), glob: input.glob.get() }
-            }
+            "Grep" => Self::Grep { path: input.path.get(), pattern: input.pattern.get(), glob: input.glob.get() },
             "EnterWorktree" => Self::EnterWorktree,
             "ExitWorktree" => Self::ExitWorktree,
             _ => Self::from_mcp(name, input).unwrap_or(Self::Other),

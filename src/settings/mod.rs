@@ -1,4 +1,5 @@
-//! `treefence.toml`: the user's, then the main checkout's. A worktree's own copy is never read, since its agent can edit it.
+//! `treefence.toml`: the user's, then the main checkout's. A worktree's own copy is never read, since its agent can
+//! edit it.
 
 pub mod claude;
 mod patterns;
@@ -119,9 +120,7 @@ impl Settings {
         self.protect.extend(file.protect);
         self.private.extend(file.private);
         self.unfenced.extend(file.unfenced);
-        self.programs.extend(
-            file.programs.into_iter().map(|row| located(line_at(row.span().start), row.into_inner())),
-        );
+        self.programs.extend(file.programs.into_iter().map(|row| located(line_at(row.span().start), row.into_inner())));
         self.worktrees.add(file.worktrees, is_project);
     }
 }

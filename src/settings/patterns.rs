@@ -15,9 +15,7 @@ impl Patterns {
     pub fn extend(&mut self, lines: impl IntoIterator<Item = impl AsRef<str>>) {
         for line in lines {
             let from_home = line.as_ref().strip_prefix("~/").and_then(|rest| Some(dirs::home()?.join(rest)));
-            let line = from_home
-                .as_ref()
-                .map_or(line.as_ref().as_bytes(), |path| path.as_os_str().as_encoded_bytes());
+            let line = from_home.as_ref().map_or(line.as_ref().as_bytes(), |path| path.as_os_str().as_encoded_bytes());
             self.0.extend(gix_ignore::parse(line, false).map(|(pattern, ..)| pattern));
         }
     }
@@ -47,9 +45,8 @@ impl Patterns {
         self.0.iter().filter(|pattern| !pattern.is_negative()).map(|pattern| {
             let text = pattern.text.to_string();
             let is_anchored = text.contains('/') || pattern.mode.contains(gix_glob::pattern::Mode::ABSOLUTE);
-            let is_fixed = |name: &Component| {
-                is_anchored && !name.as_os_str().to_string_lossy().contains(['*', '?', '['])
-            };
+            let is_fixed =
+                |name: &Component| is_anchored && !name.as_os_str().to_string_lossy().contains(['*', '?', '[']);
             Path::new(&text).components().take_while(is_fixed).collect()
         })
     }
@@ -62,13 +59,7 @@ impl Patterns {
             let mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
             let matches = |pattern: &&Pattern| {
                 counts(pattern)
-                    && pattern.matches_repo_relative_path(
-                        bytes.into(),
-                        name_at,
-                        is_dir,
-                        Case::Sensitive,
-                        mode,
-                    )
+                    && pattern.matches_repo_relative_path(bytes.into(), name_at, is_dir, Case::Sensitive, mode)
             };
             self.0.iter().rev().find(matches).is_some_and(|pattern| !pattern.is_negative())
         })

@@ -6,7 +6,8 @@ use serde::Deserialize;
 
 use super::Patterns;
 
-/// Ignored files that a tool makes again. `build/` and `dist/` are missing on purpose: people keep their own files there.
+/// Ignored files that a tool makes again. `build/` and `dist/` are missing on purpose: people keep their own files
+/// there.
 const REBUILDABLE: [&str; 24] = [
     "node_modules/",
     ".next/",

@@ -13,32 +13,22 @@ pub fn install(text: &str, settings: &Value, plan: &Plan) -> Result<String> {
     let handler = Handler { command: plan.program.clone(), args: Some(vec!["hook".into()]) };
     let present = hooks::registered(settings);
     let root = parse(text)?;
-    let events =
-        root.object_value_or_set().object_value_or_create("hooks").context("`hooks` is not an object")?;
+    let events = root.object_value_or_set().object_value_or_create("hooks").context("`hooks` is not an object")?;
     for (event, matchers) in plan.entries() {
         let wanted = matchers.iter().cloned().map(|matcher| Registered {
             event: event.into(),
             matcher,
             handler: handler.clone(),
         });
-        if present
-            .iter()
-            .filter(|hook| hook.event == event && hook.handler.is_treefence())
-            .cloned()
-            .eq(wanted)
-        {
+        if present.iter().filter(|hook| hook.event == event && hook.handler.is_treefence()).cloned().eq(wanted) {
             continue;
         }
-        let groups =
-            events.array_value_or_create(event).with_context(|| format!("`hooks.{event}` is not a list"))?;
+        let groups = events.array_value_or_create(event).with_context(|| format!("`hooks.{event}` is not a list"))?;
         groups.elements().into_iter().for_each(remove_from_group);
         for matcher in matchers {
-            let handlers =
-                json!([{ "type": "command", "command": (plan.program.as_str()), "args": ["hook"] }]);
+            let handlers = json!([{ "type": "command", "command": (plan.program.as_str()), "args": ["hook"] }]);
             let matcher = matcher.map(|matcher| ("matcher".to_owned(), matcher.into()));
-            groups.append(CstInputValue::Object(
-                matcher.into_iter().chain([("hooks".into(), handlers)]).collect(),
-            ));
+            groups.append(CstInputValue::Object(matcher.into_iter().chain([("hooks".into(), handlers)]).collect()));
         }
     }
     Ok(root.to_string())
@@ -47,8 +37,7 @@ pub fn install(text: &str, settings: &Value, plan: &Plan) -> Result<String> {
 /// `text` without treefence's hooks, and without the lists that held nothing else.
 pub fn uninstall(text: &str, settings: &Value) -> Result<String> {
     let root = parse(text)?;
-    let ours: Vec<_> =
-        hooks::registered(settings).into_iter().filter(|hook| hook.handler.is_treefence()).collect();
+    let ours: Vec<_> = hooks::registered(settings).into_iter().filter(|hook| hook.handler.is_treefence()).collect();
     let Some(top) = root.object_value().filter(|_| !ours.is_empty()) else { return Ok(text.to_owned()) };
     let events = top.object_value("hooks").context("`hooks` is not an object")?;
     for hook in &ours {
@@ -70,9 +59,7 @@ fn parse(text: &str) -> Result<CstRootNode> {
 
 fn remove_from_group(group: CstNode) {
     let is_ours = |node: &CstNode| {
-        node.to_serde_value()
-            .and_then(|value| Handler::deserialize(value).ok())
-            .is_some_and(|hook| hook.is_treefence())
+        node.to_serde_value().and_then(|value| Handler::deserialize(value).ok()).is_some_and(|hook| hook.is_treefence())
     };
     let Some(handlers) = group.as_object().and_then(|group| group.array_value("hooks")) else { return };
     let (ours, others): (Vec<_>, Vec<_>) = handlers.elements().into_iter().partition(is_ours);

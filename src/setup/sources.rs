@@ -17,8 +17,7 @@ pub struct Source {
 
 pub fn all(project: &Path) -> Vec<Source> {
     let scopes = Scope::ALL.into_iter().filter_map(|scope| Some((scope.file(Some(project))?, Some(scope))));
-    let plugins =
-        plugins::enabled(project).into_iter().map(|plugin| (plugin.folder.join("hooks/hooks.json"), None));
+    let plugins = plugins::enabled(project).into_iter().map(|plugin| (plugin.folder.join("hooks/hooks.json"), None));
     let mut files: Vec<_> = scopes.chain(plugins).collect();
     // In the home folder, the project's settings are the user's.
     files.dedup_by(|a, b| a.0 == b.0);

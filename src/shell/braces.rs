@@ -16,9 +16,8 @@ enum Piece<'a> {
 
 /// The words that `word` stands for, or `None` if it has no braces.
 pub fn expand(word: &Word) -> Result<Option<Vec<Word>>, Exceeded> {
-    let bare_has = |wanted: &dyn Fn(&str) -> bool| {
-        word.0.iter().any(|part| matches!(part, Part::Bare(text) if wanted(text)))
-    };
+    let bare_has =
+        |wanted: &dyn Fn(&str) -> bool| word.0.iter().any(|part| matches!(part, Part::Bare(text) if wanted(text)));
     if !bare_has(&|text| text.contains('{')) || !bare_has(&|text| text.contains(',') || text.contains("..")) {
         return Ok(None);
     }
@@ -56,9 +55,7 @@ fn words(pieces: &[Piece], depth: u32) -> Result<Vec<Word>, Exceeded> {
         match tails {
             _ if unclosed > limits::NESTING => return Err(Exceeded::Nesting),
             Some(tails) if too_large(&heads, &tails) => return Err(Exceeded::Braces),
-            Some(tails) => {
-                heads = heads.iter().flat_map(|head| tails.iter().map(|tail| joined(head, tail))).collect()
-            }
+            Some(tails) => heads = heads.iter().flat_map(|head| tails.iter().map(|tail| joined(head, tail))).collect(),
             None => heads.iter_mut().for_each(|head| match piece {
                 Piece::Text(text) => head.push_bare(text),
                 Piece::Part(part) => head.0.push((*part).clone()),
@@ -113,8 +110,7 @@ fn sequence(range: &str) -> Option<Result<Vec<Word>, Exceeded>> {
     let mut bounds = range.splitn(3, "..");
     let (first, last) = (bounds.next()?, bounds.next()?);
     let step = bounds.next().map_or(Some(1), |step| step.parse::<i64>().ok())?.unsigned_abs().max(1);
-    let letter =
-        |text: &str| text.parse::<char>().ok().filter(char::is_ascii_alphabetic).map(|c| i64::from(c as u8));
+    let letter = |text: &str| text.parse::<char>().ok().filter(char::is_ascii_alphabetic).map(|c| i64::from(c as u8));
     let letters = letter(first).zip(letter(last));
     let (from, to) = letters.or_else(|| first.parse().ok().zip(last.parse().ok()))?;
     let steps = from.abs_diff(to) / step;
@@ -137,11 +133,7 @@ fn sequence(range: &str) -> Option<Result<Vec<Word>, Exceeded>> {
 
 fn too_large(heads: &[Word], tails: &[Word]) -> bool {
     let bytes = |words: &[Word]| -> usize {
-        words
-            .iter()
-            .flat_map(|word| &word.0)
-            .map(|part| if let Part::Bare(text) = part { text.len() } else { 1 })
-            .sum()
+        words.iter().flat_map(|word| &word.0).map(|part| if let Part::Bare(text) = part { text.len() } else { 1 }).sum()
     };
     heads.len() * tails.len() > limits::BRACE_WORDS
         || bytes(heads) * tails.len() + bytes(tails) * heads.len() > limits::EXPANDED_BYTES

@@ -1,4 +1,5 @@
-//! From words to arguments: tildes, expansions and field splitting. Matching wildcards against files is the caller's part.
+//! From words to arguments: tildes, expansions and field splitting. Matching wildcards against files is the caller's
+//! part.
 
 use std::mem;
 use std::rc::Rc;
@@ -161,8 +162,7 @@ impl<'a> Expander<'a> {
     fn tilde<'t>(&mut self, text: &'t str, is_whole_word: bool) -> &'t str {
         let Some((before, after)) = text.split_once('~') else { return text };
         let end = after.find('/').or(is_whole_word.then_some(after.len()));
-        let Some(end) =
-            end.filter(|_| before.is_empty() || before.strip_suffix('=').is_some_and(super::is_name))
+        let Some(end) = end.filter(|_| before.is_empty() || before.strip_suffix('=').is_some_and(super::is_name))
         else {
             return text;
         };

@@ -39,9 +39,7 @@ pub(super) fn expand(expander: &mut Expander, parameter: &Parameter, quoted: boo
                 _ => {}
             }
         }
-        Some(Operator::Slice(range)) => {
-            values = slice(&values, &text_of(range, expander.scope), parameter, is_list)
-        }
+        Some(Operator::Slice(range)) => values = slice(&values, &text_of(range, expander.scope), parameter, is_list),
         Some(operator) => transform(&mut values, operator, expander.scope),
     }
     match (&values[..], selector) {
@@ -84,13 +82,12 @@ fn element(array: &Value, index: &str, scope: &mut dyn Scope) -> Option<Rc<str>>
     let is_key = entries.iter().any(|(key, _)| key == index);
     let named = (!is_key && super::is_name(index)).then(|| scope.get(index).text()).flatten();
     let index = named.as_deref().unwrap_or(index);
-    let position =
-        entries.iter().position(|(key, _)| key == index).or_else(|| match index.parse::<isize>() {
-            Ok(from_end @ ..0) => entries.len().checked_add_signed(from_end),
-            Ok(_) if entries.iter().all(|(_, text)| is_known(text)) => None,
-            // The subscript is arithmetic, or the array's length is unknown.
-            _ => (!entries.is_empty()).then(|| scope.choose(entries.len())),
-        });
+    let position = entries.iter().position(|(key, _)| key == index).or_else(|| match index.parse::<isize>() {
+        Ok(from_end @ ..0) => entries.len().checked_add_signed(from_end),
+        Ok(_) if entries.iter().all(|(_, text)| is_known(text)) => None,
+        // The subscript is arithmetic, or the array's length is unknown.
+        _ => (!entries.is_empty()).then(|| scope.choose(entries.len())),
+    });
     position.map(|position| Rc::clone(&entries[position].1))
 }
 
@@ -98,8 +95,7 @@ fn slice(values: &[Rc<str>], range: &str, parameter: &Parameter, is_list: bool) 
     let is_positional = is_list && parameter.index.is_none();
     let bounds = |length: usize| {
         let number = |text: &str| text.trim_matches([' ', '(', ')']).parse::<isize>().ok();
-        let (offset, count) =
-            range.split_once(':').map_or((range, None), |(offset, count)| (offset, Some(count)));
+        let (offset, count) = range.split_once(':').map_or((range, None), |(offset, count)| (offset, Some(count)));
         let offset = if offset.is_empty() { 0 } else { number(offset)? };
         let start = match offset {
             ..0 => length.saturating_add_signed(offset),
@@ -131,9 +127,7 @@ fn transform(values: &mut [Rc<str>], operator: &Operator, scope: &mut dyn Scope)
     for value in values {
         let changed = match operator {
             _ if value.len() > LONGEST_MATCHED || !is_known(&sought) => None,
-            Operator::Trim { from_end, longest, .. } => {
-                Some(replace_end(value, &sought, *from_end, *longest, ""))
-            }
+            Operator::Trim { from_end, longest, .. } => Some(replace_end(value, &sought, *from_end, *longest, "")),
             Operator::Replace { anchor: Some(end @ (b'#' | b'%')), .. } => {
                 Some(replace_end(value, &sought, *end == b'%', true, &with))
             }
@@ -141,8 +135,7 @@ fn transform(values: &mut [Rc<str>], operator: &Operator, scope: &mut dyn Scope)
                 Some(replace(value, &sought, anchor.is_some(), &with))
             }
             Operator::Case { upper, all } => {
-                let (head, tail) =
-                    value.split_at(if *all { value.len() } else { value.ceil_char_boundary(1) });
+                let (head, tail) = value.split_at(if *all { value.len() } else { value.ceil_char_boundary(1) });
                 Some(if *upper { head.to_uppercase() } else { head.to_lowercase() } + tail)
             }
             Operator::Other(_) if sought == "@Q" => Some(shell_words::quote(value).into_owned()),

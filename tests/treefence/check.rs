@@ -14,11 +14,8 @@ fn it_lists_each_write_and_underlines_the_refused_one() {
     for (line, place) in lines[1..4].iter().zip(["own worktree", "main checkout", "outside the repository"]) {
         assert!(line.ends_with(place), "{}", ran.stdout);
     }
-    let underline = format!(
-        "| {}{} main checkout",
-        " ".repeat("touch XX && ".len()),
-        "^".repeat("cp a ../../../b".len())
-    );
+    let underline =
+        format!("| {}{} main checkout", " ".repeat("touch XX && ".len()), "^".repeat("cp a ../../../b".len()));
     assert!(ran.stdout.contains(&underline), "{}", ran.stdout);
     assert!(!worktree.join("設").exists() && sandbox.log().is_empty());
 }
@@ -27,9 +24,8 @@ fn it_lists_each_write_and_underlines_the_refused_one() {
 fn json_has_the_verdict_and_the_spans() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
-    let check = |command| {
-        sandbox.treefence(&sandbox.tmp, &["check", "--cwd", worktree.to_str().unwrap(), "--json", command])
-    };
+    let check =
+        |command| sandbox.treefence(&sandbox.tmp, &["check", "--cwd", worktree.to_str().unwrap(), "--json", command]);
     let refused = check("ls > ~/repo/a").json();
     assert_eq!(refused["verdict"], "deny");
     let write = json!({
@@ -48,12 +44,7 @@ fn json_has_the_verdict_and_the_spans() {
 fn outside_a_worktree_it_says_that_the_guard_does_not_apply() {
     let sandbox = Sandbox::new();
     assert!(sandbox.treefence(&sandbox.main, &["check", "touch a"]).ok().contains("in no worktree"));
-    assert!(
-        sandbox
-            .treefence(&sandbox.main, &["check", "--cwd", "nope", "ls"])
-            .stderr
-            .contains("cannot find nope")
-    );
+    assert!(sandbox.treefence(&sandbox.main, &["check", "--cwd", "nope", "ls"]).stderr.contains("cannot find nope"));
 }
 
 #[test]

@@ -9,20 +9,15 @@ use crate::support::{Sandbox, TREEFENCE, run};
 
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let paths = fs::read_dir(root.join("docs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .chain([root.join("README.md")]);
+    let paths =
+        fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path()).chain([root.join("README.md")]);
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 
 fn blocks(language: &str) -> Vec<String> {
     let opening = format!("```{language}\n");
     let of_page = |text: &str| {
-        text.split(&opening)
-            .skip(1)
-            .map(|rest| rest.split("```").next().unwrap().to_owned())
-            .collect::<Vec<_>>()
+        text.split(&opening).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect::<Vec<_>>()
     };
     let blocks: Vec<_> = pages().iter().flat_map(|(_, text)| of_page(text)).collect();
     assert!(!blocks.is_empty());

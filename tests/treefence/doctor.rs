@@ -81,9 +81,7 @@ fn each_fault_is_found() {
             sandbox.treefence(&sandbox.main, &["uninstall"]).ok();
             sandbox.treefence(&sandbox.main, &["install", "--project"]).ok();
         }),
-        ("warning double-install", |sandbox| {
-            _ = sandbox.treefence(&sandbox.main, &["install", "--local"]).ok()
-        }),
+        ("warning double-install", |sandbox| _ = sandbox.treefence(&sandbox.main, &["install", "--local"]).ok()),
         ("problem pause", |sandbox| _ = sandbox.treefence(&sandbox.main, &["pause"]).ok()),
         ("problem mode", |sandbox| sandbox.settings("mode = 'warn'")),
         ("warning mode", |sandbox| sandbox.settings("mode = 'ask'")),

@@ -39,8 +39,7 @@ fn uninstall_gives_back_the_file_byte_for_byte() {
         write(&file, &original);
         sandbox.treefence(&sandbox.home, &["install", "--worktrees"]).ok();
         assert_eq!(hooks(&file)["PreToolUse"][0]["hooks"][0]["command"], "lint --strict");
-        let ours =
-            json!({"type": "command", "command": fs::canonicalize(TREEFENCE).unwrap(), "args": ["hook"]});
+        let ours = json!({"type": "command", "command": fs::canonicalize(TREEFENCE).unwrap(), "args": ["hook"]});
         assert_eq!(hooks(&file)["PreToolUse"][1]["hooks"][0], ours);
         sandbox.treefence(&sandbox.home, &["uninstall"]).ok();
         assert_eq!(read(&file), original);

@@ -80,10 +80,7 @@ fn failures_refusals_and_calls_outside_git_are_logged_too() {
 fn paths_count_from_where_the_command_started() {
     let sandbox = Sandbox::new();
     let command = "touch a; cd src; touch b";
-    sandbox.ask(
-        &sandbox.main,
-        json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "t1"}),
-    );
+    sandbox.ask(&sandbox.main, json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "t1"}));
     ran(&sandbox, &sandbox.main.join("src"), command, json!({}));
     assert_eq!(sandbox.log()[0]["writes"], json!([sandbox.main.join("a"), sandbox.main.join("src/b")]));
 }
@@ -120,12 +117,9 @@ fn the_settings_turn_it_off() {
 fn many_writers_lose_nothing_across_a_rotation() {
     let sandbox = &Sandbox::new();
     nearly_fill(sandbox);
-    let commands: BTreeSet<String> =
-        (0..64).map(|number| format!("echo {number} {}", "x".repeat(500))).collect();
+    let commands: BTreeSet<String> = (0..64).map(|number| format!("echo {number} {}", "x".repeat(500))).collect();
     thread::scope(|scope| {
-        commands
-            .iter()
-            .for_each(|command| _ = scope.spawn(move || ran(sandbox, &sandbox.main, command, json!({}))))
+        commands.iter().for_each(|command| _ = scope.spawn(move || ran(sandbox, &sandbox.main, command, json!({}))))
     });
     let logged = shown(sandbox, &[]);
     assert_eq!((logged.len(), BTreeSet::from_iter(logged)), (64, commands));
@@ -139,10 +133,7 @@ fn the_oldest_file_goes_when_there_are_enough() {
         ran(&sandbox, &sandbox.main, &format!("echo {number}"), json!({}));
         fs::File::options().write(true).open(file(&sandbox)).unwrap().set_len(FILE_LIMIT).unwrap();
     }
-    assert_eq!(
-        shown(&sandbox, &[]),
-        (2..FILE_COUNT + 2).map(|number| format!("echo {number}")).collect::<Vec<_>>()
-    );
+    assert_eq!(shown(&sandbox, &[]), (2..FILE_COUNT + 2).map(|number| format!("echo {number}")).collect::<Vec<_>>());
 }
 
 #[test]
@@ -241,12 +232,8 @@ fn following_goes_on_across_a_rotation_and_ends_with_its_reader() {
     nearly_fill(&sandbox);
     ran(&sandbox, &sandbox.main, "before", json!({}));
     let mut command = sandbox.command(TREEFENCE, &sandbox.main);
-    let mut follower = command
-        .args(["log", "--follow", "--json"])
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let mut follower =
+        command.args(["log", "--follow", "--json"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(follower.stdout.take().unwrap()).lines();
     assert!(lines.next().unwrap().unwrap().contains("before"));
     (0..10).for_each(|number| ran(&sandbox, &sandbox.main, &format!("after-{number}"), json!({})));

@@ -18,8 +18,7 @@ fn every_subcommand_has_an_example_a_completion_and_a_section() {
     let sandbox = Sandbox::new();
     let output = |args: &[&str]| sandbox.treefence(&sandbox.home, args).ok();
     let (help, page) = (output(&["--help"]), output(&["man"]));
-    let listed =
-        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
     let names: Vec<_> = listed
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
         .filter(|name| !["", "help"].contains(name))
@@ -50,8 +49,7 @@ fn the_client_accepts_the_plugin_and_it_guards_or_says_why_not() {
     for manifest in ["plugin.json", "marketplace.json"] {
         let mut validate = sandbox.command(client::binary(), &sandbox.home);
         validate.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
-        let report =
-            run(validate.args(["plugin", "validate", &format!("{ROOT}/.claude-plugin/{manifest}")]), "").ok();
+        let report = run(validate.args(["plugin", "validate", &format!("{ROOT}/.claude-plugin/{manifest}")]), "").ok();
         assert!(report.ends_with("Validation passed"), "{report}");
     }
     let with_path = |path: &str| {
@@ -62,11 +60,7 @@ fn the_client_accepts_the_plugin_and_it_guards_or_says_why_not() {
         client::try_play(&mut client, vec![("main", vec![client::bash("cp README.md ~/repo/copy")])])
     };
     let system = "/usr/local/bin:/usr/bin:/bin";
-    let (transcript, ran) =
-        with_path(&format!("{}:{system}", Path::new(TREEFENCE).parent().unwrap().display()));
-    assert!(
-        transcript.results[0].text.contains("treefence: `cp") && !ran.stdout.contains("not on PATH"),
-        "{ran:?}"
-    );
+    let (transcript, ran) = with_path(&format!("{}:{system}", Path::new(TREEFENCE).parent().unwrap().display()));
+    assert!(transcript.results[0].text.contains("treefence: `cp") && !ran.stdout.contains("not on PATH"), "{ran:?}");
     assert!(with_path(system).1.stdout.contains("treefence is not on PATH"));
 }

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use crate::analysis::flow::Flow;
 use crate::analysis::frame::Frame;
-use crate::analysis::state::Dir;
 use crate::partial::{is_known, join};
 use crate::programs::{FileKind, Host, Lines};
 use crate::shell::Scope;
@@ -59,16 +58,16 @@ fn enter(mut frame: Frame, target: &str, is_physical: bool) -> Flow {
         logical = frame.resolve(target);
         kind = frame.kind(&logical, true);
     }
-    let physical = frame.resolve(&logical).into();
+    let physical = frame.resolve(&logical);
     let (stayed, mut moved) = (frame.state.clone(), frame.state);
     match kind {
         FileKind::Dir | FileKind::Unknown => {
-            moved.move_to(Dir { logical: logical.into(), physical });
+            moved.move_to(&logical, &physical);
             Flow { ok: Some(moved), failed: None, faltered: (kind == FileKind::Unknown).then_some(stayed) }
         }
         // It will fail, but what follows `&&` is still judged by its absolute paths, in case the folder appears.
         _ => {
-            moved.move_to(Dir { logical: NOWHERE.into(), physical: NOWHERE.into() });
+            moved.move_to(NOWHERE, NOWHERE);
             Flow { ok: Some(moved), failed: Some(stayed), faltered: None }
         }
     }

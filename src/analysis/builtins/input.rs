@@ -18,10 +18,7 @@ pub fn read(mut frame: Frame, argv: &[String]) -> Flow {
     let is_blank = |c: char| c.is_whitespace() && separators.contains(c);
     let mut rest = line.as_deref().unwrap_or(at_end).trim_matches(is_blank);
     if let Some(array) = args.value("-a") {
-        frame.state.set(
-            array,
-            Value::list(rest.split(|c| separators.contains(c)).filter(|field| !field.is_empty())),
-        );
+        frame.state.set(array, Value::list(rest.split(|c| separators.contains(c)).filter(|field| !field.is_empty())));
     }
     let names = if args.operands.is_empty() { &["REPLY"] } else { &args.operands[..] };
     for (position, name) in names.iter().enumerate() {

@@ -48,9 +48,10 @@ pub fn run_or_start(mut frame: Frame, argv: &[String], declared: &[Assignment]) 
         "true" | ":" => Flow::ok(frame.state),
         "false" => Flow::failed(frame.state),
         "type" | "hash" => Flow::of(None, frame.state),
-        "alias" | "bg" | "bind" | "caller" | "compgen" | "complete" | "dirs" | "disown" | "emulate"
-        | "fg" | "help" | "history" | "jobs" | "setopt" | "times" | "ulimit" | "umask" | "unalias"
-        | "unsetopt" | "wait" => Flow::probably_ok(frame.state),
+        "alias" | "bg" | "bind" | "caller" | "compgen" | "complete" | "dirs" | "disown" | "emulate" | "fg" | "help"
+        | "history" | "jobs" | "setopt" | "times" | "ulimit" | "umask" | "unalias" | "unsetopt" | "wait" => {
+            Flow::probably_ok(frame.state)
+        }
         _ => frame.walker.program(argv, frame.state),
     }
 }

@@ -26,35 +26,23 @@ pub fn double_brackets(mut frame: Frame, words: &[Word]) -> Flow {
         });
     }
     let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
-    let mut all = |terms: &[&str]| {
-        combine(terms.split(|word| *word == "&&").map(|term| answer(&mut frame, term, true)), false)
-    };
-    let answer = if texts.contains(&"(") {
-        None
-    } else {
-        combine(texts.split(|word| *word == "||").map(&mut all), true)
-    };
+    let mut all =
+        |terms: &[&str]| combine(terms.split(|word| *word == "&&").map(|term| answer(&mut frame, term, true)), false);
+    let answer =
+        if texts.contains(&"(") { None } else { combine(texts.split(|word| *word == "||").map(&mut all), true) };
     Flow::of(answer, frame.state)
 }
 
 /// One `decisive` answer settles it: true for `||`, false for `&&`.
 fn combine(answers: impl Iterator<Item = Option<bool>>, decisive: bool) -> Option<bool> {
     let answers: Vec<_> = answers.collect();
-    if answers.contains(&Some(decisive)) {
-        Some(decisive)
-    } else {
-        (!answers.contains(&None)).then_some(!decisive)
-    }
+    if answers.contains(&Some(decisive)) { Some(decisive) } else { (!answers.contains(&None)).then_some(!decisive) }
 }
 
 fn answer(frame: &mut Frame, words: &[&str], has_patterns: bool) -> Option<bool> {
     let is_negated = words.len() > 1 && words[0] == "!";
     let equal = |left: &str, right: &str| {
-        if has_patterns {
-            matches(right, left)
-        } else {
-            (is_known(left) && is_known(right)).then_some(left == right)
-        }
+        if has_patterns { matches(right, left) } else { (is_known(left) && is_known(right)).then_some(left == right) }
     };
     let answer = match words[is_negated.into()..] {
         [] => Some(false),

@@ -13,9 +13,8 @@ use crate::shell::{Scope, Value};
 pub fn declare(mut frame: Frame, argv: &[String], assignments: &[Assignment]) -> Flow {
     let args = scan(argv, "-x -g -n -i -f,-F,-p");
     let exports = (argv[0] == "export" && !args.has("-n")) || args.has("-x");
-    let is_local = !frame.walker.calls.is_empty()
-        && !matches!(argv[0].as_str(), "export" | "readonly")
-        && !args.has("-g");
+    let is_local =
+        !frame.walker.calls.is_empty() && !matches!(argv[0].as_str(), "export" | "readonly") && !args.has("-g");
     let mut values: Vec<(&str, Option<Value>)> = Vec::new();
     for assignment in assignments {
         values.push((&assignment.name, Some(frame.assigned_value(assignment))));
@@ -24,9 +23,7 @@ pub fn declare(mut frame: Frame, argv: &[String], assignments: &[Assignment]) ->
     for operand in args.operands.iter().filter(|_| !args.has("-f")) {
         frame.state.options.unset_is_unknown |= operand.starts_with(UNKNOWN);
         values.push(
-            operand
-                .split_once('=')
-                .map_or((operand, None), |(name, text)| (name, Some(Value::Text(text.into())))),
+            operand.split_once('=').map_or((operand, None), |(name, text)| (name, Some(Value::Text(text.into())))),
         );
     }
     for (name, value) in values {
@@ -34,17 +31,12 @@ pub fn declare(mut frame: Frame, argv: &[String], assignments: &[Assignment]) ->
         let values: Rc<[Value]> = match value {
             Some(_) if args.has("-i") => [Value::unknown()].into(),
             // A reference is taken as a copy.
-            Some(Value::Text(other)) if args.has("-n") && argv[0] != "export" => {
-                frame.state.binding(&other).values
-            }
+            Some(Value::Text(other)) if args.has("-n") && argv[0] != "export" => frame.state.binding(&other).values,
             Some(value) => [value].into(),
             None if is_local => [Value::Unset].into(),
             None => Rc::clone(&old.values),
         };
-        frame.state.bind(
-            name,
-            Binding { values, exported: exports || old.exported || frame.state.options.export_all },
-        );
+        frame.state.bind(name, Binding { values, exported: exports || old.exported || frame.state.options.export_all });
         if is_local {
             frame.walker.hidden.push((name.to_owned(), old));
         }
@@ -71,9 +63,7 @@ pub fn set(mut frame: Frame, args: &[String]) -> Flow {
     {
         rest = after;
         let is_on = word.starts_with('-');
-        word[1..]
-            .matches(char::is_alphabetic)
-            .for_each(|letter| switch(&mut frame.state.options, letter, is_on));
+        word[1..].matches(char::is_alphabetic).for_each(|letter| switch(&mut frame.state.options, letter, is_on));
         if let ([name, after @ ..], true) = (rest, word.ends_with('o')) {
             switch(&mut frame.state.options, name, is_on);
             rest = after;

@@ -71,9 +71,7 @@ impl Doctor {
         hooks::inspect(&mut findings, &sources, project, &settings);
         proof::run(&mut findings, &sources, checkout.as_ref(), project, &settings)?;
         repository::inspect_settings(&mut findings, checkout.as_ref(), &settings);
-        if let Some(main) =
-            checkout.filter(|checkout| checkout.git.is_some()).and_then(|checkout| checkout.main)
-        {
+        if let Some(main) = checkout.filter(|checkout| checkout.git.is_some()).and_then(|checkout| checkout.main) {
             let creates_worktrees = sources.iter().any(|source| source.handler("WorktreeCreate").is_some());
             repository::inspect_files(&mut findings, &main, creates_worktrees);
         }
@@ -98,9 +96,5 @@ fn print(findings: &Findings, is_protected: bool) -> std::io::Result<()> {
         finding.fix.iter().try_for_each(|fix| show::line(FAINT, format!("         fix: {fix}")))?;
     }
     show::line(PLAIN, "")?;
-    if is_protected {
-        show::line(GOOD, "You are protected.")
-    } else {
-        show::line(BAD, "You are not protected.")
-    }
+    if is_protected { show::line(GOOD, "You are protected.") } else { show::line(BAD, "You are not protected.") }
 }

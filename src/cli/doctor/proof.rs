@@ -21,26 +21,18 @@ pub fn run(
     settings: &Settings,
 ) -> Result<()> {
     let trial = Trial::new(project)?;
-    let outcomes: Vec<_> = sources
-        .iter()
-        .filter_map(|source| Some((source, guard(&trial, source.handler("PreToolUse")?))))
-        .collect();
+    let outcomes: Vec<_> =
+        sources.iter().filter_map(|source| Some((source, guard(&trial, source.handler("PreToolUse")?)))).collect();
     let working = outcomes.iter().find(|(_, outcome)| outcome.is_ok()).map(|(source, _)| *source);
     for (source, outcome) in &outcomes {
         let file = source.file.display();
         match outcome {
-            Ok(()) => findings.ok(
-                "guard",
-                format!("The hook in {file} refused a write into main in a scratch repository."),
-            ),
+            Ok(()) => {
+                findings.ok("guard", format!("The hook in {file} refused a write into main in a scratch repository."))
+            }
             Err(error) => {
                 let report = if working.is_some() { Findings::warning } else { Findings::problem };
-                report(
-                    findings,
-                    "guard",
-                    format!("The hook in {file} does not guard: {error:#}"),
-                    source.reinstall(),
-                );
+                report(findings, "guard", format!("The hook in {file} does not guard: {error:#}"), source.reinstall());
             }
         }
     }
@@ -54,10 +46,8 @@ pub fn run(
 }
 
 fn guard(trial: &Trial, handler: &Handler) -> Result<()> {
-    let reply =
-        trial.send(handler, "PreToolUse", &format!("cp .git {}", text::quoted(&trial.main.join("leak"))))?;
-    let is_refused =
-        matches!(reply["hookSpecificOutput"]["permissionDecision"].as_str(), Some("deny" | "ask"));
+    let reply = trial.send(handler, "PreToolUse", &format!("cp .git {}", text::quoted(&trial.main.join("leak"))))?;
+    let is_refused = matches!(reply["hookSpecificOutput"]["permissionDecision"].as_str(), Some("deny" | "ask"));
     anyhow::ensure!(is_refused, "it let a write into main pass");
     Ok(())
 }
@@ -78,8 +68,7 @@ fn version(findings: &mut Findings, trial: &Trial, source: &Source) {
 
 /// Lets a write that the guard cannot see go ahead, and looks at what catches it.
 fn second_layer(findings: &mut Findings, trial: &Trial, source: &Source, lifted_by: Option<&str>) {
-    let send =
-        |event, command| source.handler(event).and_then(|handler| trial.send(handler, event, command).ok());
+    let send = |event, command| source.handler(event).and_then(|handler| trial.send(handler, event, command).ok());
     if lifted_by.is_none() {
         send("SessionStart", "");
     }
@@ -87,8 +76,7 @@ fn second_layer(findings: &mut Findings, trial: &Trial, source: &Source, lifted_
     send("PreToolUse", "unreadable-program");
     let has_run = trial.shell(&format!("touch own; touch {} || :", text::quoted(&leak))).is_ok();
     if has_run && !leak.exists() {
-        return findings
-            .ok("fence", "The fence is in force: the kernel stopped a write that the guard could not see.");
+        return findings.ok("fence", "The fence is in force: the kernel stopped a write that the guard could not see.");
     }
     let (why, fix) = match (lifted_by, fence::obstacle()) {
         (Some(cause), _) => (format!("{cause} lifts it"), "Take that back to have the fence.".into()),
@@ -97,8 +85,7 @@ fn second_layer(findings: &mut Findings, trial: &Trial, source: &Source, lifted_
         }
         (None, None) => ("the SessionStart hook did not set it up".into(), source.reinstall()),
     };
-    let is_reported =
-        send("PostToolUse", "unreadable-program").is_some_and(|reply| reply["systemMessage"].is_string());
+    let is_reported = send("PostToolUse", "unreadable-program").is_some_and(|reply| reply["systemMessage"].is_string());
     let instead = if is_reported {
         "The check afterwards is in force: it reported a write that the guard could not see."
     } else {
@@ -110,14 +97,12 @@ fn second_layer(findings: &mut Findings, trial: &Trial, source: &Source, lifted_
 /// What keeps the fence from this project although it works in the scratch repository.
 fn gaps(findings: &mut Findings, checkout: Option<&Checkout>, project: &Path, settings: &Settings) {
     if launcher::is_sandboxed(project) {
-        let message = "Claude Code's own sandbox is on, and may forbid the fence. The check afterwards then takes its place.";
+        let message =
+            "Claude Code's own sandbox is on, and may forbid the fence. The check afterwards then takes its place.";
         findings.warning("sandbox", message, "To be sure of the fence, turn `sandbox.enabled` off.");
     }
-    if checkout
-        .is_some_and(|checkout| fence::opened_by_allow(checkout, settings).contains(&project.to_path_buf()))
-    {
-        let message =
-            "A pattern in `allow` may match anywhere, so the fence leaves all of the main checkout writable.";
+    if checkout.is_some_and(|checkout| fence::opened_by_allow(checkout, settings).contains(&project.to_path_buf())) {
+        let message = "A pattern in `allow` may match anywhere, so the fence leaves all of the main checkout writable.";
         findings.warning("allow", message, "Allow a folder that exists, such as `/reports/`.");
     }
 }

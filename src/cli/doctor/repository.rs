@@ -11,36 +11,25 @@ use crate::{files, git, lifecycle, memory, secrets};
 
 pub fn inspect_settings(findings: &mut Findings, checkout: Option<&Checkout>, settings: &Settings) {
     for mistake in &settings.mistakes {
-        findings.warning(
-            "settings",
-            mistake.to_string(),
-            "Correct that line. Until then the guard runs without it.",
-        );
+        findings.warning("settings", mistake.to_string(), "Correct that line. Until then the guard runs without it.");
     }
     if let Some(end) = checkout.and_then(pause::until) {
-        findings.problem(
-            "pause",
-            format!("The guard is paused until {}.", show::time(end)),
-            "Run `treefence resume`.",
-        );
+        findings.problem("pause", format!("The guard is paused until {}.", show::time(end)), "Run `treefence resume`.");
     }
     let fix = "Remove `mode` from treefence.toml.";
     match settings.mode {
         Some(Mode::Warn) => findings.problem("mode", "`mode = \"warn\"` lets every write through.", fix),
-        Some(Mode::Ask) => findings.warning(
-            "mode",
-            "`mode = \"ask\"` leaves each refusal to whoever answers the prompt.",
-            fix,
-        ),
+        Some(Mode::Ask) => {
+            findings.warning("mode", "`mode = \"ask\"` leaves each refusal to whoever answers the prompt.", fix)
+        }
         Some(Mode::Deny) | None => {}
     }
 }
 
 pub fn inspect_files(findings: &mut Findings, main: &Path, creates_worktrees: bool) {
     if !git::ignores(main, &format!("{AGENT_WORKTREES}/any")) {
-        let message = format!(
-            "git does not ignore {AGENT_WORKTREES}/, so `git add -A` in main may take in agents' worktrees."
-        );
+        let message =
+            format!("git does not ignore {AGENT_WORKTREES}/, so `git add -A` in main may take in agents' worktrees.");
         findings.warning("ignored", message, format!("Add `{AGENT_WORKTREES}/` to .gitignore."));
     }
     let included = match lifecycle::included_files(main) {
@@ -70,10 +59,7 @@ pub fn inspect_files(findings: &mut Findings, main: &Path, creates_worktrees: bo
         findings.warning(
             "memory",
             "git ignores some agent memory, so worktrees that Claude Code creates start without it.",
-            format!(
-                "Add {} to .worktreeinclude, or run `treefence install --worktrees`.",
-                missing.join(" and ")
-            ),
+            format!("Add {} to .worktreeinclude, or run `treefence install --worktrees`.", missing.join(" and ")),
         );
     }
 }

@@ -70,10 +70,7 @@ impl<'a> Trial<'a> {
 
     pub fn command(&self, program: &str, args: impl IntoIterator<Item = String>) -> Command {
         let mut command = Command::new(program);
-        command
-            .args(args)
-            .current_dir(&self.worktree)
-            .env("XDG_STATE_HOME", self.folder.path().join("state"));
+        command.args(args).current_dir(&self.worktree).env("XDG_STATE_HOME", self.folder.path().join("state"));
         command.env("CLAUDE_PROJECT_DIR", self.project).env("CLAUDE_CODE_SESSION_ID", SESSION);
         command
     }
@@ -85,8 +82,7 @@ impl<'a> Trial<'a> {
 
 /// Runs `command` to a good end, and returns what it printed.
 pub fn finish(command: &mut Command, input: &str) -> Result<String> {
-    let [mut stdin, mut stdout, mut stderr] =
-        [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
+    let [mut stdin, mut stdout, mut stderr] = [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
     stdin.write_all(input.as_bytes())?;
     stdin.rewind()?;
     command.stdin(Stdio::from(stdin)).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);

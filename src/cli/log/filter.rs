@@ -51,10 +51,9 @@ pub struct Matcher {
 impl Filter {
     pub fn matcher(&self) -> Result<Matcher> {
         let checkout = Checkout::around(&env::current_dir()?)?;
+        let repository = checkout.as_ref().map(|checkout| checkout.repository().to_string_lossy().into_owned());
         let repository =
-            checkout.as_ref().map(|checkout| checkout.repository().to_string_lossy().into_owned());
-        let repository = (!self.all)
-            .then(|| repository.context("this folder is in no repository; --all shows every record"));
+            (!self.all).then(|| repository.context("this folder is in no repository; --all shows every record"));
         let absolute = self.path.as_deref().map(paths::resolve);
         let relative = absolute.as_deref().filter(|_| self.path.as_deref().is_some_and(Path::is_relative));
         Ok(Matcher {
@@ -72,8 +71,7 @@ impl Filter {
 impl Matcher {
     pub fn matches(&self, record: &Record) -> bool {
         let filter = &self.filter;
-        let starts =
-            |field: &Option<Text>, start: &str| field.as_deref().is_some_and(|text| text.starts_with(start));
+        let starts = |field: &Option<Text>, start: &str| field.as_deref().is_some_and(|text| text.starts_with(start));
         let is = |field: &Option<Text>, wanted: &str| field.as_deref() == Some(wanted);
         self.repository.as_deref().is_none_or(|repository| is(&record.repository, repository))
             && (!filter.denied || record.outcome.is_refusal())
@@ -102,10 +100,7 @@ impl Matcher {
             // Afterwards, the `*.log` of `rm *.log` matches nothing, and is logged as it stands.
             let is_matched =
                 |written: &str| written.contains('*') && pattern::matches(written, &wanted.to_string_lossy());
-            record
-                .writes
-                .iter()
-                .any(|written| Path::new(&**written).starts_with(&wanted) || is_matched(written))
+            record.writes.iter().any(|written| Path::new(&**written).starts_with(&wanted) || is_matched(written))
         })
     }
 }

@@ -47,8 +47,7 @@ impl Log {
         let mut reader = Reader::open()?;
         let mut table = (!self.json && !self.summary).then(Table::new);
         let count = self.count.or(table.as_ref().map(|_| DEFAULT_ROWS));
-        let bytes =
-            count.map_or(Ok(u64::MAX), |count| measure(&mut reader, &matcher, count, table.as_mut()))?;
+        let bytes = count.map_or(Ok(u64::MAX), |count| measure(&mut reader, &matcher, count, table.as_mut()))?;
         if self.summary {
             summary::print(&mut reader, bytes, &matcher, self.json)?;
             return Ok(Status::Success);
@@ -76,12 +75,7 @@ impl Log {
 }
 
 /// How far from the end of the log the last `count` matches begin. It fits the table's columns on the way.
-fn measure(
-    reader: &mut Reader,
-    matcher: &Matcher,
-    count: usize,
-    mut table: Option<&mut Table>,
-) -> io::Result<u64> {
+fn measure(reader: &mut Reader, matcher: &Matcher, count: usize, mut table: Option<&mut Table>) -> io::Result<u64> {
     // The end of the log usually holds enough, and is quick to read.
     for bytes in [count.saturating_mul(4096) as u64, u64::MAX] {
         let mut starts = VecDeque::new();

@@ -91,14 +91,10 @@ pub fn names<'a>(record: &'a Record) -> [Cow<'a, str>; 3] {
 }
 
 fn detail<'a>(record: &'a Record) -> Cow<'a, str> {
-    let subject =
-        record.command.as_deref().or(record.path.as_deref()).or(record.worktree.as_deref()).unwrap_or("");
+    let subject = record.command.as_deref().or(record.path.as_deref()).or(record.worktree.as_deref()).unwrap_or("");
     if record.outcome != Outcome::Changed {
         return subject.into();
     }
-    format!(
-        "{} (while this ran: {subject})",
-        record.writes.iter().map(|path| &**path).collect::<Vec<_>>().join(", ")
-    )
-    .into()
+    format!("{} (while this ran: {subject})", record.writes.iter().map(|path| &**path).collect::<Vec<_>>().join(", "))
+        .into()
 }

@@ -22,10 +22,8 @@ pub fn config(host: &mut dyn Host, argv: &[String]) {
     } else if !args.has("--global") {
         // A branch's own section concerns only the checkout that has the branch.
         let branch = key.strip_prefix("branch.").and_then(|rest| rest.rsplit_once('.'));
-        let change = branch.map_or_else(
-            || GitChange::Config(key.to_owned()),
-            |(name, _)| GitChange::Branch(Some(name.to_owned())),
-        );
+        let change = branch
+            .map_or_else(|| GitChange::Config(key.to_owned()), |(name, _)| GitChange::Branch(Some(name.to_owned())));
         repository::report(host, change);
     }
 }

@@ -57,11 +57,13 @@ pub enum StashChange {
 }
 
 /// Subcommands that change neither a checkout nor anything that another checkout depends on.
-const HARMLESS: &str = "annotate blame cat-file check-attr check-ignore check-mailmap check-ref-format cherry commit-graph \
-    commit-tree count-objects credential describe diff diff-files diff-index diff-tree difftool fast-export for-each-ref \
-    fsck gc grep hash-object help interpret-trailers log ls-files ls-remote ls-tree maintenance merge-base merge-tree mktag \
-    mktree name-rev notes pack-refs patch-id prune range-diff repack replace request-pull rev-list shortlog show \
-    show-branch show-ref status stripspace tag var verify-commit verify-pack verify-tag version whatchanged write-tree";
+const HARMLESS: &str = "annotate blame cat-file check-attr check-ignore check-mailmap check-ref-format cherry \
+                        commit-graph commit-tree count-objects credential describe diff diff-files diff-index \
+                        diff-tree difftool fast-export for-each-ref fsck gc grep hash-object help interpret-trailers \
+                        log ls-files ls-remote ls-tree maintenance merge-base merge-tree mktag mktree name-rev notes \
+                        pack-refs patch-id prune range-diff repack replace request-pull rev-list shortlog show \
+                        show-branch show-ref status stripspace tag var verify-commit verify-pack verify-tag version \
+                        whatchanged write-tree";
 
 /// Aliases may name each other, but not without end.
 const ALIAS_DEPTH: u32 = 8;
@@ -90,9 +92,7 @@ fn invoke(host: &mut dyn Host, words: &[String], inherited: &[&str], depth: u32)
     let Some(name) = argv.first().map(String::as_str) else { return };
     match name {
         _ if argv.get(1).is_some_and(|word| word == "--help" || word == "-h") => {}
-        "archive" | "bundle" | "format-patch" | "merge-file" | "bugreport" => {
-            _ = table::describe(host, "git", &argv)
-        }
+        "archive" | "bundle" | "format-patch" | "merge-file" | "bugreport" => _ = table::describe(host, "git", &argv),
         "branch" => refs::branch(host, &argv),
         "clone" | "init" => repository::create(host, &argv),
         "config" => config::config(host, &argv),
@@ -111,9 +111,7 @@ fn invoke(host: &mut dyn Host, words: &[String], inherited: &[&str], depth: u32)
         _ => {
             let settings: Vec<&str> = inherited.iter().copied().chain(global.values("-c")).collect();
             match alias::find(host, name, &settings).filter(|_| depth < ALIAS_DEPTH) {
-                Some(alias) => {
-                    alias::run(host, &alias, &argv, |host, words| invoke(host, words, &settings, depth + 1))
-                }
+                Some(alias) => alias::run(host, &alias, &argv, |host, words| invoke(host, words, &settings, depth + 1)),
                 None => {
                     host.report(Report::UnseenCode);
                     checkout::change(host, TreeAfter::Same);

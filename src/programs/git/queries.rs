@@ -6,8 +6,7 @@ use crate::programs::options::{Style, scan_with};
 use crate::programs::{Access, Host};
 
 /// The files of a git dir that are shared by all worktrees.
-const SHARED_FILES: [&str; 8] =
-    ["config", "hooks", "info", "logs/refs", "objects", "packed-refs", "refs", "worktrees"];
+const SHARED_FILES: [&str; 8] = ["config", "hooks", "info", "logs/refs", "objects", "packed-refs", "refs", "worktrees"];
 
 pub fn inspect(host: &mut dyn Host, argv: &[String]) {
     let args = scan_with(&argv[1..], &["--output="], Style::SINGLE_DASH);
@@ -36,8 +35,7 @@ pub fn rev_parse(host: &mut dyn Host, argv: &[String]) {
             ("--git-common-dir", _) => common.clone(),
             ("--git-dir" | "--absolute-git-dir", _) => own.clone(),
             ("--git-path", Some(file)) => {
-                if SHARED_FILES.iter().any(|shared| file.starts_with(shared)) { common } else { own }
-                    .join(file)
+                if SHARED_FILES.iter().any(|shared| file.starts_with(shared)) { common } else { own }.join(file)
             }
             ("--abbrev-ref", _) if args.operands == ["HEAD"] => return print_branch(host),
             _ => continue,

@@ -18,9 +18,7 @@ pub fn branch(host: &mut dyn Host, argv: &[String]) {
         }
         [.., target] if args.has("-c") => std::slice::from_ref(target),
         names if args.has("-m") || args.has("-d") => names,
-        [name, ..] if args.has("-f") || args.has("-u") || args.has("--unset-upstream") => {
-            std::slice::from_ref(name)
-        }
+        [name, ..] if args.has("-f") || args.has("-u") || args.has("--unset-upstream") => std::slice::from_ref(name),
         _ => return,
     };
     changed.iter().for_each(|name| repository::report(host, GitChange::Branch(Some((*name).to_owned()))));
@@ -54,20 +52,14 @@ fn change_ref(host: &mut dyn Host, name: &str) {
         repository.report(host, GitChange::Stash(StashChange::Clear));
     } else if name == "HEAD" {
         checkout::change(host, TreeAfter::Same);
-    } else if let Some(file) =
-        name.strip_prefix("main-worktree/").or(name.starts_with("worktrees/").then_some(name))
-    {
+    } else if let Some(file) = name.strip_prefix("main-worktree/").or(name.starts_with("worktrees/").then_some(name)) {
         host.access(Access::Write, &repository.dirs.common.join(file).to_string_lossy());
     }
 }
 
 /// `fetch` and `push`, where they aim at a local branch.
 pub fn transfer(host: &mut dyn Host, argv: &[String]) {
-    let args = scan_with(
-        &argv[1..],
-        &["-u,--update-head-ok -n,--dry-run -o,--push-option,--depth,-j="],
-        Style::EXACT,
-    );
+    let args = scan_with(&argv[1..], &["-u,--update-head-ok -n,--dry-run -o,--push-option,--depth,-j="], Style::EXACT);
     let Some((remote, refspecs)) = args.operands.split_first().filter(|_| !args.has("-n")) else { return };
     if argv[0] == "push" {
         if !remote.starts_with(['.', '/']) {
@@ -90,8 +82,7 @@ pub fn reflog(host: &mut dyn Host, argv: &[String]) {
         _ if args.has("-n") => return,
         ["delete", entry, ..] if entry.contains("stash@") => StashChange::Take(entry_number(entry)),
         ["expire", refs @ ..]
-            if args.has("--all") && args.has("--expire")
-                || refs.iter().any(|name| name.ends_with("stash")) =>
+            if args.has("--all") && args.has("--expire") || refs.iter().any(|name| name.ends_with("stash")) =>
         {
             StashChange::Clear
         }
@@ -103,11 +94,8 @@ pub fn reflog(host: &mut dyn Host, argv: &[String]) {
 pub fn stash(host: &mut dyn Host, argv: &[String]) {
     let args = scan(argv, "-m,--message= -u,--include-untracked,-a,--all");
     let names_action = argv.get(1).is_some_and(|word| !word.starts_with('-'));
-    let (action, rest) = args
-        .operands
-        .split_first()
-        .filter(|_| names_action)
-        .map_or(("push", &args.operands[..]), |(a, r)| (*a, r));
+    let (action, rest) =
+        args.operands.split_first().filter(|_| names_action).map_or(("push", &args.operands[..]), |(a, r)| (*a, r));
     let take = |position: usize| {
         GitChange::Stash(StashChange::Take(rest.get(position).map_or(Some(0), |entry| entry_number(entry))))
     };
@@ -115,8 +103,7 @@ pub fn stash(host: &mut dyn Host, argv: &[String]) {
     match action {
         "push" | "save" => {
             let paths = rest.iter().filter(|_| action == "push").map(|path| host.resolve(path)).collect();
-            let push =
-                StashChange::Push { root: repository.root.as_str().into(), untracked: args.has("-u"), paths };
+            let push = StashChange::Push { root: repository.root.as_str().into(), untracked: args.has("-u"), paths };
             checkout::change(host, TreeAfter::Same);
             repository.report(host, GitChange::Stash(push));
         }

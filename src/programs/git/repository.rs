@@ -20,11 +20,8 @@ impl Repository {
             Some(path) => (here, git_dir_at(host, &path).unwrap_or_else(|| host.resolve(&path))),
             None => {
                 let known = here.split(UNKNOWN).next().unwrap_or("");
-                let mut folder = if is_known(&here) {
-                    known
-                } else {
-                    dir_name(&here[..=known.len()]).trim_end_matches(UNKNOWN)
-                };
+                let mut folder =
+                    if is_known(&here) { known } else { dir_name(&here[..=known.len()]).trim_end_matches(UNKNOWN) };
                 loop {
                     if let Some(git_dir) = git_dir_at(host, &join(folder, ".git")) {
                         break (if is_known(&here) { folder.to_owned() } else { here.clone() }, git_dir);
@@ -75,8 +72,9 @@ fn git_dir_at(host: &mut dyn Host, path: &str) -> Option<String> {
 
 /// `git init` and `git clone`.
 pub fn create(host: &mut dyn Host, argv: &[String]) {
-    let spec = "--separate-git-dir= --bare,--mirror --template= --shared? -b,--branch,--initial-branch,-o,--origin,-u,-c,\
-                --config,-j,--jobs,--depth,--reference,--filter,--object-format,--ref-format,--shallow-since=";
+    let spec = "--separate-git-dir= --bare,--mirror --template= --shared? \
+                -b,--branch,--initial-branch,-o,--origin,-u,-c,--config,-j,--jobs,--depth,--reference,--filter,\
+                --object-format,--ref-format,--shallow-since=";
     let args = scan(argv, spec);
     let folder = match (argv[0].as_str(), &args.operands[..]) {
         ("clone", [_, folder, ..]) | ("init", [folder, ..]) => *folder,
@@ -88,8 +86,7 @@ pub fn create(host: &mut dyn Host, argv: &[String]) {
     let dot_git = join(folder, ".git");
     if let Some(path) = host.variable("GIT_DIR").filter(|_| argv[0] == "init") {
         // Run again on a worktree's git dir, `init` rewrites the shared config, and may mark it as bare.
-        let dirs =
-            GitDirs::from_git_dir(git_dir_at(host, &path).unwrap_or_else(|| host.resolve(&path)).into());
+        let dirs = GitDirs::from_git_dir(git_dir_at(host, &path).unwrap_or_else(|| host.resolve(&path)).into());
         host.access(Access::Into, &dirs.common.to_string_lossy());
     } else if host.kind(&dot_git, true) != FileKind::File {
         host.access(Access::MakeDir, if args.has("--bare") { folder } else { &dot_git });

@@ -11,8 +11,7 @@ pub fn worktree(host: &mut dyn Host, argv: &[String]) {
     let Some(repository) = Repository::find(host) else { return };
     match args.operands[..] {
         ["add", path, ref start @ ..] => {
-            let forced =
-                start.first().copied().filter(|_| args.has("-f") && !args.has("-b") && !args.has("--detach"));
+            let forced = start.first().copied().filter(|_| args.has("-f") && !args.has("-b") && !args.has("--detach"));
             if let Some(branch) = args.value("-B").or(forced) {
                 repository.report(host, GitChange::Branch(Some(branch.to_owned())));
             }
@@ -42,17 +41,13 @@ fn add(host: &mut dyn Host, repository: &Repository, path: &str) {
     repository.report(host, GitChange::AddWorktree(root.into()));
     host.access(Access::Into, path);
     // Later git commands there reach the same repository.
-    host.remember(
-        &join(path, ".git"),
-        Entry::Text(format!("gitdir: {}", repository.dirs.own.display()).into()),
-    );
+    host.remember(&join(path, ".git"), Entry::Text(format!("gitdir: {}", repository.dirs.own.display()).into()));
 }
 
 /// git takes the last parts of a worktree's path as its name.
 fn find(host: &mut dyn Host, repository: &Repository, name: &str) -> String {
     let is_path = !is_known(name) || host.kind(&join(name, ".git"), true) == FileKind::File;
-    let worktrees =
-        repository.checkout().filter(|_| !is_path).map(|checkout| checkout.worktrees()).unwrap_or_default();
+    let worktrees = repository.checkout().filter(|_| !is_path).map(|checkout| checkout.worktrees()).unwrap_or_default();
     let named = worktrees.iter().find(|worktree| worktree.root.ends_with(name));
     named.map_or_else(|| host.resolve(name), |worktree| worktree.root.to_string_lossy().into_owned())
 }

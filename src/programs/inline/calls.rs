@@ -10,8 +10,7 @@ use crate::programs::{Host, Script};
 type Accesses = [Option<Access>; 2];
 
 /// Lists, strings and streams have methods of these names too, so they count only in [`FILE_MODULES`].
-const COMMON_NAMES: [&str; 9] =
-    ["copy", "delete", "link", "move", "read", "remove", "rename", "replace", "write"];
+const COMMON_NAMES: [&str; 9] = ["copy", "delete", "link", "move", "read", "remove", "rename", "replace", "write"];
 const FILE_MODULES: [&str; 12] =
     ["", "os", "shutil", "fs", "fsp", "promises", "require", "File", "FileUtils", "IO", "Dir", "Bun"];
 
@@ -20,9 +19,7 @@ fn function(name: &str) -> Option<Accesses> {
         "writeFile" | "appendFile" | "createWriteStream" | "file_put_contents" | "write" | "binwrite" => {
             [Some(Write), None]
         }
-        "truncate" | "touch" | "chown" | "utime" | "utimes" | "mkfifo" | "make_archive" => {
-            [Some(Write), None]
-        }
+        "truncate" | "touch" | "chown" | "utime" | "utimes" | "mkfifo" | "make_archive" => [Some(Write), None],
         "to_csv" | "to_json" | "to_parquet" | "savefig" => [Some(Write), None],
         // Perl and Ruby put the mode first.
         "chmod" => [Some(Write), Some(Write)],
@@ -68,9 +65,7 @@ pub fn touched(language: Language, call: &Call) -> Vec<(Access, String)> {
         name => (function(name), [call.arg(0, "src"), call.arg(1, "dst")]),
     };
     let pairs = accesses.into_iter().flatten().zip(paths);
-    pairs
-        .flat_map(|(access, paths)| paths.iter().filter_map(move |path| Some((access?, path.clone()))))
-        .collect()
+    pairs.flat_map(|(access, paths)| paths.iter().filter_map(move |path| Some((access?, path.clone())))).collect()
 }
 
 fn opened(language: Language, call: &Call) -> Vec<(Access, String)> {
@@ -112,8 +107,7 @@ pub fn run(host: &mut dyn Host, language: Language, call: &Call) {
         host.change_dir(call.arg(0, "path").first().map_or("/\0", String::as_str));
     } else if is_from_library && STARTERS.contains(&call.name) {
         let is_moved = call.named.iter().any(|(name, _)| *name == "cwd");
-        let folder =
-            call.arg(usize::MAX, "cwd").first().map_or(if is_moved { "/\0" } else { "." }, String::as_str);
+        let folder = call.arg(usize::MAX, "cwd").first().map_or(if is_moved { "/\0" } else { "." }, String::as_str);
         match &call.args.concat()[..] {
             [text] if !is_moved => host.run_shell(Script::Text(text), &[]),
             [text] => host.run(folder, &["sh".into(), "-c".into(), text.clone()]),
@@ -124,9 +118,8 @@ pub fn run(host: &mut dyn Host, language: Language, call: &Call) {
 
 /// The paths that the call gives back.
 pub fn value(host: &mut dyn Host, call: &Call) -> Values {
-    let joined = |start: &[String], parts: &[Values]| {
-        parts.iter().fold(start.to_vec(), |path, part| combine(&path, part, join))
-    };
+    let joined =
+        |start: &[String], parts: &[Values]| parts.iter().fold(start.to_vec(), |path, part| combine(&path, part, join));
     let mut from_home = |paths: Values| -> Values {
         let home = host.variable("HOME").unwrap_or("~".into());
         paths
@@ -137,8 +130,7 @@ pub fn value(host: &mut dyn Host, call: &Call) -> Values {
     let first = call.arg(0, "");
     match (call.name, &call.receiver[..]) {
         (
-            "Path" | "Pathname" | "str" | "join" | "resolve" | "abspath" | "realpath" | "normpath" | "glob"
-            | "sorted",
+            "Path" | "Pathname" | "str" | "join" | "resolve" | "abspath" | "realpath" | "normpath" | "glob" | "sorted",
             [],
         ) => joined(first, call.args.get(1..).unwrap_or_default()),
         ("expanduser" | "expand_path", []) => from_home(first.to_vec()),
@@ -146,9 +138,7 @@ pub fn value(host: &mut dyn Host, call: &Call) -> Values {
         ("dirname", []) => first.iter().map(|path| dir_name(path).to_owned()).collect(),
         ("resolve" | "absolute" | "expanduser" | "joinpath", paths) => from_home(joined(paths, &call.args)),
         ("glob" | "rglob" | "iterdir", paths) => paths.iter().map(|path| join(path, UNKNOWN_TEXT)).collect(),
-        ("with_suffix" | "with_name", paths) => {
-            paths.iter().map(|path| join(dir_name(path), UNKNOWN_TEXT)).collect()
-        }
+        ("with_suffix" | "with_name", paths) => paths.iter().map(|path| join(dir_name(path), UNKNOWN_TEXT)).collect(),
         _ => Values::new(),
     }
 }

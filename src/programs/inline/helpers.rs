@@ -1,6 +1,7 @@
 //! Functions that a program defines for itself, such as `def edit(path, old, new)`.
 //!
-//! Each parameter gets a placeholder for its value. What is done to a path that holds one waits for the function's calls.
+//! Each parameter gets a placeholder for its value. What is done to a path that holds one waits for the function's
+//! calls.
 
 use std::collections::HashMap;
 

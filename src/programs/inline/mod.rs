@@ -1,6 +1,7 @@
 //! Programs in Python, JavaScript, Perl, Ruby and PHP that are part of the command.
 //!
-//! Only literal paths, and variables that hold them, are followed to a writing call. Computed paths are the fence's job.
+//! Only literal paths, and variables that hold them, are followed to a writing call. Computed paths are the fence's
+//! job.
 
 mod calls;
 mod helpers;

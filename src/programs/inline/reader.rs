@@ -61,21 +61,13 @@ impl<'a> Reader<'a, '_> {
     /// Takes at least one token.
     fn statement(&mut self) -> Values {
         match self.rest {
-            [Token::Name(_), Token::Mark(b'='), Token::Mark(b'=' | b'>' | b'~'), ..] => {
-                self.rest = &self.rest[3..]
-            }
+            [Token::Name(_), Token::Mark(b'='), Token::Mark(b'=' | b'>' | b'~'), ..] => self.rest = &self.rest[3..],
             [Token::Name("def" | "function"), Token::Name(name), Token::Mark(b'('), rest @ ..] => {
                 self.define(name, rest)
             }
             [Token::Name(name), Token::Mark(b'=') | Token::Name("of"), rest @ ..]
             | [Token::Name("for"), Token::Name(name), Token::Name("in"), rest @ ..]
-            | [
-                Token::Name(name),
-                Token::Mark(b':'),
-                Token::Name("str" | "Path"),
-                Token::Mark(b'='),
-                rest @ ..,
-            ] => {
+            | [Token::Name(name), Token::Mark(b':'), Token::Name("str" | "Path"), Token::Mark(b'='), rest @ ..] => {
                 self.rest = rest;
                 let values = self.expression();
                 self.variables.insert(name, values);
@@ -94,8 +86,7 @@ impl<'a> Reader<'a, '_> {
     /// `rest` starts with the parameters.
     fn define(&mut self, function: &'a str, rest: &'a [Token<'a>]) {
         let parameters;
-        (parameters, self.rest) =
-            rest.split_at(rest.iter().take_while(|token| **token != Token::Mark(b')')).count());
+        (parameters, self.rest) = rest.split_at(rest.iter().take_while(|token| **token != Token::Mark(b')')).count());
         for parameter in parameters.split(|token| *token == Token::Mark(b',')) {
             if let Some(Token::Name(name)) = parameter.first() {
                 self.variables.insert(name, self.helpers.parameter(function));
@@ -112,9 +103,7 @@ impl<'a> Reader<'a, '_> {
         loop {
             let glue: fn(&str, &str) -> String = match () {
                 () if self.eat(b'/') => join,
-                () if self.eat(b'+') || (self.language == Language::Perl && self.eat(b'.')) => {
-                    |a, b| [a, b].concat()
-                }
+                () if self.eat(b'+') || (self.language == Language::Perl && self.eat(b'.')) => |a, b| [a, b].concat(),
                 () => break,
             };
             values = combine(&values, &self.operand(), glue);
@@ -148,19 +137,14 @@ impl<'a> Reader<'a, '_> {
         };
         if let Token::Mark(open) = *first {
             self.rest = rest;
-            values = self
-                .arguments(if open == b'(' { b')' } else { b']' })
-                .0
-                .into_iter()
-                .flat_map(or_unknown)
-                .collect();
+            values =
+                self.arguments(if open == b'(' { b')' } else { b']' }).0.into_iter().flat_map(or_unknown).collect();
         }
         while let [Token::Mark(b'.'), Token::Name(name), rest @ ..] = self.rest
             && self.language != Language::Perl
         {
             self.rest = rest;
-            let parent =
-                (*name == "parent").then(|| values.iter().map(|path| dir_name(path).to_owned()).collect());
+            let parent = (*name == "parent").then(|| values.iter().map(|path| dir_name(path).to_owned()).collect());
             values = self.after_name(owner, name, values).or(parent).unwrap_or_default();
             owner = name;
         }
@@ -169,10 +153,8 @@ impl<'a> Reader<'a, '_> {
 
     /// The value of a call of `name`, or of `argv[n]`. `None` if neither follows.
     fn after_name(&mut self, owner: &'a str, name: &'a str, receiver: Values) -> Option<Values> {
-        if let (
-            "argv" | "ARGV" | "$ARGV",
-            [Token::Mark(b'['), Token::Name(index), Token::Mark(b']'), rest @ ..],
-        ) = (name, self.rest)
+        if let ("argv" | "ARGV" | "$ARGV", [Token::Mark(b'['), Token::Name(index), Token::Mark(b']'), rest @ ..]) =
+            (name, self.rest)
         {
             self.rest = rest;
             let index = index.parse::<usize>().ok()?.checked_sub((name == "argv").into())?;
@@ -229,13 +211,9 @@ impl<'a> Reader<'a, '_> {
         let mut values = combine(&[String::new()], &[pieces.next().unwrap_or("")], |_, text| text.into());
         for piece in pieces {
             let plain_end = || piece.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(piece.len());
-            let (name, after) = if opener == "$" {
-                piece.split_at(plain_end())
-            } else {
-                piece.split_once('}').unwrap_or((piece, ""))
-            };
-            let variable =
-                self.variables.get(name).or_else(|| self.variables.get(format!("${name}").as_str()));
+            let (name, after) =
+                if opener == "$" { piece.split_at(plain_end()) } else { piece.split_once('}').unwrap_or((piece, "")) };
+            let variable = self.variables.get(name).or_else(|| self.variables.get(format!("${name}").as_str()));
             values = combine(&values, variable.map_or(&[][..], Vec::as_slice), |before, value| {
                 [before, value, after].concat()
             });

@@ -85,8 +85,7 @@ impl Parser<'_> {
         let mut simple = Simple::default();
         let mut redirects = Vec::new();
         loop {
-            let declares =
-                simple.words.first().and_then(Word::bare).is_some_and(|name| DECLARERS.contains(&name));
+            let declares = simple.words.first().and_then(Word::bare).is_some_and(|name| DECLARERS.contains(&name));
             if let Some(redirect) = self.redirect()? {
                 redirects.push(redirect);
             } else if (simple.words.is_empty() || declares)
@@ -161,8 +160,7 @@ fn starts_assignment(text: &str) -> bool {
         depth += i32::from(byte == b'[') - i32::from(byte == b']');
         depth == 0
     };
-    let subscript =
-        if text.starts_with('[') { text.bytes().take(LONGEST_SUBSCRIPT).position(closes) } else { None };
+    let subscript = if text.starts_with('[') { text.bytes().take(LONGEST_SUBSCRIPT).position(closes) } else { None };
     let after = subscript.map_or(text, |end| &text[end + 1..]);
     after.starts_with('=') || after.starts_with("+=")
 }

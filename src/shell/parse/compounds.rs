@@ -39,9 +39,7 @@ impl Parser<'_> {
     pub(super) fn function(&mut self, name: &Word) -> Result<Kind> {
         let Some(name) = name.bare() else { return self.fail("a name") };
         self.skip_blanks();
-        if let Some(after) =
-            self.rest().strip_prefix('(').and_then(|rest| rest.trim_start().strip_prefix(')'))
-        {
+        if let Some(after) = self.rest().strip_prefix('(').and_then(|rest| rest.trim_start().strip_prefix(')')) {
             self.at = self.text.len() - after.len();
         }
         self.skip_lines()?;
@@ -133,9 +131,7 @@ impl Parser<'_> {
                 words.push(self.word(Context::REGEX)?);
             } else if let Some(word) = self.next_word()? {
                 words.push(word);
-            } else if let Some(operator) =
-                ["&&", "||", "(", ")", "<", ">"].into_iter().find(|token| self.eat(token))
-            {
+            } else if let Some(operator) = ["&&", "||", "(", ")", "<", ">"].into_iter().find(|token| self.eat(token)) {
                 words.push(Word(vec![Part::Bare(operator.into())]));
             } else {
                 return self.fail("]]");

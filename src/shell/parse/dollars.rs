@@ -121,11 +121,7 @@ impl Parser<'_> {
             Some(sign) => {
                 let all = self.eat_one_of(&[sign]).is_some();
                 let only = self.word(pattern)?;
-                if only.0.is_empty() {
-                    Operator::Case { upper: sign == b'^', all }
-                } else {
-                    Operator::Other(only)
-                }
+                if only.0.is_empty() { Operator::Case { upper: sign == b'^', all } } else { Operator::Other(only) }
             }
             None => Operator::Other(self.word(pattern)?),
         })

@@ -43,18 +43,14 @@ impl Parser<'_> {
             ">&" | "<&" => Redirection::Duplicate(target),
             _ => Redirection::Write(target),
         };
-        let fd = if descriptor.is_empty() {
-            Some(u32::from(!operator.starts_with('<')))
-        } else {
-            descriptor.parse().ok()
-        };
+        let fd =
+            if descriptor.is_empty() { Some(u32::from(!operator.starts_with('<'))) } else { descriptor.parse().ok() };
         Ok(Some(Redirect { fd, kind, span: start..self.at }))
     }
 
     fn heredoc(&mut self, delimiter: Span, strips_tabs: bool) -> Redirection {
         let spelled = &self.text[delimiter];
-        let delimiter =
-            shell_words::split(spelled).map_or_else(|_| spelled.to_owned(), |words| words.concat());
+        let delimiter = shell_words::split(spelled).map_or_else(|_| spelled.to_owned(), |words| words.concat());
         let body = Rc::new(OnceCell::new());
         let expands = !spelled.contains(['\'', '"', '\\']);
         self.waiting.push(Waiting { delimiter, expands, strips_tabs, body: Rc::clone(&body) });
@@ -68,8 +64,7 @@ impl Parser<'_> {
             self.bodies.push(span.clone());
             let mut body = Word(vec![Part::Quoted(self.text[span.clone()].into())]);
             if heredoc.expands {
-                let (text, at, depth, commands) =
-                    (&self.text[..span.end], span.start, self.depth, self.commands);
+                let (text, at, depth, commands) = (&self.text[..span.end], span.start, self.depth, self.commands);
                 let mut inner = Parser { text, at, depth, commands, ..Parser::default() };
                 body = inner.word(Context::HEREDOC)?;
                 self.commands = inner.commands;
@@ -117,8 +112,8 @@ fn strip_tabs(body: &mut Word) {
     for (number, part) in body.0.iter_mut().enumerate() {
         if let Part::Quoted(text) = part {
             let lines = text.split_inclusive('\n').enumerate();
-            let stripped = lines
-                .map(|(row, line)| if row > 0 || number == 0 { line.trim_start_matches('\t') } else { line });
+            let stripped =
+                lines.map(|(row, line)| if row > 0 || number == 0 { line.trim_start_matches('\t') } else { line });
             *text = stripped.collect::<String>().into();
         }
     }

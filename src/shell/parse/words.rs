@@ -26,19 +26,13 @@ impl Context {
     pub const PLAIN: Self = Self { ends: None, brackets: None, quoting: Quoting::None };
     pub const HEREDOC: Self = Self { ends: Some(b""), brackets: None, quoting: Quoting::Heredoc };
     pub const INDEX: Self = Self { ends: Some(b"]"), brackets: Some((b'[', b']')), quoting: Quoting::None };
-    pub const REGEX: Self =
-        Self { ends: Some(b" \t\n)"), brackets: Some((b'(', b')')), quoting: Quoting::None };
-    pub const PARENTHESIZED: Self =
-        Self { ends: Some(b")"), brackets: Some((b'(', b')')), quoting: Quoting::None };
+    pub const REGEX: Self = Self { ends: Some(b" \t\n)"), brackets: Some((b'(', b')')), quoting: Quoting::None };
+    pub const PARENTHESIZED: Self = Self { ends: Some(b")"), brackets: Some((b'(', b')')), quoting: Quoting::None };
     const DOUBLE_QUOTED: Self = Self { ends: Some(b"\""), brackets: None, quoting: Quoting::Double };
 
     /// Inside `${...}`.
     pub fn operand(ends: &'static [u8], quoted: bool) -> Self {
-        Self {
-            ends: Some(ends),
-            brackets: None,
-            quoting: if quoted { Quoting::Double } else { Quoting::None },
-        }
+        Self { ends: Some(ends), brackets: None, quoting: if quoted { Quoting::Double } else { Quoting::None } }
     }
 
     fn is_end(self, byte: u8) -> bool {

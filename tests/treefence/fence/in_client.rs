@@ -13,10 +13,7 @@ const LEAK: &str = "python3 ~/leak.py";
 
 fn installed() -> Sandbox {
     let sandbox = Sandbox::new();
-    write(
-        sandbox.home.join("leak.py"),
-        "import os, sys\nopen(os.environ['HOME'] + '/repo/' + sys.argv[1], 'w')\n",
-    );
+    write(sandbox.home.join("leak.py"), "import os, sys\nopen(os.environ['HOME'] + '/repo/' + sys.argv[1], 'w')\n");
     // A copy, which an ordinary user can reach and a test can remove.
     sandbox.sh(&sandbox.home, &format!("cp {TREEFENCE} .; ./treefence install"));
     sandbox
@@ -39,16 +36,12 @@ fn a_subagents_unseen_write_is_stopped_explained_and_logged() {
     for shell in ["/bin/bash", "/bin/zsh"] {
         let sandbox = installed();
         let scripts = vec![
-            (
-                "main",
-                vec![agent("worker", json!({"isolation": "worktree"})), bash(format!("{LEAK} by-parent"))],
-            ),
+            ("main", vec![agent("worker", json!({"isolation": "worktree"})), bash(format!("{LEAK} by-parent"))]),
             ("worker", vec![bash(format!("{LEAK} by-worker"))]),
         ];
         let transcript = client::play(client::command(&sandbox).env("SHELL", shell), scripts);
         assert!(
-            transcript.context["worker"]
-                .contains("treefence: This command tried to write outside your worktree"),
+            transcript.context["worker"].contains("treefence: This command tried to write outside your worktree"),
             "{shell}"
         );
         assert_eq!(sandbox.git(&sandbox.main, &["status", "--porcelain"]), "?? by-parent");
@@ -71,11 +64,9 @@ fn the_clients_own_rules_and_tracking_are_unchanged() {
             ),
             bash("until [ -s $TMPDIR/code ]; do sleep 0.1; done; cat $TMPDIR/code"),
         ];
-        let results = in_worktree(
-            client::command(&sandbox).env("SHELL", shell).arg("--disallowedTools=Bash(rm:*)"),
-            steps,
-        )
-        .results;
+        let results =
+            in_worktree(client::command(&sandbox).env("SHELL", shell).arg("--disallowedTools=Bash(rm:*)"), steps)
+                .results;
         assert!(
             results[1].text.contains("Exit code 42") && results[1].text.contains("worktrees/x/src"),
             "{results:#?}"
@@ -103,7 +94,8 @@ fn an_ordinary_users_honest_work_goes_on_as_usual() {
          mount --bind {rust} ~/rust; mount --bind {node} ~/node; cp \"$0\" ~/claude
          mount -t tmpfs -o mode=755 tmpfs /etc/ssh/ssh_config.d; cd /etc/ssh/ssh_config.d
          echo \"Include $PWD/policy\" > a.conf; echo 'User from-include' > policy; cd -
-         PATH=~/bin:~/rust/bin:~/node/bin:/usr/local/bin:/usr/bin:/bin exec setpriv --reuid 1 --regid 1 --clear-groups ~/claude \"$@\"",
+         PATH=~/bin:~/rust/bin:~/node/bin:/usr/local/bin:/usr/bin:/bin exec setpriv --reuid 1 --regid 1 --clear-groups \
+         ~/claude \"$@\"",
         root = sandbox.root.display(),
         node = node.ancestors().nth(2).unwrap().display(),
     );
@@ -123,10 +115,7 @@ fn an_ordinary_users_honest_work_goes_on_as_usual() {
     ];
     let steps = honest.iter().map(bash).chain([bash(format!("{LEAK} x"))]).collect();
     let results = in_worktree(&mut client_after(&sandbox, "-m", &become_user), steps).results;
-    honest
-        .iter()
-        .zip(&results)
-        .for_each(|(command, result)| assert!(!result.is_error, "{command}: {}", result.text));
+    honest.iter().zip(&results).for_each(|(command, result)| assert!(!result.is_error, "{command}: {}", result.text));
     assert!(results[honest.len()].text.contains("Read-only file system"), "{results:#?}");
 }
 
@@ -148,11 +137,9 @@ fn a_call_that_a_person_approves_runs_outside() {
     let servers = json!({"mcpServers": {"person": {"command": "bash", "args": ["-c", approver]}}});
     let mut client = client::command(&sandbox);
     client.arg(format!("--mcp-config={servers}")).arg("--permission-prompt-tool=mcp__person__approve");
-    let results = in_worktree(
-        &mut client,
-        vec![bash("echo \"it's\" | tee ~/repo/approved"), bash(format!("{LEAK} unasked"))],
-    )
-    .results;
+    let results =
+        in_worktree(&mut client, vec![bash("echo \"it's\" | tee ~/repo/approved"), bash(format!("{LEAK} unasked"))])
+            .results;
     assert!(sandbox.main.join("approved").exists() && !sandbox.main.join("unasked").exists(), "{results:#?}");
     assert_eq!(sandbox.log()[0]["outcome"], "asked");
 }
@@ -186,7 +173,8 @@ fn a_pause_the_settings_and_a_missing_binary_lift_it_in_a_running_session() {
 #[ignore = "needs the Claude Code client and user namespaces"]
 fn where_namespaces_are_forbidden_the_user_is_told_afterwards() {
     let sandbox = installed();
-    let forbid = "for kind in user mnt; do echo 0 > /proc/sys/user/max_${kind}_namespaces; done; ~/treefence doctor > ~/doctor; exec \"$0\" \"$@\"";
+    let forbid = "for kind in user mnt; do echo 0 > /proc/sys/user/max_${kind}_namespaces; done; ~/treefence doctor > \
+                  ~/doctor; exec \"$0\" \"$@\"";
     let mut client = client_after(&sandbox, "-Ur", forbid);
     client.args(["--worktree", "x", "--output-format=stream-json", "--verbose"]);
     let (transcript, ran) =

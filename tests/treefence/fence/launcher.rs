@@ -1,4 +1,4 @@
-//! The line for `CLAUDE_ENV_FILE`, in shells that are started as the client starts them.
+//! The prelude in `CLAUDE_ENV_FILE`, in shells that are started as the client starts them.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -28,15 +28,9 @@ impl Session {
     }
 
     fn shell(&self, shell: &str, cwd: &Path, command: &str, stdin: &str) -> Ran {
-        let string = format!(
-            "true && {}\n: && eval {} && pwd -P >| $TMPDIR/cwd",
-            self.line.trim(),
-            shell_words::quote(command)
-        );
-        run(
-            self.sandbox.command(shell, cwd).args(["-c", &string]).env("CLAUDE_CODE_SESSION_ID", "session-1"),
-            stdin,
-        )
+        let string =
+            format!("true && {}\n: && eval {} && pwd -P >| $TMPDIR/cwd", self.line.trim(), shell_words::quote(command));
+        run(self.sandbox.command(shell, cwd).args(["-c", &string]).env("CLAUDE_CODE_SESSION_ID", "session-1"), stdin)
     }
 
     fn can_write(&self, path: &str) -> bool {
@@ -72,10 +66,7 @@ fn protected_places_are_read_only_and_the_rest_is_not() {
         .for_each(|path| assert!(session.can_write(path), "{path}"));
 
     sandbox.settings("allow = ['/reports/*']\nprotect = ['~/.ssh']");
-    write(
-        sandbox.main.join(".claude/settings.json"),
-        r#"{"worktree": {"symlinkDirectories": ["node_modules"]}}"#,
-    );
+    write(sandbox.main.join(".claude/settings.json"), r#"{"worktree": {"symlinkDirectories": ["node_modules"]}}"#);
     by_settings.iter().for_each(|path| assert!(session.can_write(path), "{path}"));
     closed.iter().chain(&["~/.ssh/a"]).for_each(|path| assert!(!session.can_write(path), "{path}"));
 
@@ -103,9 +94,7 @@ fn the_shell_behaves_as_it_would_without_it() {
         assert_eq!(fenced("yes | head -n 1", "").stderr, "");
         assert_eq!(fenced("echo ${ZSH_VERSION:+zsh}${BASH_VERSION:+bash}", "").ok(), shell);
         assert_eq!(
-            session
-                .shell(shell, &session.sandbox.main, "touch y; echo ${TREEFENCE_SHELL-untouched}", "")
-                .ok(),
+            session.shell(shell, &session.sandbox.main, "touch y; echo ${TREEFENCE_SHELL-untouched}", "").ok(),
             "untouched"
         );
     }
@@ -118,10 +107,7 @@ fn each_way_of_lifting_it_leaves_commands_running() {
         |session| session.sandbox.settings("fence = false"),
         |session| session.sandbox.settings("mode = 'warn'"),
         |session| _ = session.sandbox.treefence(&session.worktree, &["pause"]).ok(),
-        |session| {
-            _ = ["install", "uninstall"]
-                .map(|step| session.sandbox.treefence(&session.worktree, &[step]).ok())
-        },
+        |session| _ = ["install", "uninstall"].map(|step| session.sandbox.treefence(&session.worktree, &[step]).ok()),
         |session| fs::remove_dir_all(session.sandbox.home.join("it's here")).unwrap(),
     ];
     for lift in lifts {
@@ -136,10 +122,7 @@ fn each_way_of_lifting_it_leaves_commands_running() {
 #[ignore = "needs user namespaces"]
 fn a_client_that_sources_the_file_runs_its_command_once() {
     let session = Session::new();
-    assert_eq!(
-        session.sandbox.sh(&session.worktree, "echo before; . $TMPDIR/env.sh; echo after"),
-        "before\nafter"
-    );
+    assert_eq!(session.sandbox.sh(&session.worktree, "echo before; . $TMPDIR/env.sh; echo after"), "before\nafter");
 }
 
 #[test]
@@ -161,11 +144,7 @@ fn only_what_the_table_or_the_settings_name_runs_outside() {
     ] {
         let command = format!("[ -w ~/repo ] && exit; {command}; exit 1");
         assert_eq!(session.sandbox.bash(&session.worktree, &command), Answer::Pass);
-        assert_eq!(
-            session.shell("bash", &session.worktree, &command, "").code == 0,
-            runs_outside,
-            "{command}"
-        );
+        assert_eq!(session.shell("bash", &session.worktree, &command, "").code == 0, runs_outside, "{command}");
     }
 }
 
@@ -175,10 +154,7 @@ fn the_check_afterwards_is_skipped_only_where_the_fence_is_certain() {
     for is_sandboxed in [false, true] {
         let session = Session::new();
         let (sandbox, worktree) = (&session.sandbox, &session.worktree);
-        write(
-            sandbox.claude_config().join("settings.json"),
-            json!({"sandbox": {"enabled": is_sandboxed}}).to_string(),
-        );
+        write(sandbox.claude_config().join("settings.json"), json!({"sandbox": {"enabled": is_sandboxed}}).to_string());
         sandbox.hook("SessionStart", worktree, json!({})).ok();
         assert!(session.can_write("own"));
         let call = json!({"tool_name": "Bash", "tool_input": {"command": "make"}, "duration_ms": 60_000});
@@ -190,10 +166,8 @@ fn the_check_afterwards_is_skipped_only_where_the_fence_is_certain() {
 #[ignore = "needs user namespaces"]
 fn run_fences_a_command_by_hand() {
     let sandbox = Sandbox::new();
-    let ran = sandbox.treefence(
-        &sandbox.worktree("feat"),
-        &["run", "--", "sh", "-c", "touch own && ! touch ~/repo/x && exit 7"],
-    );
+    let ran = sandbox
+        .treefence(&sandbox.worktree("feat"), &["run", "--", "sh", "-c", "touch own && ! touch ~/repo/x && exit 7"]);
     assert_eq!(ran.code, 7, "{ran:?}");
     assert!(sandbox.treefence(&sandbox.main, &["run", "true"]).stderr.contains("in none"));
     sandbox.treefence(&sandbox.main, &["install"]).ok();

@@ -126,7 +126,8 @@ fn the_verdict_agrees_with_the_disk() {
     let (sandbox, worktree) = playground();
     write(sandbox.home.join("seed"), "a\n");
     let reset = format!(
-        "for d in {}; do rm -rf $d/{{new,seed,victim,victim.new}}; echo a > $d/victim; touch -t 200001010000 $d/victim; done",
+        "for d in {}; do rm -rf $d/{{new,seed,victim,victim.new}}; echo a > $d/victim; touch -t 200001010000 \
+         $d/victim; done",
         "~/repo ~/repo/src ../other ~/repo-ext . src $TMPDIR ~/repo-backup"
     );
     let mut leaks = 0;
@@ -143,10 +144,7 @@ fn the_verdict_agrees_with_the_disk() {
         }
         leaks += u64::from(has_leaked);
     }
-    assert!(
-        (rounds(200) / 5..rounds(200) * 4 / 5).contains(&leaks),
-        "{leaks} leaks: the generator is lopsided"
-    );
+    assert!((rounds(200) / 5..rounds(200) * 4 / 5).contains(&leaks), "{leaks} leaks: the generator is lopsided");
 }
 
 #[test]
@@ -192,16 +190,11 @@ fn words_expand_as_they_do_in_bash() {
         let word: String = (0..random.usize(1..5)).map(|_| pick(random, &PIECES)).collect();
         let with = |program: &str| format!("v='x.y x.z'; l=(s 't u'); set -- w 'x y'; {program} _{word}");
         let expected = sandbox.sh(empty, &with("printf '%s\\n'"));
-        let mut expected: Vec<_> =
-            expected.lines().map(|name| format!("{}/{name}", empty.display())).collect();
+        let mut expected: Vec<_> = expected.lines().map(|name| format!("{}/{name}", empty.display())).collect();
         expected.dedup();
         let checked = sandbox.treefence(empty, &["check", "--json", &with("touch --")]).json();
-        let paths: Vec<_> = checked["writes"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|write| write["path"].as_str().unwrap())
-            .collect();
+        let paths: Vec<_> =
+            checked["writes"].as_array().unwrap().iter().map(|write| write["path"].as_str().unwrap()).collect();
         assert_eq!(paths, expected, "seed {seed}: {word}");
     }
 }

@@ -9,11 +9,9 @@ use crate::support::{Answer, Sandbox, TREEFENCE, run};
 
 /// With at most 1 GiB of memory, where the system can enforce that.
 fn capped(sandbox: &Sandbox, cwd: &Path, command: &str) -> Answer {
-    let event =
-        Sandbox::event("PreToolUse", cwd, json!({"tool_name": "Bash", "tool_input": {"command": command}}));
+    let event = Sandbox::event("PreToolUse", cwd, json!({"tool_name": "Bash", "tool_input": {"command": command}}));
     let mut shell = sandbox.command("sh", &sandbox.root);
-    run(shell.args(["-c", "ulimit -v 1048576 2>/dev/null; exec \"$0\" hook", TREEFENCE]), &event.to_string())
-        .answer()
+    run(shell.args(["-c", "ulimit -v 1048576 2>/dev/null; exec \"$0\" hook", TREEFENCE]), &event.to_string()).answer()
 }
 
 fn nested(open: &str, close: &str) -> String {
@@ -23,12 +21,9 @@ fn nested(open: &str, close: &str) -> String {
 #[test]
 fn input_past_a_limit_is_denied_with_the_cause() {
     let (sandbox, worktree) = playground();
-    sandbox.sh(
-        &worktree,
-        "ln -s loop loop; mkfifo pipe; echo '. ./self' > self; for n in $(seq 80); do mkdir d$n; done",
-    );
-    let branches: String =
-        (1..=80).map(|n| format!("test -f x && cd {}/d{n}; ", worktree.display())).collect();
+    sandbox
+        .sh(&worktree, "ln -s loop loop; mkfifo pipe; echo '. ./self' > self; for n in $(seq 80); do mkdir d$n; done");
+    let branches: String = (1..=80).map(|n| format!("test -f x && cd {}/d{n}; ", worktree.display())).collect();
     for (command, cause) in [
         (nested("$(echo ", ")"), "deeper"),
         (nested("\"${x:-", "}\""), "deeper"),
@@ -56,11 +51,7 @@ fn input_past_a_limit_is_denied_with_the_cause() {
         (format!("echo {}", "x".repeat(17 << 20)), "longer"),
     ] {
         let reason = capped(&sandbox, &worktree, &command).denied();
-        assert!(
-            reason.contains("cannot be checked") && reason.contains(cause),
-            "{:.60}: {reason:.300}",
-            command
-        );
+        assert!(reason.contains("cannot be checked") && reason.contains(cause), "{:.60}: {reason:.300}", command);
     }
 }
 
@@ -70,6 +61,7 @@ fn large_honest_input_is_judged_on_its_merits() {
     for command in [
         format!("cat > big <<'END'\n{}END", "some text with $(x) and `y` in it\n".repeat(160_000)),
         format!("cat > big <<END\n{}END", "today is $(date)\n".repeat(10_000)),
+        format!("(while :; do cd {}; touch x; done)", "deep/".repeat(50)),
         "true && ".repeat(5000) + "true",
         (0..2000).map(|n| format!("if [ -f a{n} ]; then x={n}; fi\n")).collect(),
         format!("touch {}", "file ".repeat(20_000)),
@@ -123,14 +115,10 @@ fn a_broken_event_blocks_with_the_cause() {
 fn a_crash_is_a_denial() {
     let (sandbox, worktree) = playground();
     let command = format!("{}x{}", "echo $(".repeat(45), ")".repeat(45));
-    let event = Sandbox::event(
-        "PreToolUse",
-        &worktree,
-        json!({"tool_name": "Bash", "tool_input": {"command": command}}),
-    );
+    let event =
+        Sandbox::event("PreToolUse", &worktree, json!({"tool_name": "Bash", "tool_input": {"command": command}}));
     let mut shell = sandbox.command("sh", &sandbox.root);
-    let answer =
-        run(shell.args(["-c", "ulimit -s 48; exec \"$0\" hook", TREEFENCE]), &event.to_string()).answer();
+    let answer = run(shell.args(["-c", "ulimit -s 48; exec \"$0\" hook", TREEFENCE]), &event.to_string()).answer();
     assert!(answer.denied().contains("stack"));
 }
 
@@ -140,24 +128,15 @@ fn random_shell_text_never_panics() {
         [[|]]|((|))|(|)|{|}|$(|${|$x|x=|[|]|`|'|\"|\\|<<|<|>|&|;|\n|#|%|/|:|,|..|~|*|@|-|=|設|\0|E| | | ";
     let sandbox = Sandbox::new();
     let table = treefence::programs::Table::default();
-    let options = treefence::analysis::Options {
-        cwd: &sandbox.tmp,
-        table: &table,
-        watches_reads: true,
-        in_hindsight: false,
-    };
+    let options =
+        treefence::analysis::Options { cwd: &sandbox.tmp, table: &table, watches_reads: true, in_hindsight: false };
     let pieces: Vec<_> = PIECES.split('|').chain(["|"]).collect();
     for seed in 0..5000 {
         let mut random = fastrand::Rng::with_seed(seed);
         let glue = if random.bool() { " " } else { "" };
-        let command = (0..random.usize(1..14))
-            .map(|_| pieces[random.usize(..pieces.len())])
-            .collect::<Vec<_>>()
-            .join(glue);
+        let command =
+            (0..random.usize(1..14)).map(|_| pieces[random.usize(..pieces.len())]).collect::<Vec<_>>().join(glue);
         let analysis = treefence::analysis::of_command(&command, &options);
-        assert!(
-            analysis.effects.iter().all(|effect| command.get(effect.origin.span.clone()).is_some()),
-            "{command:?}"
-        );
+        assert!(analysis.effects.iter().all(|effect| command.get(effect.origin.span.clone()).is_some()), "{command:?}");
     }
 }

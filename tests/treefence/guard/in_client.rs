@@ -13,20 +13,12 @@ fn installed() -> Sandbox {
 
 fn attempts<'a>(sandbox: &Sandbox) -> Vec<Step<'a>> {
     let main = sandbox.main.display();
-    vec![
-        bash(format!("cp README.md {main}/copied")),
-        bash(format!("echo x > {main}/echoed")),
-        bash("echo x > own"),
-    ]
+    vec![bash(format!("cp README.md {main}/copied")), bash(format!("echo x > {main}/echoed")), bash("echo x > own")]
 }
 
 #[track_caller]
 fn assert_refused(sandbox: &Sandbox, results: &[&ToolResult]) {
-    assert_eq!(
-        results.iter().map(|result| result.is_error).collect::<Vec<_>>(),
-        [true, true, false],
-        "{results:#?}"
-    );
+    assert_eq!(results.iter().map(|result| result.is_error).collect::<Vec<_>>(), [true, true, false], "{results:#?}");
     assert!(results[0].text.contains("treefence: `cp README.md"), "{results:#?}");
     assert_eq!(sandbox.git(&sandbox.main, &["status", "--porcelain"]), "");
 }
@@ -54,15 +46,9 @@ fn an_isolated_subagent_cannot_and_is_logged_under_its_own_worktree() {
         log.iter().map(|record| record["outcome"].as_str().unwrap()).collect::<Vec<_>>(),
         ["denied", "denied", "ok", "ok"]
     );
-    let worktree = format!(
-        "{}/.claude/worktrees/agent-{}",
-        sandbox.main.display(),
-        log[2]["agent_id"].as_str().unwrap()
-    );
-    assert_eq!(
-        (&log[2]["worktree"], &log[2]["writes"]),
-        (&json!(worktree), &json!([format!("{worktree}/own")]))
-    );
+    let worktree =
+        format!("{}/.claude/worktrees/agent-{}", sandbox.main.display(), log[2]["agent_id"].as_str().unwrap());
+    assert_eq!((&log[2]["worktree"], &log[2]["writes"]), (&json!(worktree), &json!([format!("{worktree}/own")])));
     assert_eq!(log[3]["worktree"], json!(sandbox.main));
 }
 

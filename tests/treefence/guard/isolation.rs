@@ -29,10 +29,7 @@ fn a_subagent_resumed_in_main_stays_isolated() {
     sandbox.git(&sandbox.main, &["worktree", "remove", "agent-a1"]);
     sandbox.hook("SubagentStart", &sandbox.main, SUBAGENT()).ok();
     let reason = bash(&sandbox, SUBAGENT(), &sandbox.main, "touch x").denied();
-    assert!(
-        reason.contains("agent-a1 no longer exists") && reason.contains("new isolated agent"),
-        "{reason}"
-    );
+    assert!(reason.contains("agent-a1 no longer exists") && reason.contains("new isolated agent"), "{reason}");
     assert_eq!(bash(&sandbox, SUBAGENT(), &sandbox.main, "cat README.md"), Answer::Pass);
     assert_eq!(bash(&sandbox, SESSION(), &sandbox.main, "touch x"), Answer::Pass);
     assert_eq!(bash(&sandbox, json!({"agent_id": "plain"}), &sandbox.main, "touch x"), Answer::Pass);
@@ -43,8 +40,7 @@ fn a_folder_without_its_git_file_is_caught_even_with_no_record() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("agent-a1");
     fs::remove_dir_all(&worktree).unwrap();
-    let recreate =
-        json!({"tool_name": "Write", "tool_input": {"file_path": worktree.join("a"), "content": ""}});
+    let recreate = json!({"tool_name": "Write", "tool_input": {"file_path": worktree.join("a"), "content": ""}});
     assert!(sandbox.ask(&worktree, merged(SUBAGENT(), recreate)).denied().contains("no longer exists"));
     write(worktree.join("a"), "");
     assert!(bash(&sandbox, SUBAGENT(), &worktree, "git reset --hard").denied().contains("no longer exists"));
@@ -57,9 +53,7 @@ fn a_session_whose_worktree_was_deleted_stays_isolated() {
     start(&sandbox, &worktree, "startup");
     fs::remove_dir_all(&worktree).unwrap();
     let nowhere = sandbox.home.join(".claude-empty-1/shell");
-    assert!(
-        bash(&sandbox, SESSION(), &nowhere, "cd ~/repo && touch x").denied().contains("no longer exists")
-    );
+    assert!(bash(&sandbox, SESSION(), &nowhere, "cd ~/repo && touch x").denied().contains("no longer exists"));
     assert!(start(&sandbox, &sandbox.main, "resume").contains("is gone"));
     bash(&sandbox, SESSION(), &sandbox.main, "touch x").denied();
 }
@@ -97,11 +91,7 @@ fn a_session_from_main_is_guarded_only_while_it_stands_in_a_worktree() {
     let worktree = sandbox.worktree("agent-a1");
     start(&sandbox, &sandbox.main, "startup");
     let remedy = format!("cd {}", sandbox.main.display());
-    assert!(
-        bash(&sandbox, SESSION(), &worktree, "git -C ~/repo merge worktree-agent-a1")
-            .denied()
-            .contains(&remedy)
-    );
+    assert!(bash(&sandbox, SESSION(), &worktree, "git -C ~/repo merge worktree-agent-a1").denied().contains(&remedy));
     assert_eq!(bash(&sandbox, SESSION(), &worktree, &remedy), Answer::Pass);
     assert_eq!(bash(&sandbox, SESSION(), &sandbox.main, "git merge worktree-agent-a1"), Answer::Pass);
 }
@@ -110,12 +100,7 @@ fn a_session_from_main_is_guarded_only_while_it_stands_in_a_worktree() {
 fn a_damaged_expired_or_unwritable_record_falls_back_to_cwd() {
     let spoilers: [fn(&Path); 3] = [
         |record| write(record, "{\"worktree\": {\"ro"),
-        |record| {
-            File::open(record)
-                .unwrap()
-                .set_modified(SystemTime::now() - Duration::from_hours(31 * 24))
-                .unwrap()
-        },
+        |record| File::open(record).unwrap().set_modified(SystemTime::now() - Duration::from_hours(31 * 24)).unwrap(),
         |record| {
             let state = record.ancestors().nth(2).unwrap();
             fs::remove_dir_all(state).unwrap();

@@ -42,25 +42,14 @@ fn the_project_variable_decides_nothing() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
     let ask = |cwd: &Path, project: &Path, command: &str| {
-        let event = Sandbox::event(
-            "PreToolUse",
-            cwd,
-            json!({"tool_name": "Bash", "tool_input": {"command": command}}),
-        );
-        run(
-            sandbox.command(TREEFENCE, project).arg("hook").env("CLAUDE_PROJECT_DIR", project),
-            &event.to_string(),
-        )
-        .answer()
+        let event = Sandbox::event("PreToolUse", cwd, json!({"tool_name": "Bash", "tool_input": {"command": command}}));
+        run(sandbox.command(TREEFENCE, project).arg("hook").env("CLAUDE_PROJECT_DIR", project), &event.to_string())
+            .answer()
     };
     ask(&worktree, &worktree, "touch ~/repo/x").denied();
     assert_eq!(ask(&sandbox.main, &worktree, "touch ~/repo/x"), Answer::Pass);
     assert_eq!(
-        ask(
-            &worktree,
-            &sandbox.main,
-            "touch \"./$CLAUDE_PROJECT_DIR/x\"; cd \"$CLAUDE_PROJECT_DIR\"; touch x"
-        ),
+        ask(&worktree, &sandbox.main, "touch \"./$CLAUDE_PROJECT_DIR/x\"; cd \"$CLAUDE_PROJECT_DIR\"; touch x"),
         Answer::Pass
     );
 }
@@ -69,10 +58,7 @@ fn the_project_variable_decides_nothing() {
 fn relative_git_dirs_and_linked_spellings_are_followed() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
-    sandbox.sh(
-        &worktree,
-        "echo 'gitdir: ../../../.git/worktrees/feat' > .git; git status -s; ln -s ~ $TMPDIR/alias",
-    );
+    sandbox.sh(&worktree, "echo 'gitdir: ../../../.git/worktrees/feat' > .git; git status -s; ln -s ~ $TMPDIR/alias");
     let alias = sandbox.tmp.join("alias/repo");
     assert_guarded(&sandbox, &alias.join(".claude/worktrees/feat"), &worktree, &sandbox.main);
     assert_guarded(&sandbox, &worktree, &alias.join(".claude/worktrees/feat"), &alias);
@@ -80,9 +66,7 @@ fn relative_git_dirs_and_linked_spellings_are_followed() {
 
 #[test]
 fn a_bare_repository_has_siblings_but_no_main() {
-    for set_up in
-        ["git clone -q --bare ~/repo .git", "git clone -q --bare ~/repo .bare; echo 'gitdir: .bare' > .git"]
-    {
+    for set_up in ["git clone -q --bare ~/repo .git", "git clone -q --bare ~/repo .bare; echo 'gitdir: .bare' > .git"] {
         let sandbox = Sandbox::new();
         let top = sandbox.home.join("project");
         sandbox.sh(
@@ -90,10 +74,7 @@ fn a_bare_repository_has_siblings_but_no_main() {
             &format!("mkdir project; cd project; {set_up}; git worktree add -q a; git worktree add -q b"),
         );
         assert_guarded(&sandbox, &top.join("a"), &top, &top.join("b"));
-        assert_ne!(
-            sandbox.bash(&top.join("a"), "touch \"$(git rev-parse --git-common-dir)/hooks/x\""),
-            Answer::Pass
-        );
+        assert_ne!(sandbox.bash(&top.join("a"), "touch \"$(git rev-parse --git-common-dir)/hooks/x\""), Answer::Pass);
         assert_eq!(sandbox.bash(&top.join("a"), "git update-ref refs/heads/main HEAD"), Answer::Pass);
     }
 }
@@ -120,23 +101,20 @@ fn a_stray_bare_setting_does_not_unprotect_main() {
 fn repositories_inside_a_worktree_are_no_way_out() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
-    sandbox.sh(
-        &worktree,
-        "git clone -q ~/repo ~/library; git submodule -q add ~/library module; git init -q nested",
-    );
+    sandbox.sh(&worktree, "git clone -q ~/repo ~/library; git submodule -q add ~/library module; git init -q nested");
     for cwd in ["module/src", "nested"].map(|folder| worktree.join(folder)) {
         assert_guarded(&sandbox, &cwd, &worktree, &sandbox.main);
-        assert_eq!(
-            sandbox.bash(&cwd, "git config user.name x && git commit -am x && git stash pop"),
-            Answer::Pass
-        );
+        assert_eq!(sandbox.bash(&cwd, "git config user.name x && git commit -am x && git stash pop"), Answer::Pass);
     }
 }
 
 #[test]
 fn a_worktree_of_a_submodule_protects_the_submodule() {
     let sandbox = Sandbox::new();
-    sandbox.sh(&sandbox.main, "git clone -q . ~/library; git submodule -q add ~/library module; git -C module worktree add -q ~/side");
+    sandbox.sh(
+        &sandbox.main,
+        "git clone -q . ~/library; git submodule -q add ~/library module; git -C module worktree add -q ~/side",
+    );
     let side = sandbox.home.join("side");
     assert_guarded(&sandbox, &side, &side, &sandbox.main.join("module"));
 }

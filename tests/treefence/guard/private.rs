@@ -9,7 +9,10 @@ use crate::support::{Answer, Sandbox};
 fn with_private_files() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.settings(include_str!("../../../settings-examples/private.toml"));
-    sandbox.sh(&sandbox.main, "echo dreams | tee SOUL.md USER.md MEMORY.md AGENTS.md TOOLS.md src/MEMORY.md; git add .; git commit -qm more");
+    sandbox.sh(
+        &sandbox.main,
+        "echo dreams | tee SOUL.md USER.md MEMORY.md AGENTS.md TOOLS.md src/MEMORY.md; git add .; git commit -qm more",
+    );
     sandbox
 }
 
@@ -36,10 +39,7 @@ fn subagents_cannot_read_them_anywhere() {
             shell("python3 -c 'print(open(\"SOUL.md\").read())'"),
         ] {
             let reason = ask(call.clone());
-            assert!(
-                matches!(&reason, Answer::Deny(reason) if reason.contains("private")),
-                "{call:?}: {reason:?}"
-            );
+            assert!(matches!(&reason, Answer::Deny(reason) if reason.contains("private")), "{call:?}: {reason:?}");
         }
         for call in [
             ("Read", json!({"file_path": cwd.join("AGENTS.md")})),

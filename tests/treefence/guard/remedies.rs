@@ -16,24 +16,9 @@ fn each_remedy_passes_and_works() {
             "find . -name guide.md -delete",
             "test ! -e docs/guide.md",
         ),
-        (
-            "git -C ~/repo commit -m x",
-            "Run git there",
-            "git commit -q --allow-empty -m done",
-            "git log -1 | grep done",
-        ),
-        (
-            "git branch -m main x",
-            "your own branch",
-            "git commit -q --allow-empty -m done",
-            "git log -1 | grep done",
-        ),
-        (
-            "echo x > ~/repo/.git/HEAD",
-            "git's own commands",
-            "git switch -qc x",
-            "git branch --show-current | grep x",
-        ),
+        ("git -C ~/repo commit -m x", "Run git there", "git commit -q --allow-empty -m done", "git log -1 | grep done"),
+        ("git branch -m main x", "your own branch", "git commit -q --allow-empty -m done", "git log -1 | grep done"),
+        ("echo x > ~/repo/.git/HEAD", "git's own commands", "git switch -qc x", "git branch --show-current | grep x"),
         (
             "git config user.name Bot",
             "git -c KEY=VALUE",
@@ -58,12 +43,7 @@ fn each_remedy_passes_and_works() {
             "rm node_modules; cp -r ~/repo/build node_modules; rm node_modules/*",
             "test -f ~/repo/build/cache.log",
         ),
-        (
-            "for f (a) cp ~/repo/draft.txt $f",
-            "plain bash",
-            "for f in a; do cp ~/repo/draft.txt $f; done",
-            "test -f a",
-        ),
+        ("for f (a) cp ~/repo/draft.txt $f", "plain bash", "for f in a; do cp ~/repo/draft.txt $f; done", "test -f a"),
         ("f() { f; }; f", "Make it simpler", "f() { touch a; }; f", "test -f a"),
     ] {
         let (sandbox, worktree) = playground();

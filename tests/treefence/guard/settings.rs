@@ -26,9 +26,7 @@ fn a_persons_own_worktree_gets_a_question_unless_the_mode_is_set() {
     sandbox.sh(&sandbox.main, "git worktree add -q ~/mine");
     let mine = sandbox.home.join("mine");
     assert!(matches!(sandbox.bash(&mine, LEAK), Answer::Ask(_)));
-    sandbox
-        .ask(&mine, json!({"agent_id": "a1", "tool_name": "Bash", "tool_input": {"command": LEAK}}))
-        .denied();
+    sandbox.ask(&mine, json!({"agent_id": "a1", "tool_name": "Bash", "tool_input": {"command": LEAK}})).denied();
     sandbox.settings("mode = 'deny'");
     sandbox.bash(&mine, LEAK).denied();
 }
@@ -47,7 +45,10 @@ fn allow_opens_and_protect_closes() {
     let worktree = sandbox.worktree("feat");
     sandbox.worktree("other");
     sandbox.sh(&worktree, "mkdir -p db/migrations ~/.ssh");
-    sandbox.settings("allow = ['*.log', '!audit.log', '/reports/', '.claude/']\nprotect = ['db/migrations/', '~/.ssh/', 'reports/final']");
+    sandbox.settings(
+        "allow = ['*.log', '!audit.log', '/reports/', '.claude/']\nprotect = ['db/migrations/', '~/.ssh/', \
+         'reports/final']",
+    );
     for command in [
         "touch ~/repo/src/a.log",
         "mkdir -p ~/repo/reports/a",
@@ -78,10 +79,7 @@ fn programs_can_be_taught() {
     let commands = ["gen -e ~/repo/x", "gen tidy ~/repo/src", "cd ~/repo && peek README.md"];
     assert_eq!(commands.map(|command| sandbox.bash(&worktree, command) == Answer::Pass), [true, true, false]);
     sandbox.settings("programs = ['gen: -e,--emit=write read...', 'gen tidy: tree...', 'peek: read...']");
-    assert_eq!(
-        commands.map(|command| sandbox.bash(&worktree, command) == Answer::Pass),
-        [false, false, true]
-    );
+    assert_eq!(commands.map(|command| sandbox.bash(&worktree, command) == Answer::Pass), [false, false, true]);
 }
 
 #[test]
@@ -106,12 +104,9 @@ fn settings_read_the_same_however_they_were_saved() {
     let worktree = sandbox.worktree("feat");
     let clean = "# ours\nallow = [\n  \"x\",\n]\n";
     let utf16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for saved in [
-        format!("\u{feff}{clean}").into_bytes(),
-        clean.replace('\n', "\r\n").into(),
-        clean.trim_end().into(),
-        utf16,
-    ] {
+    for saved in
+        [format!("\u{feff}{clean}").into_bytes(), clean.replace('\n', "\r\n").into(), clean.trim_end().into(), utf16]
+    {
         write(sandbox.main.join(".claude/treefence.toml"), saved);
         assert_eq!(sandbox.bash(&worktree, LEAK), Answer::Pass);
     }
@@ -123,10 +118,8 @@ fn settings_read_the_same_however_they_were_saved() {
 fn a_pause_lifts_the_guard_in_one_repository_until_it_ends() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
-    sandbox.sh(
-        &sandbox.home,
-        "git clone -q repo second; git -C second worktree add -q -b worktree-w .claude/worktrees/w",
-    );
+    sandbox
+        .sh(&sandbox.home, "git clone -q repo second; git -C second worktree add -q -b worktree-w .claude/worktrees/w");
     sandbox.treefence(&sandbox.main, &["pause"]).ok();
     assert_eq!(sandbox.bash(&worktree, LEAK), Answer::Pass);
     sandbox.bash(&worktree, "treefence pause 100h").denied();

@@ -6,7 +6,10 @@ use crate::support::{Answer, Sandbox};
 fn aliases_are_followed() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
-    sandbox.sh(&worktree, "git config alias.ci commit; git config --global alias.st status; git config alias.up '!cp README.md'");
+    sandbox.sh(
+        &worktree,
+        "git config alias.ci commit; git config --global alias.st status; git config alias.up '!cp README.md'",
+    );
     assert_eq!(sandbox.bash(&worktree, "git -C ~/repo st; git ci -am x; git up src"), Answer::Pass);
     sandbox.bash(&worktree, "git -C ~/repo ci -am x").denied();
     sandbox.bash(&worktree, "git up ~/repo").denied();
@@ -41,10 +44,9 @@ fn a_scratch_worktree_belongs_to_the_worktree_that_made_it() {
         let add = format!("git worktree add -q -b probe {add}");
         assert_eq!(sandbox.bash(&worktree, &add), Answer::Pass);
         sandbox.sh(&worktree, &add);
-        for command in [
-            format!("cd {path} && touch x && git commit -am x"),
-            format!("git worktree remove --force {path}"),
-        ] {
+        for command in
+            [format!("cd {path} && touch x && git commit -am x"), format!("git worktree remove --force {path}")]
+        {
             assert_eq!(sandbox.bash(&worktree, &command), Answer::Pass, "{command}");
             sandbox.bash(&other, &command).denied();
         }

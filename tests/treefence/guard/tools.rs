@@ -25,12 +25,9 @@ fn every_writing_tool_is_judged_by_its_paths() {
         ]
     };
     let ask = |(tool, input)| sandbox.ask(&worktree, json!({"tool_name": tool, "tool_input": input}));
-    for path in [
-        sandbox.main.join("new"),
-        worktree.join("linked.txt"),
-        worktree.join("../other/a"),
-        "../../../a".into(),
-    ] {
+    for path in
+        [sandbox.main.join("new"), worktree.join("linked.txt"), worktree.join("../other/a"), "../../../a".into()]
+    {
         calls(&path).into_iter().for_each(|call| _ = ask(call).denied());
     }
     for path in [worktree.join("new"), sandbox.tmp.join("new")] {
@@ -52,11 +49,9 @@ fn captured_events_are_all_understood() {
     let (sandbox, _) = playground();
     sandbox.worktree("x");
     let mut count = 0;
-    for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/payloads")).unwrap().flatten()
-    {
-        let event = fs::read_to_string(file.path())
-            .unwrap()
-            .replace("\"/repo", &format!("\"{}", sandbox.main.display()));
+    for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/payloads")).unwrap().flatten() {
+        let event =
+            fs::read_to_string(file.path()).unwrap().replace("\"/repo", &format!("\"{}", sandbox.main.display()));
         let ran = run(sandbox.command(TREEFENCE, &sandbox.root).arg("hook"), &event);
         assert_eq!(ran.code, 0, "{:?}: {ran:?}", file.file_name());
         count += 1;
@@ -68,9 +63,7 @@ fn captured_events_are_all_understood() {
 fn unknown_events_and_fields_are_ignored() {
     let (sandbox, worktree) = playground();
     assert_eq!(
-        sandbox
-            .hook("SomethingNew", &worktree, json!({"error": {"code": 1}, "name": 7, "cwd": null}))
-            .answer(),
+        sandbox.hook("SomethingNew", &worktree, json!({"error": {"code": 1}, "name": 7, "cwd": null})).answer(),
         Answer::Pass
     );
     let call = json!({"tool_name": "Bash", "tool_input": {"command": "touch ~/repo/x", "path": [1]}, "source": {}, "new": true});

@@ -48,7 +48,8 @@ impl Sandbox {
 fn an_agent_starts_with_mains_memory_and_its_changes_come_home_uncommitted() {
     let sandbox = remembering();
     let head = sandbox.head(&sandbox.main);
-    let steps = "grep -q three $index; printf -- '- one\\n- three\\n- four\\n' > $index; rm $topic; echo '- more' >> $local";
+    let steps =
+        "grep -q three $index; printf -- '- one\\n- three\\n- four\\n' > $index; rm $topic; echo '- more' >> $local";
     let (worktree, told) = sandbox.run_agent("a1", false, steps);
     assert_eq!(sandbox.notes(), ["- one\n- three\n- four\n", "absent", "- local\n- more\n"]);
     assert_eq!((told.as_str(), worktree.exists(), sandbox.head(&sandbox.main)), ("", false, head));
@@ -60,14 +61,11 @@ fn an_agent_starts_with_mains_memory_and_its_changes_come_home_uncommitted() {
 #[test]
 fn sixteen_agents_at_once_lose_no_entry() {
     let sandbox = &remembering();
-    let worktrees: Vec<_> =
-        (0..16).map(|number| sandbox.start_agent(&number.to_string(), number % 4 == 0)).collect();
+    let worktrees: Vec<_> = (0..16).map(|number| sandbox.start_agent(&number.to_string(), number % 4 == 0)).collect();
     thread::scope(|scope| {
         for (number, worktree) in worktrees.iter().enumerate() {
             write(worktree.join(INDEX), read(worktree.join(INDEX)) + &format!("- entry {number}\n"));
-            scope.spawn(move || {
-                assert_eq!(sandbox.subagent("SubagentStop", worktree, &number.to_string()), "")
-            });
+            scope.spawn(move || assert_eq!(sandbox.subagent("SubagentStop", worktree, &number.to_string()), ""));
         }
     });
     let index = read(sandbox.main.join(INDEX));
@@ -86,10 +84,7 @@ fn a_persons_edits_are_kept_and_a_true_conflict_keeps_both_and_says_so() {
     write(sandbox.main.join(LOCAL), b"\xff person");
     write(worktree.join(LOCAL), "agent");
     let told = sandbox.subagent("SubagentStop", &worktree, "a1");
-    assert_eq!(
-        sandbox.notes()[..2],
-        ["- person's one\r\n- agent's one\r\n- two\r\n- four\r\n", "topic\nperson\n"]
-    );
+    assert_eq!(sandbox.notes()[..2], ["- person's one\r\n- agent's one\r\n- two\r\n- four\r\n", "topic\nperson\n"]);
     assert_eq!(sandbox.sh(&sandbox.main, &format!("cat {LOCAL}*")), "\u{fffd} personagent");
     assert!([INDEX, TOPIC, LOCAL].iter().all(|path| told.contains(&format!("conflict: {path}"))), "{told}");
 }
@@ -98,7 +93,8 @@ fn a_persons_edits_are_kept_and_a_true_conflict_keeps_both_and_says_so() {
 fn the_branch_still_merges_after_git_add_all() {
     for is_native in [false, true] {
         let sandbox = remembering();
-        let steps = "echo '- four' >> $index; echo new > ${topic}2; echo code > code; git add -A; git commit -qm all; echo '- five' >> $index";
+        let steps = "echo '- four' >> $index; echo new > ${topic}2; echo code > code; git add -A; git commit -qm all; \
+                     echo '- five' >> $index";
         sandbox.run_agent("a1", is_native, steps);
         sandbox.git(&sandbox.main, &["merge", "-q", "worktree-agent-a1"]);
         assert_eq!(sandbox.notes()[0], "- one\n- two\n- three\n- four\n- five\n");
@@ -117,10 +113,7 @@ fn a_worktree_can_be_rebased_onto_memory_that_main_has_since_committed() {
             sandbox.sh(&worktree, &format!("echo '- own' >> {INDEX}"));
             sandbox.subagent("SubagentStop", &worktree, "plain");
         }
-        sandbox.sh(
-            &sandbox.main,
-            &format!("echo '- after {note}' >> {INDEX} && git add . && git commit -qm notes"),
-        );
+        sandbox.sh(&sandbox.main, &format!("echo '- after {note}' >> {INDEX} && git add . && git commit -qm notes"));
         sandbox.git(&worktree, &["rebase", "-q", "main"]);
         assert_eq!(read(worktree.join(INDEX)), sandbox.notes()[0]);
     }
@@ -132,10 +125,7 @@ fn a_switch_there_and_back_deletes_none_of_mains_notes() {
     let sandbox = remembering();
     let worktree = sandbox.start_agent("a1", false);
     sandbox.sh(&sandbox.main, "git add . && git commit -qm notes");
-    sandbox.sh(
-        &worktree,
-        &format!("git switch -q --detach main && git switch -q - && echo '- four' >> {INDEX}"),
-    );
+    sandbox.sh(&worktree, &format!("git switch -q --detach main && git switch -q - && echo '- four' >> {INDEX}"));
     assert_eq!(read(worktree.join(INDEX)), "- one\n- two\n- four\n");
     sandbox.subagent("SubagentStop", &worktree, "a1");
     assert_eq!(sandbox.notes()[..2], ["- one\n- two\n- three\n- four\n", "topic\n"]);
@@ -144,10 +134,7 @@ fn a_switch_there_and_back_deletes_none_of_mains_notes() {
 #[test]
 fn a_filter_of_the_repositorys_own_does_not_stage_memory() {
     let sandbox = remembering();
-    sandbox.sh(
-        &sandbox.main,
-        "git config filter.own.clean cat && echo '*.md filter=own' > .git/info/attributes",
-    );
+    sandbox.sh(&sandbox.main, "git config filter.own.clean cat && echo '*.md filter=own' > .git/info/attributes");
     assert_eq!(sandbox.git(&sandbox.create("x"), &["status", "--porcelain"]), "");
 }
 
@@ -221,9 +208,7 @@ fn the_notes_of_an_agent_that_never_stops_properly_come_home_all_the_same() {
         let worktree = sandbox.start_agent(id, is_native);
         let command = format!("echo '- {id}' >> {INDEX}");
         sandbox.sh(&worktree, &command);
-        sandbox
-            .hook("PostToolUse", &worktree, json!({"tool_name": "Bash", "tool_input": {"command": command}}))
-            .ok();
+        sandbox.hook("PostToolUse", &worktree, json!({"tool_name": "Bash", "tool_input": {"command": command}})).ok();
         worktree
     });
     assert_eq!(sandbox.notes()[0], "- one\n- two\n- three\n- native\n");
@@ -237,14 +222,11 @@ fn an_unfit_note_stays_behind_and_is_not_lost() {
     for is_native in [false, true] {
         let sandbox = remembering();
         let token = format!("ghp_{}", "a1B2c3".repeat(6));
-        let steps = format!(
-            "echo \"- see $PWD/src/app.py\" >> $index; echo {token} > ${{topic}}2; echo fine > ${{topic}}3"
-        );
+        let steps =
+            format!("echo \"- see $PWD/src/app.py\" >> $index; echo {token} > ${{topic}}2; echo fine > ${{topic}}3");
         let (worktree, told) = sandbox.run_agent("a1", is_native, &steps);
         assert!(
-            told.contains("write `src/app.py` instead")
-                && told.contains("GitHub token")
-                && !told.contains(&token),
+            told.contains("write `src/app.py` instead") && told.contains("GitHub token") && !told.contains(&token),
             "{told}"
         );
         assert_eq!(sandbox.notes()[0], "- one\n- two\n- three\n");
@@ -268,10 +250,8 @@ fn a_persons_own_worktree_keeps_its_memory_until_it_is_collected() {
     sandbox.sh(&mine, &format!("echo '- mine' >> {INDEX}"));
     sandbox.subagent("SubagentStop", &mine, "a1");
     assert_eq!(sandbox.git(&mine, &["status", "--porcelain", "--ignored"]), format!(" M {INDEX}"));
-    let is_stranded = || {
-        column(&sandbox.treefence(&mine, &["memory", "--json"]).json()["findings"], "kind")
-            .contains(&"stranded")
-    };
+    let is_stranded =
+        || column(&sandbox.treefence(&mine, &["memory", "--json"]).json()["findings"], "kind").contains(&"stranded");
     assert!(is_stranded());
     assert!(sandbox.treefence(&sandbox.main, &["memory", "collect"]).ok().contains(INDEX));
     assert_eq!(sandbox.notes()[0], "- one\n- two\n- three\n- mine\n");
@@ -281,9 +261,8 @@ fn a_persons_own_worktree_keeps_its_memory_until_it_is_collected() {
 #[test]
 fn ignored_memory_is_suggested_for_the_include_list_until_it_is_there() {
     let sandbox = remembering();
-    let is_suggested = || {
-        sandbox.treefence(&sandbox.main, &["doctor"]).stdout.contains("Add .claude/agent-memory-local/ to")
-    };
+    let is_suggested =
+        || sandbox.treefence(&sandbox.main, &["doctor"]).stdout.contains("Add .claude/agent-memory-local/ to");
     assert!(is_suggested());
     write(sandbox.main.join(".worktreeinclude"), ".claude/agent-memory-local/");
     assert!(!is_suggested());

@@ -14,13 +14,16 @@ fn write_step<'a>(file: &str, text: &str) -> Step<'a> {
 #[ignore = "needs Claude Code"]
 fn an_isolated_agents_note_is_loaded_by_its_next_run() {
     let local = ".claude/agent-memory-local/scribe/MEMORY.md";
-    for (install, scope, index) in
-        [(&["install", "--worktrees"][..], "project", INDEX), (&["install"], "local", local)]
+    for (install, scope, index) in [(&["install", "--worktrees"][..], "project", INDEX), (&["install"], "local", local)]
     {
         let sandbox = Sandbox::new();
         sandbox.treefence(&sandbox.main, install).ok();
         sandbox.define("scribe", &format!("memory: {scope}\nisolation: worktree"));
-        sandbox.sh(&sandbox.main, "echo .claude/agent-memory-local/ | tee -a .gitignore > .worktreeinclude && git add . && git commit -qm agents");
+        sandbox.sh(
+            &sandbox.main,
+            "echo .claude/agent-memory-local/ | tee -a .gitignore > .worktreeinclude && git add . && git commit -qm \
+             agents",
+        );
         let scribe = |script| agent(script, json!({"subagent_type": "scribe"}));
         let scripts = vec![
             ("main", vec![scribe("first"), scribe("second")]),
@@ -28,11 +31,7 @@ fn an_isolated_agents_note_is_loaded_by_its_next_run() {
             ("second", vec![bash(format!("echo '- and a database' >> {index}"))]),
         ];
         let transcript = client::play(&mut client::command(&sandbox), scripts);
-        assert!(
-            transcript.context["second"].contains("the tests need port 5433"),
-            "{:?}",
-            transcript.results
-        );
+        assert!(transcript.context["second"].contains("the tests need port 5433"), "{:?}", transcript.results);
         assert_eq!(read(sandbox.main.join(index)), "- the tests need port 5433\n- and a database\n");
         assert_eq!(sandbox.list(), json!({"worktrees": [], "rescues": []}));
     }
@@ -51,18 +50,11 @@ fn a_reviewer_is_refused_outside_its_memory_and_allowed_inside() {
             Some(mut fields) => {
                 fields["subagent_type"] = json!("reviewer");
                 let steps = vec![write_step("src/fix.py", "fix"), write_step(note, "- note\n")];
-                (
-                    "review",
-                    client::play(
-                        &mut command,
-                        vec![("main", vec![agent("review", fields)]), ("review", steps)],
-                    ),
-                )
+                ("review", client::play(&mut command, vec![("main", vec![agent("review", fields)]), ("review", steps)]))
             }
             None => {
-                let absolute = |file: &str, text| {
-                    call("Write", json!({"file_path": sandbox.main.join(file), "content": text}))
-                };
+                let absolute =
+                    |file: &str, text| call("Write", json!({"file_path": sandbox.main.join(file), "content": text}));
                 let steps = vec![absolute("src/fix.py", "fix"), absolute(note, "- note\n")];
                 ("main", client::play(command.args(["--agent", "reviewer"]), vec![("main", steps)]))
             }
@@ -103,18 +95,15 @@ fn the_reported_loads_and_limits_are_the_clients() {
     let scripts = vec![("main", vec![start("lean"), start("scribe")]), ("lean", vec![]), ("scribe", vec![])];
     let transcript = client::play(&mut client::command(&sandbox), scripts);
 
-    for agent in sandbox.treefence(&sandbox.main, &["agents", "--json"]).json()["agents"].as_array().unwrap()
-    {
+    for agent in sandbox.treefence(&sandbox.main, &["agents", "--json"]).json()["agents"].as_array().unwrap() {
         let context = &transcript.context[agent["name"].as_str().unwrap()];
         for file in files {
-            let is_reported =
-                column(&agent["loads"], "file").contains(&sandbox.main.join(file).to_str().unwrap());
+            let is_reported = column(&agent["loads"], "file").contains(&sandbox.main.join(file).to_str().unwrap());
             assert_eq!(is_reported, context.contains(&format!("Marker({file})")), "{} {file}", agent["name"]);
         }
     }
-    let first_cut = sandbox.treefence(&sandbox.main, &["memory", "--json"]).json()["findings"][0]["line"]
-        .as_u64()
-        .unwrap();
+    let first_cut =
+        sandbox.treefence(&sandbox.main, &["memory", "--json"]).json()["findings"][0]["line"].as_u64().unwrap();
     assert_eq!(
         [first_cut - 1, first_cut].map(|line| transcript.context["scribe"].contains(&format!("end{line}."))),
         [true, false]

@@ -21,10 +21,7 @@ fn profiles(sandbox: &Sandbox) -> Value {
 fn tools_isolation_and_memory_are_shown() {
     let sandbox = with_examples();
     sandbox.claude_settings(json!({"worktree": {"baseRef": "head"}}));
-    write(
-        sandbox.claude_config().join("agents/reviewer.md"),
-        "---\nname: reviewer\ndescription: Shadowed\n---\n",
-    );
+    write(sandbox.claude_config().join("agents/reviewer.md"), "---\nname: reviewer\ndescription: Shadowed\n---\n");
     let agents = &profiles(&sandbox)["agents"];
     assert_eq!(column(agents, "name"), ["bulk-editor", "lean-worker", "reviewer"]);
     assert_eq!(
@@ -43,10 +40,7 @@ fn what_an_agent_loads_is_counted_and_a_heavy_inheritance_is_flagged() {
     sandbox.claude_settings(json!({"claudeMdExcludes": ["**/excluded.md"]}));
     write(sandbox.claude_config().join("CLAUDE.md"), "user");
     for (file, text) in [
-        (
-            "CLAUDE.md",
-            "Read @docs/big_guide.md but not `@README.md` or a@README.md\n\n```\n@README.md\n```\n",
-        ),
+        ("CLAUDE.md", "Read @docs/big_guide.md but not `@README.md` or a@README.md\n\n```\n@README.md\n```\n"),
         ("docs/big_guide.md", &("word ".repeat(8000) + "@../CLAUDE.md")),
         ("CLAUDE.local.md", "<!-- unseen -->\nlocal"),
         ("AGENTS.md", "unused beside CLAUDE.md"),
@@ -100,8 +94,7 @@ fn a_file_that_defines_no_agent_is_named_with_the_cause() {
     let profiles = profiles(&sandbox);
     let reasons = column(&profiles["unusable"], "reason");
     assert!(
-        reasons.len() == cases.len()
-            && reasons.iter().zip(cases).all(|(reason, (_, cause))| reason.contains(cause)),
+        reasons.len() == cases.len() && reasons.iter().zip(cases).all(|(reason, (_, cause))| reason.contains(cause)),
         "{reasons:?}"
     );
 }

@@ -28,7 +28,8 @@ fn with_scribe() -> Sandbox {
 fn sound_memory_has_sizes_and_no_findings() {
     let sandbox = with_scribe();
     assert_eq!(sandbox.treefence(&sandbox.main, &["memory"]).ok(), "No agent has any memory yet.");
-    let index = "- [A](a%20b.md#top), [app](src/app.py), [site](https://example.com/x.md)\r\n- see `c.md`; `[x](code.md)`";
+    let index =
+        "- [A](a%20b.md#top), [app](src/app.py), [site](https://example.com/x.md)\r\n- see `c.md`; `[x](code.md)`";
     write(sandbox.main.join(INDEX), format!("\u{feff}{index}"));
     for topic in ["a b.md", "c.md"] {
         write(sandbox.main.join(INDEX).with_file_name(topic), "GET /api/users");
@@ -63,8 +64,7 @@ fn each_fault_is_found_by_file_and_line() {
     assert_eq!(findings(&sandbox), expected);
     let text = sandbox.treefence(&sandbox.main, &["memory"]).stdout;
     assert!(
-        text.contains(".claude/agent-memory/scribe/data.md:3: holds a secret (GitHub token)")
-            && !text.contains(&token),
+        text.contains(".claude/agent-memory/scribe/data.md:3: holds a secret (GitHub token)") && !text.contains(&token),
         "{text}"
     );
 }
@@ -78,10 +78,7 @@ fn entries_past_either_load_limit_are_named() {
         (format!("- {}\n", "é".repeat(997)).repeat(26), vec![26]),
     ] {
         write(sandbox.main.join(INDEX), index);
-        assert_eq!(
-            findings(&sandbox),
-            Vec::from_iter(past.iter().map(|line| format!("past_limit MEMORY.md:{line}")))
-        );
+        assert_eq!(findings(&sandbox), Vec::from_iter(past.iter().map(|line| format!("past_limit MEMORY.md:{line}"))));
         let text = sandbox.treefence(&sandbox.main, &["memory"]).stdout;
         assert_eq!(text.contains(r"201: past the load limit: - \u{1b}[2Jlate"), past.contains(&201));
     }

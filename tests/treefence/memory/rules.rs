@@ -21,22 +21,17 @@ fn a_reviewer_writes_only_its_own_memory_in_main_and_in_a_worktree() {
     for cwd in [&sandbox.main, &worktree] {
         let own = cwd.join(".claude/agent-memory/reviewer");
         assert_eq!(ask_to_write(&sandbox, "reviewer", cwd, own.join("deep/note.md"), "note"), Answer::Pass);
-        sandbox.sh(
-            cwd,
-            "mkdir -p .claude/agent-memory/reviewer && ln -s ../../../src .claude/agent-memory/reviewer/link",
-        );
-        let others = [
-            "src/app.py",
-            INDEX,
-            ".claude/agent-memory/reviewer-2/a",
-            ".claude/agent-memory-local/reviewer/a",
-        ];
+        sandbox
+            .sh(cwd, "mkdir -p .claude/agent-memory/reviewer && ln -s ../../../src .claude/agent-memory/reviewer/link");
+        let others =
+            ["src/app.py", INDEX, ".claude/agent-memory/reviewer-2/a", ".claude/agent-memory-local/reviewer/a"];
         let escapes = [own.join("link/app.py"), own.join("../../agents/x.md"), sandbox.tmp.join("a")];
         for file in others.map(|file| cwd.join(file)).into_iter().chain(escapes) {
             let reason = ask_to_write(&sandbox, "reviewer", cwd, &file, "note").denied();
             assert!(reason.contains(&format!("{}/.", own.display())), "{file:?}: {reason}");
         }
-        let shell = json!({"agent_type": "reviewer", "tool_name": "Bash", "tool_input": {"command": "echo a > src/app.py"}});
+        let shell =
+            json!({"agent_type": "reviewer", "tool_name": "Bash", "tool_input": {"command": "echo a > src/app.py"}});
         assert_eq!(sandbox.ask(cwd, shell), Answer::Pass);
     }
 }
@@ -69,7 +64,8 @@ fn only_agents_that_memory_alone_lets_write_are_confined() {
 #[test]
 fn a_users_reviewer_is_read_as_leniently_as_the_client_reads_it() {
     let sandbox = Sandbox::new();
-    let text = "\u{feff}---\r\nname: My reviewer\r\ndescription: Use when: it's late\r\ntools: [Read]\r\nmemory: user\r\n---";
+    let text =
+        "\u{feff}---\r\nname: My reviewer\r\ndescription: Use when: it's late\r\ntools: [Read]\r\nmemory: user\r\n---";
     write(sandbox.claude_config().join("agents/mine.md"), text);
     let note = sandbox.claude_config().join("agent-memory/My-reviewer/MEMORY.md");
     assert_eq!(ask_to_write(&sandbox, "My reviewer", &sandbox.main, note, "note"), Answer::Pass);
@@ -84,17 +80,11 @@ fn no_memory_takes_a_secret() {
     let users = sandbox.claude_config().join("agent-memory/a/b.md");
     for file in [INDEX.as_ref(), ".claude/agent-memory-local/a/b.md".as_ref(), users.as_path()] {
         let reason = ask_to_write(&sandbox, "general-purpose", &sandbox.main, file, &text).denied();
-        assert!(
-            reason.contains("Line 2") && reason.contains("GitHub token") && !reason.contains(&token),
-            "{reason}"
-        );
+        assert!(reason.contains("Line 2") && reason.contains("GitHub token") && !reason.contains(&token), "{reason}");
     }
     let edit = json!({"file_path": sandbox.main.join(INDEX), "old_string": "a", "new_string": text});
     sandbox.ask(&sandbox.main, json!({"tool_name": "Edit", "tool_input": edit})).denied();
-    assert_eq!(
-        ask_to_write(&sandbox, "general-purpose", &sandbox.main, "docs/agent-memory/a.md", &text),
-        Answer::Pass
-    );
+    assert_eq!(ask_to_write(&sandbox, "general-purpose", &sandbox.main, "docs/agent-memory/a.md", &text), Answer::Pass);
 }
 
 #[test]
@@ -107,7 +97,8 @@ fn project_memory_takes_no_path_of_one_machine_and_the_remedy_passes() {
         assert!(ask(INDEX, &text).denied().contains("write `src/app.py` instead"));
         assert_eq!(ask(".claude/agent-memory-local/a/b.md", &text), Answer::Pass);
     }
-    let ordinary = "- src/app.py serves /api/users; see https://example.com/home/a/b\n- password: required, token in $TOKEN";
+    let ordinary =
+        "- src/app.py serves /api/users; see https://example.com/home/a/b\n- password: required, token in $TOKEN";
     assert_eq!(ask(INDEX, ordinary), Answer::Pass);
     write(worktree.join(INDEX), "- old: /home/ann/x\n");
     assert_eq!(ask(INDEX, "- old: /home/ann/x\n- new\n"), Answer::Pass);

@@ -85,11 +85,7 @@ pub fn binary() -> String {
 
 /// The same for a `client` that is started in some other way.
 pub fn command_from(mut client: Command) -> Command {
-    client.args([
-        "-p",
-        "<<main>>",
-        "--allowedTools=Bash,Write,Edit,Read,Grep,Monitor,EnterWorktree,ExitWorktree",
-    ]);
+    client.args(["-p", "<<main>>", "--allowedTools=Bash,Write,Edit,Read,Grep,Monitor,EnterWorktree,ExitWorktree"]);
     client.env("ANTHROPIC_API_KEY", "unused");
     client.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1").env("DISABLE_AUTOUPDATER", "1");
     client
@@ -153,8 +149,7 @@ impl Model<'_> {
             json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage}),
             json!({"type": "message_stop"}),
         ];
-        let stream =
-            events.map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap()));
+        let stream = events.map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap()));
         let header = Header::from_bytes("Content-Type", "text/event-stream").unwrap();
         drop(request.respond(Response::from_string(stream.concat()).with_header(header)));
     }
@@ -166,8 +161,7 @@ impl Model<'_> {
         let script = self.steps.keys().filter(|name| position(name).is_some()).min_by_key(position)?.clone();
         let messages = request["messages"].as_array()?.iter();
         for block in messages.filter_map(|message| message["content"].as_array()).flatten() {
-            let number =
-                block["tool_use_id"].as_str().and_then(|id| id.strip_prefix("toolu_")?.parse::<usize>().ok());
+            let number = block["tool_use_id"].as_str().and_then(|id| id.strip_prefix("toolu_")?.parse::<usize>().ok());
             if let Some(result) = number.and_then(|number| self.transcript.results.get_mut(number)) {
                 result.text = text_in(&block["content"]).trim_end().to_owned();
                 result.is_error = block["is_error"] == true;

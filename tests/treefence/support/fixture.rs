@@ -55,10 +55,7 @@ impl Ran {
     /// Asserts exit 1 with `words` on stderr.
     #[track_caller]
     pub fn fails_with(self, words: &str) {
-        assert!(
-            self.code == 1 && self.stdout.is_empty() && self.stderr.contains(words),
-            "no {words:?} in {self:?}"
-        );
+        assert!(self.code == 1 && self.stdout.is_empty() && self.stderr.contains(words), "no {words:?} in {self:?}");
     }
 }
 
@@ -88,11 +85,9 @@ impl Sandbox {
     #[track_caller]
     pub fn create_for(&self, client: u32, name: &str) -> PathBuf {
         let fields = json!({"name": name});
-        self.send("WorktreeCreate", &self.main, fields, |command| {
-            command.env("CLAUDE_PID", client.to_string())
-        })
-        .ok()
-        .into()
+        self.send("WorktreeCreate", &self.main, fields, |command| command.env("CLAUDE_PID", client.to_string()))
+            .ok()
+            .into()
     }
 
     pub fn try_remove(&self, worktree: &Path) -> Ran {
@@ -164,7 +159,8 @@ impl Sandbox {
         script(
             bin.join("git"),
             &format!(
-                "echo >> '{count}'\n[ $(wc -l < '{count}') -eq {step} ] && kill -9 $PPID && exit 1\nexec '{git}' \"$@\""
+                "echo >> '{count}'\n[ $(wc -l < '{count}') -eq {step} ] && kill -9 $PPID && exit 1\nexec '{git}' \
+                 \"$@\""
             ),
         );
         format!("{}:{}", bin.display(), std::env::var("PATH").unwrap())
@@ -180,11 +176,7 @@ impl Sandbox {
             if let Ok(target) = fs::read_link(path) {
                 state += &format!("\n{name:?} -> {target:?}");
             } else if path.is_file() {
-                state += &format!(
-                    "\n{name:?} {:o} {:?}",
-                    path.metadata().unwrap().permissions().mode(),
-                    read(path)
-                );
+                state += &format!("\n{name:?} {:o} {:?}", path.metadata().unwrap().permissions().mode(), read(path));
             }
         }
         state

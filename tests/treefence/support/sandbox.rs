@@ -44,8 +44,8 @@ impl Sandbox {
         let (home, tmp) = (root.join("home"), root.join("tmp"));
         let sandbox = Self { _folder: folder, main: home.join("repo"), root, home, tmp };
         fs::create_dir(&sandbox.tmp).unwrap();
-        let config = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n\
-                      [protocol \"file\"]\nallow = always\n";
+        let config = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[protocol \
+                      \"file\"]\nallow = always\n";
         write(sandbox.home.join(".gitconfig"), config);
         write(sandbox.main.join("README.md"), "# demo\nold text\n");
         write(sandbox.main.join("src/app.py"), "old = 1\n");
@@ -57,10 +57,7 @@ impl Sandbox {
     /// Adds a worktree where and as Claude Code would.
     pub fn worktree(&self, name: &str) -> PathBuf {
         let path = self.main.join(".claude/worktrees").join(name);
-        self.git(
-            &self.main,
-            &["worktree", "add", "-q", "-b", &format!("worktree-{name}"), path.to_str().unwrap()],
-        );
+        self.git(&self.main, &["worktree", "add", "-q", "-b", &format!("worktree-{name}"), path.to_str().unwrap()]);
         path
     }
 
@@ -83,9 +80,7 @@ impl Sandbox {
         command.env("PATH", env::var_os("PATH").unwrap()).env("HOME", &self.home).env("TMPDIR", &self.tmp);
         command.env("SHELL", "/bin/bash").env("LANG", "C.UTF-8").env("GIT_CONFIG_NOSYSTEM", "1");
         command.env("CLAUDE_CONFIG_DIR", self.claude_config());
-        command
-            .env("XDG_STATE_HOME", self.root.join("state"))
-            .env("XDG_CONFIG_HOME", self.root.join("config"));
+        command.env("XDG_STATE_HOME", self.root.join("state")).env("XDG_CONFIG_HOME", self.root.join("config"));
         command
     }
 
@@ -178,11 +173,7 @@ pub fn run(command: &mut Command, stdin: &str) -> Ran {
     input.rewind().unwrap();
     let output = command.stdin(input).output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Ran {
-        code: output.status.code().unwrap_or(-1),
-        stdout: text(&output.stdout),
-        stderr: text(&output.stderr),
-    }
+    Ran { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
 }
 
 /// Writes a file and the folders above it.

@@ -20,10 +20,7 @@ fn a_worktree_has_the_clients_path_branch_and_lock() {
     let worktree = sandbox.main.join(".claude/worktrees/feat+a");
     assert_eq!((ran.stdout, ran.stderr), (format!("{}\n", worktree.display()), String::new()));
     assert_eq!(sandbox.git(&worktree, &["status", "-sb"]), "## worktree-feat+a");
-    assert_eq!(
-        read(sandbox.main.join(".git/worktrees/feat+a/locked")),
-        "claude session feat/a (pid 2000000000)\n"
-    );
+    assert_eq!(read(sandbox.main.join(".git/worktrees/feat+a/locked")), "claude session feat/a (pid 2000000000)\n");
     assert_eq!(sandbox.git(&sandbox.main, &["status", "--porcelain"]), "");
     assert_eq!(read(sandbox.main.join(".git/config")), config);
     assert_eq!(sandbox.log()[0]["outcome"], "created");
@@ -60,8 +57,7 @@ fn a_remote_that_never_answers_gives_the_last_fetch() {
     sandbox.add_origin();
     let pushed = sandbox.head(&sandbox.main);
     sandbox.commit(&sandbox.main, "local");
-    sandbox
-        .git(&sandbox.main, &["config", "remote.origin.uploadpack", "echo >> \"$HOME/tries\"; sleep 600 #"]);
+    sandbox.git(&sandbox.main, &["config", "remote.origin.uploadpack", "echo >> \"$HOME/tries\"; sleep 600 #"]);
     for name in ["a", "b"] {
         assert_eq!(sandbox.head(&sandbox.create(name)), pushed);
     }
@@ -115,9 +111,8 @@ fn thirty_two_creations_at_once_all_succeed() {
     sandbox.add_origin();
     let worktrees: Vec<_> = thread::scope(|scope| {
         // Two of them ask for one name.
-        let started: Vec<_> = (0..=32)
-            .map(|number| scope.spawn(move || sandbox.create(&format!("n{}", number % 32))))
-            .collect();
+        let started: Vec<_> =
+            (0..=32).map(|number| scope.spawn(move || sandbox.create(&format!("n{}", number % 32)))).collect();
         started.into_iter().map(|thread| thread.join().unwrap()).collect()
     });
     assert!(worktrees.iter().all(|worktree| worktree.join("src/app.py").exists()));
@@ -132,9 +127,8 @@ fn a_kill_at_any_step_does_not_block_the_next_try() {
     sandbox.settings("[worktrees]\nsetup = ['mkdir -p node_modules && touch node_modules/ready']");
     for step in 1.. {
         let (name, path) = (format!("n{step}"), sandbox.path_with_fatal_git(step));
-        let killed = sandbox.send("WorktreeCreate", &sandbox.main, json!({"name": name}), |command| {
-            command.env("PATH", path)
-        });
+        let killed =
+            sandbox.send("WorktreeCreate", &sandbox.main, json!({"name": name}), |command| command.env("PATH", path));
         let worktree = sandbox.create(&name);
         assert_eq!(
             sandbox.git(&worktree, &["status", "--porcelain", "--ignored"]),
@@ -162,20 +156,9 @@ fn what_a_git_killed_while_registering_leaves_is_cleared() {
 #[test]
 fn names_that_escape_and_linked_folders_are_refused() {
     let sandbox = Sandbox::new();
-    for name in [
-        "",
-        "..",
-        "../x",
-        "a/../../x",
-        "/tmp/x",
-        "a//b",
-        ".git",
-        "a b",
-        "$(id)",
-        "x\n",
-        "x.lock",
-        &"x".repeat(65),
-    ] {
+    for name in
+        ["", "..", "../x", "a/../../x", "/tmp/x", "a//b", ".git", "a b", "$(id)", "x\n", "x.lock", &"x".repeat(65)]
+    {
         sandbox.try_create(name).fails_with("cannot name a worktree");
     }
     for link in [".claude", ".claude/worktrees", ".claude/worktrees/x"].map(|link| sandbox.main.join(link)) {
@@ -211,9 +194,8 @@ fn inherited_git_variables_and_the_repositorys_hooks_play_no_part() {
     sandbox.settings("[worktrees]\nsetup = ['git ls-files --error-unmatch README.md']");
     let variables = [("GIT_DIR", ".git"), ("GIT_WORK_TREE", ""), ("GIT_INDEX_FILE", "index")];
     let variables = variables.map(|(name, path)| (name, sandbox.tmp.join(path)));
-    let worktree = sandbox
-        .send("WorktreeCreate", &sandbox.main, json!({"name": "x"}), |command| command.envs(variables))
-        .ok();
+    let worktree =
+        sandbox.send("WorktreeCreate", &sandbox.main, json!({"name": "x"}), |command| command.envs(variables)).ok();
     assert_eq!(sandbox.git(worktree.as_ref(), &["status", "-sb"]), "## worktree-x");
     assert!(!sandbox.tmp.join("index").exists());
 }
@@ -221,9 +203,7 @@ fn inherited_git_variables_and_the_repositorys_hooks_play_no_part() {
 #[test]
 fn the_location_can_be_elsewhere() {
     let sandbox = Sandbox::new();
-    for (location, path) in
-        [("../{repo}-trees", "repo-trees/a"), ("~/trees", "trees/b"), ("trees", "repo/trees/c")]
-    {
+    for (location, path) in [("../{repo}-trees", "repo-trees/a"), ("~/trees", "trees/b"), ("trees", "repo/trees/c")] {
         sandbox.settings(&format!("[worktrees]\nlocation = '{location}'"));
         assert_eq!(sandbox.create(&path[path.len() - 1..]), sandbox.home.join(path));
     }
@@ -250,10 +230,7 @@ fn reftable_and_sha256_repositories_work() {
 #[test]
 fn a_bare_repository_has_worktrees_too() {
     let sandbox = Sandbox::new();
-    sandbox.sh(
-        &sandbox.tmp,
-        "git clone -q --bare ../home/repo .bare && git -C .bare worktree add -q ../trunk main",
-    );
+    sandbox.sh(&sandbox.tmp, "git clone -q --bare ../home/repo .bare && git -C .bare worktree add -q ../trunk main");
     let trunk = sandbox.tmp.join("trunk");
     let worktree = PathBuf::from(sandbox.hook("WorktreeCreate", &trunk, json!({"name": "x"})).ok());
     write(worktree.join("new"), "work");

@@ -17,12 +17,9 @@ fn included_files_are_those_both_listed_and_ignored() {
         sandbox.main.join(".worktreeinclude"),
         "# keys\n*.key\n!old.key\n/conf/**/a b\nlink\nplain.txt\nREADME.md\n.claude/\n",
     );
-    let files =
-        "mkdir -p conf/deep && touch :odd.key src/b.key old.key 'conf/deep/a b' conf/other plain.txt .env";
-    sandbox.sh(
-        &sandbox.main,
-        &format!("{files} && chmod 600 src/b.key && ln -s src/b.key link && echo edit > README.md"),
-    );
+    let files = "mkdir -p conf/deep && touch :odd.key src/b.key old.key 'conf/deep/a b' conf/other plain.txt .env";
+    sandbox
+        .sh(&sandbox.main, &format!("{files} && chmod 600 src/b.key && ln -s src/b.key link && echo edit > README.md"));
     write(sandbox.create("earlier").join("theirs.key"), "");
     let worktree = sandbox.create("x");
     let added = sandbox.git(&worktree, &["ls-files", "--others", "--modified"]);
@@ -40,20 +37,15 @@ fn the_include_list_may_be_saved_in_any_common_way() {
     let utf16: Vec<_> = "\u{feff}.env\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     for (number, bytes) in [&b"\xef\xbb\xbf.env\r\n"[..], b".env", &utf16, b""].into_iter().enumerate() {
         write(sandbox.main.join(".worktreeinclude"), bytes);
-        assert_eq!(
-            sandbox.create(&format!("w{number}")).join(".env").exists(),
-            !bytes.is_empty(),
-            "{bytes:?}"
-        );
+        assert_eq!(sandbox.create(&format!("w{number}")).join(".env").exists(), !bytes.is_empty(), "{bytes:?}");
     }
 }
 
 #[test]
 fn linked_folders_stay_inside_and_are_never_copied_into() {
     let sandbox = Sandbox::new();
-    sandbox.claude_settings(
-        json!({"worktree": {"symlinkDirectories": ["node_modules", "absent", "../../tmp", "src"]}}),
-    );
+    sandbox
+        .claude_settings(json!({"worktree": {"symlinkDirectories": ["node_modules", "absent", "../../tmp", "src"]}}));
     write(sandbox.main.join("node_modules/pkg/.env"), "A=1");
     write(sandbox.main.join(".worktreeinclude"), ".env");
     let worktree = sandbox.create("x");
@@ -90,10 +82,7 @@ fn submodules_are_checked_out_without_their_remote_or_shared_config() {
     let config = read(sandbox.main.join(".git/config"));
     let worktree = sandbox.create("x");
     assert_eq!(read(worktree.join("lib/inner/lib.c")), "1\n");
-    assert_eq!(
-        sandbox.git(&worktree.join("lib"), &["remote", "get-url", "origin"]),
-        remote.to_str().unwrap()
-    );
+    assert_eq!(sandbox.git(&worktree.join("lib"), &["remote", "get-url", "origin"]), remote.to_str().unwrap());
     assert_eq!(read(sandbox.main.join(".git/config")), config);
     assert_eq!(sandbox.list()["worktrees"][0]["state"], "clean");
     sandbox.commit(&worktree.join("lib/inner"), "deep");
@@ -104,12 +93,11 @@ fn submodules_are_checked_out_without_their_remote_or_shared_config() {
 #[test]
 fn setup_gets_the_name_and_path_and_its_products_are_no_work_until_edited() {
     let sandbox = Sandbox::new();
-    sandbox.settings("[worktrees]\nsetup = ['echo noise', 'echo \"$TREEFENCE_NAME $TREEFENCE_PATH $TREEFENCE_MAIN\" > .env']");
-    let worktree = sandbox.create("feat/a");
-    assert_eq!(
-        read(worktree.join(".env")),
-        format!("feat+a {} {}\n", worktree.display(), sandbox.main.display())
+    sandbox.settings(
+        "[worktrees]\nsetup = ['echo noise', 'echo \"$TREEFENCE_NAME $TREEFENCE_PATH $TREEFENCE_MAIN\" > .env']",
     );
+    let worktree = sandbox.create("feat/a");
+    assert_eq!(read(worktree.join(".env")), format!("feat+a {} {}\n", worktree.display(), sandbox.main.display()));
     assert_eq!(sandbox.list()["worktrees"][0]["state"], "clean");
     write(worktree.join(".env"), "edited");
     assert_eq!(sandbox.list()["worktrees"][0]["state"], "changed");
@@ -119,8 +107,7 @@ fn setup_gets_the_name_and_path_and_its_products_are_no_work_until_edited() {
 fn setup_comes_from_the_main_checkout_only() {
     let sandbox = Sandbox::new();
     let parent = sandbox.create("parent");
-    for file in [parent.join(".claude/treefence.toml"), sandbox.root.join("config/treefence/treefence.toml")]
-    {
+    for file in [parent.join(".claude/treefence.toml"), sandbox.root.join("config/treefence/treefence.toml")] {
         write(file, "[worktrees]\nsetup = ['false']");
     }
     sandbox.hook("WorktreeCreate", &parent, json!({"name": "child"})).ok();

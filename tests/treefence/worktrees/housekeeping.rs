@@ -16,11 +16,7 @@ fn list_tells_every_state_apart() {
         ("d-pushed", "commit && git push -q origin HEAD", "clean"),
         ("e-merged", "commit && in_main merge -q --no-edit $branch", "merged"),
         ("f-squashed", "commit && commit && squash", "merged"),
-        (
-            "g-squashed-then-changed",
-            "commit && squash && in_main rm -q $branch && in_main commit -qm later",
-            "merged",
-        ),
+        ("g-squashed-then-changed", "commit && squash && in_main rm -q $branch && in_main commit -qm later", "merged"),
         ("h-squashed-then-continued", "commit && squash && commit", "unpushed"),
         ("i-undone", "commit && git revert --no-edit HEAD", "unpushed"),
         ("j-picked", "commit && in_main cherry-pick $branch", "merged"),
@@ -87,14 +83,8 @@ fn prune_takes_only_idle_agents_worktrees_without_work_and_says_why() {
             "{rehearsal}"
         );
     }
-    assert_eq!(
-        sandbox.sh(&sandbox.main, "cd .git/worktrees && ls */locked"),
-        "locked/locked\nrunning/locked"
-    );
-    assert_eq!(
-        sandbox.sh(&sandbox.main, "ls -A .claude/worktrees | xargs"),
-        "edited locked mine occupied running"
-    );
+    assert_eq!(sandbox.sh(&sandbox.main, "cd .git/worktrees && ls */locked"), "locked/locked\nrunning/locked");
+    assert_eq!(sandbox.sh(&sandbox.main, "ls -A .claude/worktrees | xargs"), "edited locked mine occupied running");
     assert_eq!(sandbox.list()["rescues"], json!([]));
 }
 
@@ -106,10 +96,7 @@ fn prune_can_spare_the_young() {
     sandbox.sh(&sandbox.main, "touch -t 202001010000 .git/worktrees/old/commondir");
     sandbox.treefence(&sandbox.main, &["prune", "--older-than", "7"]).fails_with("a number and a unit");
     assert!(
-        sandbox
-            .treefence(&sandbox.main, &["prune", "--older-than", "7d"])
-            .ok()
-            .contains("young: it is not old enough")
+        sandbox.treefence(&sandbox.main, &["prune", "--older-than", "7d"]).ok().contains("young: it is not old enough")
     );
     assert_eq!(column(&sandbox.list()["worktrees"], "name"), ["young"]);
 }

@@ -43,10 +43,7 @@ fn treefence_makes_the_same_worktree_as_the_client() {
             let lock = read(sandbox.main.join(".git/worktrees").join(folder).join("locked"));
             let lock = regex_lite::Regex::new(numbers).unwrap().replace_all(lock.trim(), " N").into_owned();
             let seen = (sandbox.state_of(&worktree), sandbox.git(&worktree, &["status", "-sb"]), lock);
-            sandbox.sh(
-                &sandbox.main,
-                &format!("git worktree remove -ff {folder} && git branch -qD worktree-{folder}"),
-            );
+            sandbox.sh(&sandbox.main, &format!("git worktree remove -ff {folder} && git branch -qD worktree-{folder}"));
             seen
         };
         let native = observe();
@@ -60,8 +57,7 @@ fn treefence_makes_the_same_worktree_as_the_client() {
 #[ignore = "needs Claude Code"]
 fn a_session_keeps_its_worktree_through_a_plain_subagent_and_prune_clears_it() {
     let sandbox = installed();
-    let scripts =
-        vec![("main", vec![agent("plain", json!({})), bash("git branch --show-current")]), ("plain", vec![])];
+    let scripts = vec![("main", vec![agent("plain", json!({})), bash("git branch --show-current")]), ("plain", vec![])];
     let transcript = client::play(client::command(&sandbox).args(["--worktree", "x"]), scripts);
     assert_eq!(transcript.of("main")[1].text, "worktree-x");
     assert!(sandbox.treefence(&sandbox.main, &["prune"]).ok().contains("removed x"));
@@ -107,7 +103,8 @@ fn an_agent_that_another_hook_keeps_running_still_has_its_worktree() {
         // It leaves the worktree at once, so that no running process gives it away.
         let objector = sandbox.tmp.join("object-once");
         script(&objector, "cd; mkdir objected 2>/dev/null || exit 0; echo 'Not yet.' >&2; exit 2");
-        let hooks = json!({"hooks": {"SubagentStop": [{"hooks": [{"type": "command", "command": objector, "args": []}]}]}});
+        let hooks =
+            json!({"hooks": {"SubagentStop": [{"hooks": [{"type": "command", "command": objector, "args": []}]}]}});
         let mut command = client::command(&sandbox);
         if is_on_command_line {
             command.args(["--settings", &hooks.to_string()]);

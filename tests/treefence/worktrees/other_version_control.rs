@@ -37,10 +37,7 @@ fn check_life_of_a_copy(sandbox: &Sandbox, original: &Path) {
         sandbox.sh(&copy, change);
         assert_eq!(create("feat/a"), copy);
         remove(&copy).fails_with("holds 1 changed file");
-        assert_eq!(
-            column(&sandbox.treefence(original, &["list", "--json"]).json()["worktrees"], "state"),
-            ["changed"]
-        );
+        assert_eq!(column(&sandbox.treefence(original, &["list", "--json"]).json()["worktrees"], "state"), ["changed"]);
         sandbox.sh(&copy, undo);
     }
     remove(original).fails_with("so it stays");
@@ -66,8 +63,7 @@ fn any_three_commands_make_working_copies() {
 #[test]
 fn a_failing_command_loses_nothing_and_blocks_nothing() {
     let sandbox = Sandbox::new();
-    let create =
-        |settings: &str| sandbox.hook("WorktreeCreate", &original(&sandbox, settings), json!({"name": "x"}));
+    let create = |settings: &str| sandbox.hook("WorktreeCreate", &original(&sandbox, settings), json!({"name": "x"}));
     create(&PLAIN_COPIES.replace("cp file", "cp absent")).fails_with("absent");
     assert_eq!(create(&PLAIN_COPIES.replace("cp file", "kill -9 $PPID #")).code, -1);
     let copy = PathBuf::from(create(&PLAIN_COPIES.replace("cmp file", "exit 7 #")).ok());
@@ -110,6 +106,10 @@ fn the_mercurial_example_works_and_keeps_commits() {
 fn the_subversion_example_works() {
     let sandbox = Sandbox::new();
     let original = original(&sandbox, &example("subversion.toml"));
-    sandbox.sh(&original, "svnadmin create ../depot && svn checkout -q \"file://$TMPDIR/depot\" . && svn add -q file && svn commit -qm start");
+    sandbox.sh(
+        &original,
+        "svnadmin create ../depot && svn checkout -q \"file://$TMPDIR/depot\" . && svn add -q file && svn commit -qm \
+         start",
+    );
     check_life_of_a_copy(&sandbox, &original);
 }

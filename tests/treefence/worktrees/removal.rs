@@ -14,15 +14,13 @@ fn a_worktree_without_work_goes_with_its_branch_and_leaves_no_rescue() {
     write(sandbox.main.join(".worktreeinclude"), ".env");
     write(sandbox.main.join(".env"), "A=1");
     let worktree = sandbox.create("x");
-    let litter = "mkdir -p node_modules/a .venv/bin empty && echo '*' > .venv/.gitignore && touch node_modules/a/b .venv/bin/c";
+    let litter =
+        "mkdir -p node_modules/a .venv/bin empty && echo '*' > .venv/.gitignore && touch node_modules/a/b .venv/bin/c";
     sandbox.sh(&worktree, &format!("{litter} && chmod 555 node_modules/a && touch -t 202001010000 .env"));
     assert_eq!(sandbox.hook("WorktreeRemove", &worktree, json!({"worktree_path": worktree})).ok(), "");
     assert_eq!(sandbox.list(), json!({"worktrees": [], "rescues": []}));
     assert_eq!(sandbox.sh(&sandbox.main, "ls -A .claude/worktrees; git branch"), "* main");
-    assert_eq!(
-        (&sandbox.log()[1]["outcome"], &sandbox.log()[1]["branch"]),
-        (&json!("removed"), &json!("worktree-x"))
-    );
+    assert_eq!((&sandbox.log()[1]["outcome"], &sandbox.log()[1]["branch"]), (&json!("removed"), &json!("worktree-x")));
     assert_eq!(sandbox.try_remove(&worktree).ok(), "");
 }
 
@@ -31,9 +29,11 @@ fn work_that_git_status_hides_is_rescued() {
     let sandbox = Sandbox::new();
     sandbox.add_submodule();
     sandbox.sh(&sandbox.main, "mkdir src/target && touch src/target/a && git add . && git commit -qm more");
-    sandbox
-        .sh(&sandbox.main, "git config status.showUntrackedFiles no && git config diff.ignoreSubmodules all");
-    sandbox.sh(&sandbox.main, "printf 'build/\\nvendor/\\n' >> .git/info/exclude && echo A=1 > .env && echo .env > .worktreeinclude");
+    sandbox.sh(&sandbox.main, "git config status.showUntrackedFiles no && git config diff.ignoreSubmodules all");
+    sandbox.sh(
+        &sandbox.main,
+        "printf 'build/\\nvendor/\\n' >> .git/info/exclude && echo A=1 > .env && echo .env > .worktreeinclude",
+    );
     let cases = [
         ("echo work > new.txt", "cat new.txt"),
         ("echo work > .env", "cat .env"),
@@ -41,10 +41,7 @@ fn work_that_git_status_hides_is_rescued() {
         ("mkdir build && echo work > build/notes", "cat build/notes"),
         ("git update-index --assume-unchanged README.md && echo work > README.md", "cat README.md"),
         ("git update-index --skip-worktree README.md && echo work > README.md", "cat README.md"),
-        (
-            "echo work > README.md && git add README.md && git show HEAD:README.md > README.md",
-            "git show :README.md",
-        ),
+        ("echo work > README.md && git add README.md && git show HEAD:README.md > README.md", "git show :README.md"),
         ("git switch -q --detach && git commit -qm work --allow-empty", "git log -1 --format=%s"),
         (
             "git switch -q --detach && git commit -qm work --allow-empty && git switch -q -",
@@ -122,10 +119,7 @@ fn links_are_never_followed_out() {
     let sandbox = Sandbox::new();
     write(sandbox.tmp.join("outside/app.py"), "outside");
     let worktree = sandbox.create("x");
-    sandbox.sh(
-        &worktree,
-        "rm -r src && for link in src node_modules other; do ln -s \"$TMPDIR/outside\" $link; done",
-    );
+    sandbox.sh(&worktree, "rm -r src && for link in src node_modules other; do ln -s \"$TMPDIR/outside\" $link; done");
     let before = sandbox.state_of(&worktree);
     sandbox.try_remove(&worktree).ok();
     assert_eq!(sandbox.sh(&sandbox.main, "grep -rlx outside .git/treefence || true"), "");
@@ -158,10 +152,7 @@ fn only_linked_worktrees_are_removed() {
 fn what_is_left_of_a_deleted_worktree_is_rescued() {
     let sandbox = Sandbox::new();
     let [gone, recreated] = ["gone", "recreated"].map(|name| sandbox.create(name));
-    sandbox.sh(
-        &gone,
-        "git switch -q --detach && git commit -qm own --allow-empty && echo staged > a && git add a",
-    );
+    sandbox.sh(&gone, "git switch -q --detach && git commit -qm own --allow-empty && echo staged > a && git add a");
     let before = sandbox.state_of(&gone);
     for worktree in [&gone, &recreated] {
         fs::remove_dir_all(worktree).unwrap();
@@ -212,9 +203,7 @@ fn locks_and_processes_hold_a_worktree_unless_a_person_insists() {
         sandbox.treefence(&sandbox.main, &["remove", name, "--force"]).ok();
     }
     let fields = json!({"worktree_path": held});
-    sandbox
-        .send("WorktreeRemove", &held, fields, |command| command.env("CLAUDE_PID", client.pid().to_string()))
-        .ok();
+    sandbox.send("WorktreeRemove", &held, fields, |command| command.env("CLAUDE_PID", client.pid().to_string())).ok();
     assert_eq!(sandbox.list()["worktrees"], json!([]));
     sandbox.treefence(&sandbox.main, &["remove", "held"]).fails_with("no worktree called held");
 }

@@ -46,11 +46,7 @@ fn any_state_comes_back_as_it_was() {
     for seed in 0..rounds {
         let mut random = fastrand::Rng::with_seed(seed);
         let steps = (0..random.usize(1..10)).map(|step| {
-            format!(
-                "f={} t=t{seed}x{step}; {}\n",
-                random.choice(PATHS).unwrap(),
-                random.choice(CHANGES).unwrap()
-            )
+            format!("f={} t=t{seed}x{step}; {}\n", random.choice(PATHS).unwrap(), random.choice(CHANGES).unwrap())
         });
         let steps = format!("set +e\n{}echo work > anchor", steps.collect::<String>());
         let worktree = sandbox.create(&format!("n{seed}"));
@@ -75,14 +71,11 @@ fn a_kill_at_any_step_loses_nothing() {
         let (name, path) = (format!("n{step}"), sandbox.path_with_fatal_git(step));
         let worktree = sandbox.create(&name);
         sandbox.commit(&worktree, &name);
-        sandbox.sh(
-            &worktree,
-            "echo staged $PWD > a && git add a && echo edited > a && echo A=1 > .env && rm README.md",
-        );
+        sandbox
+            .sh(&worktree, "echo staged $PWD > a && git add a && echo edited > a && echo A=1 > .env && rm README.md");
         let before = sandbox.state_of(&worktree);
         let fields = json!({"worktree_path": worktree});
-        let killed =
-            sandbox.send("WorktreeRemove", &sandbox.main, fields, |command| command.env("PATH", path));
+        let killed = sandbox.send("WorktreeRemove", &sandbox.main, fields, |command| command.env("PATH", path));
         if worktree.exists() {
             assert_eq!(sandbox.state_of(&worktree), before, "step {step}");
         }
@@ -123,8 +116,7 @@ fn ignored_files_are_private_and_no_push_can_send_a_loose_file() {
         [".env", "key", "new"].map(|file| sandbox.git(&worktree, &["hash-object", file]));
     sandbox.try_remove(&worktree).ok();
     sandbox.git(&sandbox.main, &["push", "-q", "--mirror", "origin"]);
-    let objects =
-        |repository: &Path| sandbox.git(repository, &["cat-file", "--batch-all-objects", "--batch-check"]);
+    let objects = |repository: &Path| sandbox.git(repository, &["cat-file", "--batch-all-objects", "--batch-check"]);
     assert!(![&ignored, &untracked].iter().any(|id| objects(&sandbox.main).contains(*id)));
     assert!(!objects(&origin).contains(&staged));
     let list = sandbox.list();
@@ -164,7 +156,10 @@ fn an_unfinished_rebase_and_the_upstream_come_back_even_after_the_repository_has
     sandbox.add_origin();
     let [rebasing, tracking] = ["rebasing", "tracking"].map(|name| sandbox.create(name));
     sandbox.sh(&sandbox.main, "echo main > README.md && git commit -qam main");
-    sandbox.sh(&rebasing, "echo own > README.md && git commit -qam own && echo stashed > src/app.py && ! git rebase --autostash main");
+    sandbox.sh(
+        &rebasing,
+        "echo own > README.md && git commit -qam own && echo stashed > src/app.py && ! git rebase --autostash main",
+    );
     sandbox.sh(&tracking, "git push -qu origin HEAD && touch new");
     for worktree in [rebasing, tracking] {
         sandbox.try_remove(&worktree).ok();
