@@ -10,7 +10,8 @@ pub const EXPANDED_BYTES: usize = 64 << 20;
 pub const BRACE_WORDS: usize = 100_000;
 /// A longer run of numbers than this is refused; a shorter one is sampled.
 pub const SEQUENCE_LENGTH: u64 = 10_000_000;
-pub const DIRECTORIES: usize = 64;
+/// Of the working directory, or of one variable.
+pub const POSSIBILITIES: usize = 64;
 
 /// A script on disk that is larger or takes longer counts as a program that cannot be read. `./configure` is no fault.
 pub const SCRIPT_BYTES: u64 = 128 << 10;
@@ -38,7 +39,7 @@ impl fmt::Display for Exceeded {
             Self::Expansion => write!(f, "its words expand past the limit of {} MiB", EXPANDED_BYTES >> 20),
             Self::Braces => write!(f, "its braces expand past the limit of {BRACE_WORDS} words"),
             Self::Branches => {
-                write!(f, "its branches pass the limit of {DIRECTORIES} possible working directories")
+                write!(f, "its branches pass the limit of {POSSIBILITIES} possible places")
             }
             Self::Links(path) => write!(f, "{path} is a loop of symbolic links, or past the limit of 40"),
             Self::NotAFile(path) => write!(f, "the script {path} is a FIFO or a device, not a regular file"),

@@ -17,9 +17,9 @@ pub fn show(text: &str) -> String {
     text.replace(UNKNOWN, "…")
 }
 
-/// `path` with all but its start unknown, if it is very long. The start says whose it is, and the rest only costs time.
+/// `path` with all but its start unknown, if it is too long to open. The start says whose it is.
 pub fn bounded(path: &str) -> Cow<'_, str> {
-    const LONGEST: usize = 1024;
+    const LONGEST: usize = 4096;
     if path.len() <= LONGEST {
         path.into()
     } else {

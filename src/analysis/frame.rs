@@ -39,7 +39,7 @@ const SET_BY_SHELL: [&str; 22] = [
 ];
 
 /// Of a substitution's possible lines, this many are tried.
-const MOST_OUTPUTS: usize = 32;
+const MOST_OUTPUTS: usize = 200;
 
 pub struct Frame<'w, 'a> {
     pub walker: &'w mut Walker<'a>,
@@ -133,8 +133,11 @@ impl Scope for Frame<'_, '_> {
             }
             _ => {}
         }
-        let values = self.state.binding(name).values;
-        match &values[self.walker.choose(values.len())] {
+        let binding = self.state.binding(name);
+        if binding.is_overfull() {
+            self.exceed(Exceeded::Branches);
+        }
+        match &binding.values[self.walker.choose(binding.values.len())] {
             Value::Unset if name == "0" => Value::Text("bash".into()),
             Value::Unset if SET_BY_SHELL.contains(&name) => Value::unknown(),
             value => value.clone(),

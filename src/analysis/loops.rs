@@ -40,7 +40,7 @@ impl Walker<'_> {
         let mut current = Some(state);
         let mut left = None;
         let mut open_rounds = 0;
-        for round in 0..MOST_ROUNDS {
+        for round in 1.. {
             let Some(state) = current.take() else { break };
             let (before, position) = (state.clone(), self.input.position());
             let mut answer = condition(self, state);
@@ -49,8 +49,10 @@ impl Walker<'_> {
             current = self.round(body, state, left.is_none(), &mut left);
             let has_read = self.input.position() != position;
             open_rounds += u32::from(left.is_some() && !has_read);
-            let is_settled = !has_read && current.as_ref().is_some_and(|state| state.is_like(&before));
-            if is_settled || open_rounds == OPEN_ROUNDS || (self.steps > 5 * THRIFTY_FROM && round > 0) {
+            let is_settled = current.as_ref().is_some_and(|state| state.is_like(&before));
+            let has_had_enough = open_rounds == OPEN_ROUNDS || round >= MOST_ROUNDS || self.steps > 5 * THRIFTY_FROM;
+            // Each new line of input may name a new place.
+            if !has_read && (is_settled || has_had_enough) {
                 break;
             }
         }

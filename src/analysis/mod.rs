@@ -3,6 +3,7 @@
 //! Where the text leaves a branch open, both sides are walked and their states are joined, so that a variable or the
 //! working directory may have several possible values. A command is then read once for each of them.
 
+mod binding;
 mod builtins;
 mod compounds;
 mod effect;

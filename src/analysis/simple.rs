@@ -2,9 +2,10 @@
 
 use std::mem;
 
+use super::binding::Binding;
 use super::flow::Flow;
 use super::frame::Frame;
-use super::state::{Binding, Function, State};
+use super::state::{Function, State};
 use super::walker::Walker;
 use super::{Action, builtins};
 use crate::partial::{UNKNOWN, base_name, is_known, join};
@@ -100,9 +101,7 @@ impl Walker<'_> {
                 path.rsplit('/').nth(1).is_none_or(|folder| matches!(folder, "bin" | "sbin" | ".bin" | "gnubin"));
             let is_described = (is_installed && programs::describe(&mut frame, table, argv))
                 || frame.run_script_file(argv)
-                || (!is_installed
-                    && frame.kind(path, true) != FileKind::File
-                    && programs::describe(&mut frame, table, argv));
+                || (!is_installed && programs::describe(&mut frame, table, argv));
             if !is_described {
                 programs::describe_unknown(&mut frame, argv);
             }

@@ -7,14 +7,12 @@ use std::rc::Rc;
 
 use rpds::RedBlackTreeMap;
 
+use super::binding::Binding;
 use crate::checkout::paths;
 use crate::partial::bounded;
 use crate::shell;
 use crate::shell::Value;
 use crate::shell::syntax::Command;
-
-/// More possible values than this are summed up as unknown.
-const MOST_VALUES: usize = 16;
 
 #[derive(Clone, Debug)]
 pub struct State {
@@ -35,13 +33,6 @@ pub struct Dir {
     /// As `pwd` prints it, and as `cd ..` reads it.
     pub logical: Rc<str>,
     pub physical: Rc<str>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Binding {
-    /// Each value that the variable may have. Never empty.
-    pub values: Rc<[Value]>,
-    pub exported: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -162,20 +153,6 @@ impl State {
             let joined = self.binding(name).joined(&other.binding(name));
             self.bind(name, joined);
         }
-    }
-}
-
-impl Binding {
-    fn joined(&self, other: &Self) -> Self {
-        let mut values = self.values.to_vec();
-        values.extend(other.values.iter().filter(|value| !self.values.contains(value)).cloned());
-        if values.len() > MOST_VALUES {
-            // Values that could be paths to somewhere else are the ones to keep.
-            values.sort_by_key(|value| !value.text().is_some_and(|text| text.starts_with(['/', '.'])));
-            values.truncate(MOST_VALUES - 1);
-            values.push(Value::unknown());
-        }
-        Self { values: values.into(), exported: self.exported || other.exported }
     }
 }
 

@@ -3,8 +3,9 @@
 use std::mem;
 use std::rc::Rc;
 
+use super::binding::Binding;
 use super::flow::{Flow, merge};
-use super::state::{Binding, State};
+use super::state::State;
 use super::streams::{self, Input, Output};
 use super::view::View;
 use super::{Action, Effect, Options, Origin};
@@ -126,7 +127,7 @@ impl<'a> Walker<'a> {
 
     /// Reads one command in each possible directory, and as often as its choices need.
     pub fn each_reading(&mut self, state: State, mut read: impl FnMut(&mut Self, State) -> Flow) -> Flow {
-        if state.cwd.len() > limits::DIRECTORIES {
+        if state.cwd.len() > limits::POSSIBILITIES {
             self.exceed(Exceeded::Branches);
         }
         let outer = self.reading;

@@ -4,9 +4,6 @@ use super::options::{Style, scan_with};
 use super::{Host, Lines, Script, unknown};
 use crate::partial::is_known;
 
-/// The first inputs of a long list say all that the rest would.
-const MOST_RUNS: usize = 1000;
-
 pub fn shell(host: &mut dyn Host, argv: &[String]) {
     let plain: Vec<String> =
         argv[1..].iter().map(|word| if word == "+o" || word == "+O" { "-o".into() } else { word.clone() }).collect();
@@ -77,7 +74,7 @@ pub fn xargs(host: &mut dyn Host, argv: &[String]) {
         None => vec![&items],
     };
     let command = if args.operands.is_empty() { vec!["echo".to_owned()] } else { args.command(0) };
-    for batch in batches.into_iter().take(MOST_RUNS) {
+    for batch in batches {
         match marker {
             Some(marker) => {
                 host.run(".", &command.iter().map(|word| word.replace(marker, &batch[0])).collect::<Vec<_>>())
@@ -100,7 +97,7 @@ pub fn parallel(host: &mut dyn Host, argv: &[String]) {
     }
     let input = host.input().text;
     let items = parts.next().map_or_else(|| input.lines().collect(), <[_]>::to_vec);
-    for item in items.into_iter().take(MOST_RUNS) {
+    for item in items {
         let item = if template == " {}" { item.into() } else { shell_words::quote(item) };
         host.run_shell(Script::Text(&template.replace("{}", &item)), &[]);
     }

@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use crate::analysis::binding::Binding;
 use crate::analysis::flow::Flow;
 use crate::analysis::frame::Frame;
-use crate::analysis::state::{Binding, ShellOptions};
+use crate::analysis::state::ShellOptions;
 use crate::partial::UNKNOWN;
 use crate::programs::options::scan;
 use crate::shell::syntax::Assignment;

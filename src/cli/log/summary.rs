@@ -39,7 +39,7 @@ pub fn print(reader: &mut Reader, bytes: u64, matcher: &Matcher, as_json: bool) 
                 let [place, agent, _] = names(record).map(String::from);
                 Tally { worktree, agent_id, agent_type, names: [place, agent], ..Tally::default() }
             });
-        // A call that was warned of or approved is logged again when it ends.
+        // A call that was warned of is logged again when it ends.
         tally.calls += u64::from(record.outcome != Outcome::Warned);
         if record.outcome.is_refusal() {
             tally.refusals += 1;

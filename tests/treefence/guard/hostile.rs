@@ -44,6 +44,7 @@ fn input_past_a_limit_is_denied_with_the_cause() {
         ((0..40).map(|n| format!("f{n}() {{ f{0}; f{0}; }}; ", n + 1)).collect::<String>() + "f0", "steps"),
         (":;".repeat(200_000), "steps"),
         (branches + "ls", "branches"),
+        ((0..99).map(|n| format!("if ./ask; then d=/{n}/x; fi; ")).collect::<String>() + "touch $d", "branches"),
         ("touch loop/x".into(), "symbolic links"),
         ("bash pipe".into(), "FIFO"),
         ("./pipe".into(), "FIFO"),
@@ -62,6 +63,7 @@ fn large_honest_input_is_judged_on_its_merits() {
         format!("cat > big <<'END'\n{}END", "some text with $(x) and `y` in it\n".repeat(160_000)),
         format!("cat > big <<END\n{}END", "today is $(date)\n".repeat(10_000)),
         format!("(while :; do cd {}; touch x; done)", "deep/".repeat(50)),
+        "for f in $PWD/f{1..30}{1..30}; do grep -q x $f && last=$f all=\"$f $all\"; done; touch $last $all".into(),
         "true && ".repeat(5000) + "true",
         (0..2000).map(|n| format!("if [ -f a{n} ]; then x={n}; fi\n")).collect(),
         format!("touch {}", "file ".repeat(20_000)),
@@ -72,6 +74,23 @@ fn large_honest_input_is_judged_on_its_merits() {
             "{command:.60}"
         );
     }
+}
+
+#[test]
+fn padding_hides_no_write() {
+    let (sandbox, worktree) = playground();
+    let names = "own\n".repeat(3000) + "../../../x";
+    let branch = |folder: &str| format!("if ./ask; then d={folder}; fi; ");
+    let elsewhere: String = (0..20).map(|n| branch(&format!("/{n}/x"))).collect();
+    for command in [
+        format!("touch {}../../../x", "./".repeat(1500)),
+        format!("xargs -n 1 touch <<END\n{names}\nEND"),
+        format!("while read -r f; do touch $f; done <<END\n{names}\nEND"),
+        format!("{elsewhere}{}{elsewhere}touch $d/x", branch("~/repo")),
+    ] {
+        assert!(sandbox.bash(&worktree, &command).denied().contains("repo/x"), "{command:.60}");
+    }
+    assert!(sandbox.bash(&worktree, &format!("{TREEFENCE} pause")).denied().contains("Only the user"));
 }
 
 #[test]
