@@ -7,6 +7,9 @@ use crate::dirs;
 use crate::settings::claude::ClaudeSettings;
 use crate::settings::{PROJECT_FILE, Settings};
 
+/// Where Mercurial, Sapling and Jujutsu keep the history that a copy shares with its original.
+const OTHER_STORES: [&str; 3] = [".hg", ".sl", ".jj"];
+
 /// Of two folders that hold a path, the deeper one decides. Where both lists have a folder, it is writable.
 #[derive(Debug)]
 pub struct Layout {
@@ -24,6 +27,7 @@ impl Layout {
         writable.extend(territory.common_dir().map(Path::to_path_buf));
         if let Some(main) = main {
             writable.extend(ClaudeSettings::load(Some(main)).shared_folders(main));
+            writable.extend(OTHER_STORES.map(|store| main.join(store)).into_iter().filter(|_| worktree.git.is_none()));
         }
         writable.extend(opened_by_allow(worktree, settings));
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use crate::support::fixture::{INDEX, column, example, read};
-use crate::support::{Sandbox, write};
+use crate::support::{Answer, Sandbox, write};
 
 const PLAIN_COPIES: &str = r#"
 [worktrees]
@@ -49,6 +49,11 @@ fn check_life_of_a_copy(sandbox: &Sandbox, original: &Path) {
     sandbox.subagent("SubagentStop", &agents, "a1");
     assert_eq!(read(original.join(INDEX)), "- old\n- new\n");
     let litter = create("litter");
+    let touch =
+        |folder: &Path| sandbox.bash(&litter, &format!("touch {}/x", shell_words::quote(folder.to_str().unwrap())));
+    touch(original).denied();
+    touch(&create("other")).denied();
+    assert_eq!(touch(&litter), Answer::Pass);
     sandbox.treefence(original, &["prune"]).ok();
     assert!(!copy.exists() && !agents.exists() && !litter.exists());
     assert_eq!(sandbox.sh(&sandbox.state(), "find copies copy-records -type f"), "");
@@ -89,14 +94,15 @@ fn the_perforce_example_is_a_valid_settings_file() {
 }
 
 #[test]
-#[ignore = "needs Mercurial"]
+#[ignore = "needs Mercurial and user namespaces"]
 fn the_mercurial_example_works_and_keeps_commits() {
     let sandbox = Sandbox::new();
     let original = original(&sandbox, &example("mercurial.toml"));
     sandbox.sh(&original, "hg init && echo '\\.o$' > .hgignore && hg commit -qAm start -u test");
     check_life_of_a_copy(&sandbox, &original);
     let copy = PathBuf::from(sandbox.hook("WorktreeCreate", &original, json!({"name": "x"})).ok());
-    sandbox.sh(&copy, "echo new > file && hg commit -qm own -u test");
+    let work = "! touch \"$0/file\" && echo new > file && hg commit -qm own -u test";
+    sandbox.treefence(&copy, &["run", "sh", "-c", work, original.to_str().unwrap()]).ok();
     sandbox.try_remove(&copy).ok();
     assert_eq!(sandbox.sh(&original, "hg cat -r tip file; cat file"), "new\nold");
 }
