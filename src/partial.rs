@@ -7,6 +7,8 @@ use std::borrow::Cow;
 
 pub const UNKNOWN: char = '\0';
 pub const UNKNOWN_TEXT: &str = "\0";
+/// What follows the folder in a path that `find` prints. It tells that path from one like `folder/$(date)`.
+pub const FOUND: &str = "\0\0";
 
 pub fn is_known(text: &str) -> bool {
     !text.contains(UNKNOWN)
@@ -14,7 +16,7 @@ pub fn is_known(text: &str) -> bool {
 
 /// `text` for a person to read.
 pub fn show(text: &str) -> String {
-    text.replace(UNKNOWN, "…")
+    text.replace(FOUND, "…").replace(UNKNOWN, "…")
 }
 
 /// `path` with all but its start unknown, if it is too long to open. The start says whose it is.

@@ -45,6 +45,8 @@ pub struct Origin {
     pub span: Span,
     /// In the script or string that `span` runs.
     pub inner: Option<(Rc<str>, Span)>,
+    /// Whether it lies on a branch that may not be taken.
+    pub is_conditional: bool,
 }
 
 impl Effect {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Action;
 use super::frame::Frame;
 use super::view::Planned;
-use crate::partial::{UNKNOWN_TEXT, dir_name, join};
+use crate::partial::{FOUND, dir_name, join};
 use crate::programs::{Access, Entry, FileKind, Host, Lines, Report, Script};
 use crate::shell::Value;
 
@@ -72,7 +72,7 @@ impl Host for Frame<'_, '_> {
         if !self.walker.searched.contains(&searched) {
             self.walker.searched.push(searched);
         }
-        join(folder, UNKNOWN_TEXT)
+        join(folder, FOUND)
     }
 
     fn access(&mut self, access: Access, path: &str) {

@@ -8,7 +8,7 @@ use super::view::Planned;
 use super::walker::Walker;
 use super::{Action, Target};
 use crate::limits::{self, Exceeded};
-use crate::partial::{UNKNOWN, UNKNOWN_TEXT, bounded, is_known, join};
+use crate::partial::{FOUND, UNKNOWN_TEXT, bounded, is_known, join};
 use crate::programs::{Access, FileKind};
 
 impl Walker<'_> {
@@ -57,7 +57,7 @@ impl Walker<'_> {
             },
         }
         let spelled: PathBuf = path_clean::clean(join(&state.dir().physical, &bounded(path)));
-        let below = resolved.split_once(UNKNOWN).map(|(folder, _)| folder);
+        let below = resolved.split_once(FOUND).map(|(folder, _)| folder);
         self.record(Action::Touch(Target {
             access,
             is_anything_below: below.is_some_and(|folder| self.searched.iter().any(|searched| searched == folder)),

@@ -152,6 +152,11 @@ impl<'a> Walker<'a> {
         flow
     }
 
+    /// A command that is read several times is itself a branch.
+    fn open_branches(&self) -> u32 {
+        self.doubt + u32::from(self.reading.count > 1)
+    }
+
     pub fn choose(&mut self, count: usize) -> usize {
         self.reading.count = self.reading.count.max(count);
         self.reading.index % count
@@ -180,14 +185,14 @@ impl<'a> Walker<'a> {
 
     /// Walks with standard output going to `output`, and returns what came.
     pub fn capture<T>(&mut self, is_used: bool, walk: impl FnOnce(&mut Self) -> T) -> (T, Lines) {
-        let fresh = is_used.then(|| Output::new(self.doubt + u32::from(self.reading.count > 1)));
+        let fresh = is_used.then(|| Output::new(self.open_branches()));
         let outer = mem::replace(&mut self.output, fresh);
         let result = walk(self);
         (result, mem::replace(&mut self.output, outer).map_or_else(Lines::unknown, Output::finish))
     }
 
     pub fn print(&mut self, lines: Lines) {
-        let doubt = self.doubt + u32::from(self.reading.count > 1);
+        let doubt = self.open_branches();
         if let Some(output) = &mut self.output {
             output.push(lines, doubt);
         }
@@ -210,8 +215,8 @@ impl<'a> Walker<'a> {
     /// Walks with effects put down to the text at `span`.
     pub fn at<T>(&mut self, span: &Span, walk: impl FnOnce(&mut Self) -> T) -> T {
         let origin = match &self.source {
-            None => Origin { span: span.clone(), inner: None },
-            Some(source) => Origin { span: self.origin.span.clone(), inner: Some((Rc::clone(source), span.clone())) },
+            None => Origin { span: span.clone(), ..Origin::default() },
+            Some(source) => Origin { inner: Some((Rc::clone(source), span.clone())), ..self.origin.clone() },
         };
         let outer = mem::replace(&mut self.origin, origin);
         let result = walk(self);
@@ -220,6 +225,7 @@ impl<'a> Walker<'a> {
     }
 
     pub fn record(&mut self, action: Action) {
-        self.effects.push(Effect { action, origin: self.origin.clone() });
+        let origin = Origin { is_conditional: self.open_branches() > 0, ..self.origin.clone() };
+        self.effects.push(Effect { action, origin });
     }
 }

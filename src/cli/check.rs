@@ -92,8 +92,7 @@ impl Check {
         let mut judge = territory.as_ref().map(|territory| Judge::new(territory, situation.settings(), analysis));
         let mut writes = Vec::new();
         for effect in &analysis.effects {
-            let cause =
-                judge.as_mut().and_then(|judge| judge.cause(&effect.action)).filter(|_| situation.isolation.is_some());
+            let cause = judge.as_mut().and_then(|judge| judge.cause(effect)).filter(|_| situation.isolation.is_some());
             let Some((action, path)) = describe(effect) else { continue };
             let place = judge.as_ref().map(|judge| judge.place(path));
             let span = &effect.origin.span;

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::{Cause, Judge};
+use crate::analysis::Origin;
 use crate::checkout::{AGENT_WORKTREES, GitDirs, Place, paths};
 use crate::programs::GitChange;
 
 impl Judge<'_> {
-    pub(super) fn git(&mut self, repository: &Path, change: &GitChange) -> Option<Cause> {
+    pub(super) fn git(&mut self, repository: &Path, change: &GitChange, origin: &Origin) -> Option<Cause> {
         let is_ours = self.territory.common_dir().is_some_and(|common| paths::same(common, repository));
         match change {
             GitChange::Checkout { root, git_dir, leaves } => {
@@ -23,6 +24,7 @@ impl Judge<'_> {
                 let (name, holder) = held.find(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name))?;
                 Some(Cause::Branch { name, holder })
             }
+            GitChange::Stash(change) if origin.is_conditional && self.stash.has_just_done(change) => None,
             GitChange::Stash(change) => {
                 let elsewhere = self.branches_elsewhere();
                 self.stash.apply(repository, change, |branch| elsewhere.iter().any(|(name, _)| name == branch))

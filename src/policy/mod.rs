@@ -99,16 +99,16 @@ impl<'a> Judge<'a> {
             return Some(Violation { cause: Cause::Limit(limit.clone()), origin: Origin::default() });
         }
         let effects = self.effects.iter();
-        let violations = effects
-            .filter_map(|effect| Some(Violation { cause: self.cause(&effect.action)?, origin: effect.origin.clone() }));
+        let violations =
+            effects.filter_map(|effect| Some(Violation { cause: self.cause(effect)?, origin: effect.origin.clone() }));
         violations.min_by_key(|violation| !matches!(violation.cause, Cause::Treefence(_)))
     }
 
     /// What is wrong with the next effect, if anything.
-    pub fn cause(&mut self, action: &Action) -> Option<Cause> {
-        match action {
+    pub fn cause(&mut self, effect: &Effect) -> Option<Cause> {
+        match &effect.action {
             Action::Touch(target) => self.touch(target),
-            Action::Report(Report::Git { repository, change }) => self.git(repository, change),
+            Action::Report(Report::Git { repository, change }) => self.git(repository, change, &effect.origin),
             Action::Report(Report::Administers) => Some(Cause::Treefence(None)),
             Action::Mention { path, problem } => self
                 .place(path)

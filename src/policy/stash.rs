@@ -16,6 +16,7 @@ pub struct Stash {
     pushes: Vec<Push>,
     /// The branch of each entry, the newest first; `None` for one that the call itself has made.
     entries: Option<Vec<Option<String>>>,
+    latest: Option<StashChange>,
     pushes_asked: usize,
     had_idle_push: bool,
     tree: Tree,
@@ -53,12 +54,18 @@ impl Stash {
         }
     }
 
+    /// The two pops of `if make; then git stash pop; else git stash pop; fi` are one.
+    pub fn has_just_done(&self, change: &StashChange) -> bool {
+        self.latest.as_ref() == Some(change)
+    }
+
     pub fn apply(
         &mut self,
         repository: &Path,
         change: &StashChange,
         is_elsewhere: impl Fn(&str) -> bool,
     ) -> Option<Cause> {
+        self.latest = Some(change.clone());
         if let StashChange::Push { root, untracked, paths } = change {
             let (root, untracked, paths) = (root.clone(), *untracked, paths.clone());
             let takes_all = paths.is_empty();

@@ -44,7 +44,7 @@ pub enum TreeAfter {
     Staged,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum StashChange {
     Push {
         root: PathBuf,
