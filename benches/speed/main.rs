@@ -10,7 +10,17 @@ mod hook;
 mod support;
 mod timing;
 
+/// A file that was just written lies in memory in large pieces, and starts faster than users will ever see it start.
+#[cfg(target_os = "linux")]
+fn forget_cached_binary() {
+    let binary = std::fs::File::open(support::TREEFENCE).unwrap();
+    binary.sync_all().unwrap();
+    rustix::fs::fadvise(&binary, 0, None, rustix::fs::Advice::DontNeed).unwrap();
+}
+
 fn main() {
+    #[cfg(target_os = "linux")]
+    forget_cached_binary();
     let groups: [(&str, fn()); 7] = [
         ("hook", hook::ordinary_calls),
         ("large", hook::large_inputs),
