@@ -1,6 +1,9 @@
 //! Brace expansion: `{a,b}` and `{1..9}`.
 
-use super::syntax::{Part, Word};
+use std::rc::Rc;
+
+use super::is_name;
+use super::syntax::{Expansion, Parameter, Part, Word};
 use crate::limits::{self, Exceeded};
 use crate::partial::UNKNOWN_TEXT;
 
@@ -57,7 +60,7 @@ fn words(pieces: &[Piece], depth: u32) -> Result<Vec<Word>, Exceeded> {
             Some(tails) if too_large(&heads, &tails) => return Err(Exceeded::Braces),
             Some(tails) => heads = heads.iter().flat_map(|head| tails.iter().map(|tail| joined(head, tail))).collect(),
             None => heads.iter_mut().for_each(|head| match piece {
-                Piece::Text(text) => head.push_bare(text),
+                Piece::Text(text) => append(head, text),
                 Piece::Part(part) => head.0.push((*part).clone()),
             }),
         }
@@ -143,9 +146,22 @@ fn joined(head: &Word, tail: &Word) -> Word {
     let mut word = head.clone();
     for part in &tail.0 {
         match part {
-            Part::Bare(text) => word.push_bare(text),
+            Part::Bare(text) => append(&mut word, text),
             other => word.0.push(other.clone()),
         }
     }
     word
+}
+
+/// Bash expands braces as text, so `$v{1,2}` is `$v1 $v2`.
+fn append(word: &mut Word, mut text: &str) {
+    if let Some(Part::Expansion { expansion, quoted: false }) = word.0.last_mut()
+        && let Expansion::Parameter(Parameter { name, is_braced: false, .. }) = &**expansion
+        && is_name(name)
+    {
+        let more;
+        (more, text) = text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len()));
+        *expansion = Rc::new(Expansion::Parameter(Parameter { name: [name, more].concat(), ..Parameter::default() }));
+    }
+    word.push_bare(text);
 }

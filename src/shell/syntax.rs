@@ -156,6 +156,7 @@ pub struct Parameter {
     pub name: String,
     pub index: Option<Word>,
     pub operator: Option<Operator>,
+    pub is_braced: bool,
 }
 
 #[derive(Debug)]

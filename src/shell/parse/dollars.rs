@@ -90,7 +90,7 @@ impl Parser<'_> {
         let name = self.parameter_name(usize::MAX).to_owned();
         let index = self.index()?;
         let operator = if self.peek() == Some(b'}') { None } else { Some(self.operator(quoted)?) };
-        self.expect("}").map(|()| Parameter { prefix, name, index, operator })
+        self.expect("}").map(|()| Parameter { prefix, name, index, operator, is_braced: true })
     }
 
     fn operator(&mut self, quoted: bool) -> Result<Operator> {
