@@ -12,6 +12,8 @@ use crate::shell::{Scope, Value};
 /// Rounds of a loop whose end is unknown. That lets one round's changes reach the next two.
 const OPEN_ROUNDS: u32 = 4;
 const MOST_ROUNDS: u32 = 1000;
+/// Rounds that end in a new folder. Each makes the paths of the next one longer, and no real tree is this deep.
+const MOST_MOVES: u32 = 40;
 /// After this many steps, loops skip what is only more of the same, so that honest nested loops stay within the limit.
 const THRIFTY_FROM: u32 = 4000;
 
@@ -39,7 +41,7 @@ impl Walker<'_> {
     pub fn while_loop(&mut self, state: State, body: &List, condition: impl Fn(&mut Self, State) -> Flow) -> Flow {
         let mut current = Some(state);
         let mut left = None;
-        let mut open_rounds = 0;
+        let (mut open_rounds, mut moves) = (0, 0);
         for round in 1.. {
             let Some(state) = current.take() else { break };
             let (before, position) = (state.clone(), self.input.position());
@@ -49,8 +51,12 @@ impl Walker<'_> {
             current = self.round(body, state, left.is_none(), &mut left);
             let has_read = self.input.position() != position;
             open_rounds += u32::from(left.is_some() && !has_read);
+            moves += u32::from(current.as_ref().is_some_and(|state| state.cwd != before.cwd));
             let is_settled = current.as_ref().is_some_and(|state| state.is_like(&before));
-            let has_had_enough = open_rounds == OPEN_ROUNDS || round >= MOST_ROUNDS || self.steps > 5 * THRIFTY_FROM;
+            let has_had_enough = open_rounds == OPEN_ROUNDS
+                || moves >= MOST_MOVES
+                || round >= MOST_ROUNDS
+                || self.steps > 5 * THRIFTY_FROM;
             // Each new line of input may name a new place.
             if !has_read && (is_settled || has_had_enough) {
                 break;

@@ -64,6 +64,7 @@ fn large_honest_input_is_judged_on_its_merits() {
         format!("cat > big <<END\n{}END", "today is $(date)\n".repeat(10_000)),
         format!("(while :; do cd {}; touch x; done)", "deep/".repeat(50)),
         "for f in $PWD/f{1..30}{1..30}; do grep -q x $f && last=$f all=\"$f $all\"; done; touch $last $all".into(),
+        "(while :; do cd a; make; done)".into(),
         "true && ".repeat(5000) + "true",
         (0..2000).map(|n| format!("if [ -f a{n} ]; then x={n}; fi\n")).collect(),
         format!("touch {}", "file ".repeat(20_000)),
