@@ -27,9 +27,7 @@ pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Reply> {
             );
         }
         // Both tools report from the place that they have moved the agent to.
-        Tool::EnterWorktree if outcome == Outcome::Ok => {
-            assignments::set(caller, situation.checkout.filter(|here| here.is_worktree()))
-        }
+        Tool::EnterWorktree if outcome == Outcome::Ok => assignments::set(caller, situation.worktree_here().cloned()),
         Tool::ExitWorktree if outcome == Outcome::Ok => assignments::set(caller, None),
         _ => {}
     }
@@ -80,7 +78,7 @@ fn after_shell(situation: &Situation, call: &Call, command: &str, background: bo
 
 /// Whether the fence kept the command out of the main checkout.
 fn was_fenced(situation: &Situation, command: &str) -> bool {
-    let Some(here) = situation.checkout.as_ref().filter(|here| here.is_worktree()) else { return false };
+    let Some(here) = situation.worktree_here() else { return false };
     let settings = situation.settings();
     let leaves_main_open = || !settings.allow.is_empty() && !launcher::layout(here, settings).closes(here.project());
     launcher::has_fenced(&situation.caller.session)

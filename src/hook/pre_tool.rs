@@ -51,7 +51,7 @@ fn prepare(situation: &Situation, call: &Call, analysis: &Analysis, verdict: &Ve
     if let Some(isolation) = &situation.isolation {
         verdict.added_worktrees.iter().for_each(|root| scratch::claim(&isolation.worktree, root));
         // The launcher goes by `cwd` alone, and would fence a strayed agent out of its own worktree.
-        let here = situation.checkout.as_ref().filter(|here| here.is_worktree());
+        let here = situation.worktree_here();
         let runs_outside = here.is_some_and(|here| {
             let is_exempt = verdict.objection.is_some()
                 || here.root != isolation.worktree.root

@@ -27,6 +27,11 @@ impl<'a> Situation<'a> {
         Ok(Self { caller, checkout, isolation, settings: OnceCell::new() })
     }
 
+    /// The worktree that `cwd` is in, which need not be the agent's own.
+    pub fn worktree_here(&self) -> Option<&Checkout> {
+        self.checkout.as_ref().filter(|here| here.is_worktree())
+    }
+
     /// The checkout that the agent's work belongs to.
     pub fn home(&self) -> Option<&Checkout> {
         self.isolation.as_ref().map(|isolation| &isolation.worktree).or(self.checkout.as_ref())
