@@ -17,14 +17,11 @@ const MOST_ENTRIES: usize = 20_000;
 pub fn changed_since(worktree: &Checkout, settings: &Settings, since: SystemTime) -> Vec<PathBuf> {
     let Some(main) = worktree.main.as_deref() else { return Vec::new() };
     let mut skipped: Vec<PathBuf> = ClaudeSettings::load(Some(main)).shared_folders(main).collect();
-    skipped.extend([main.join(AGENT_WORKTREES), worktree.root.clone()]);
+    let agents_folder = main.join(AGENT_WORKTREES);
     skipped.extend(
-        worktree
-            .worktrees()
-            .into_iter()
-            .map(|other| other.root)
-            .filter(|root| !root.starts_with(main.join(AGENT_WORKTREES))),
+        worktree.worktrees().into_iter().map(|other| other.root).filter(|root| !root.starts_with(&agents_folder)),
     );
+    skipped.extend([agents_folder, worktree.root.clone()]);
     let rebuildable = settings.worktrees.rebuildable();
     // Unlike the modification time, the change time cannot be set back, and it covers `chmod` and `mv`.
     let is_new = |metadata: &fs::Metadata| {
