@@ -31,17 +31,30 @@ fn main() {
         // The kernel maps code in blocks, so a call costs more the further its functions are scattered.
         // Not every linker reads such a script, but the default ones do.
         if var("RUSTC_LINKER").is_empty() && !var("CARGO_ENCODED_RUSTFLAGS").contains("link") {
-            println!("cargo::rustc-link-arg-bins=-T{}/src/hot.ld", var("CARGO_MANIFEST_DIR"));
+            println!(
+                "cargo::rustc-link-arg-bins=-T{}/src/hot.ld",
+                var("CARGO_MANIFEST_DIR")
+            );
         }
     }
 }
 
 fn provide_archives(folder: &Path) -> Option<()> {
     let find = |name| {
-        let found = Command::new("cc").arg(format!("-print-file-name=lib{name}.a")).output().ok()?.stdout;
+        let found = Command::new("cc")
+            .arg(format!("-print-file-name=lib{name}.a"))
+            .output()
+            .ok()?
+            .stdout;
         let path = String::from_utf8(found).ok()?;
-        path.starts_with('/').then(|| format!("\"{}\" ", path.trim()))
+        path.starts_with('/')
+            .then(|| format!("\"{}\" ", path.trim()))
     };
-    let group = format!("GROUP({})", ARCHIVES.into_iter().map(find).collect::<Option<String>>()?);
-    LIBRARIES.iter().try_for_each(|name| fs::write(folder.join(format!("lib{name}.a")), &group).ok())
+    let group = format!(
+        "GROUP({})",
+        ARCHIVES.into_iter().map(find).collect::<Option<String>>()?
+    );
+    LIBRARIES
+        .iter()
+        .try_for_each(|name| fs::write(folder.join(format!("lib{name}.a")), &group).ok())
 }

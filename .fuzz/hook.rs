@@ -18,11 +18,23 @@ const SET_UP: &str = "git init -q repo && cd repo && mkdir .claude src && echo x
 
 static MAIN: LazyLock<PathBuf> = LazyLock::new(|| {
     let home = tempfile::tempdir().unwrap().keep();
-    for name in ["HOME", "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME"] {
+    for name in [
+        "HOME",
+        "CLAUDE_CONFIG_DIR",
+        "XDG_CONFIG_HOME",
+        "XDG_STATE_HOME",
+    ] {
         // SAFETY: the fuzzer's other thread does not read the environment.
         unsafe { env::set_var(name, &home) };
     }
-    assert!(Command::new("sh").args(["-ec", SET_UP]).current_dir(&home).status().unwrap().success());
+    assert!(
+        Command::new("sh")
+            .args(["-ec", SET_UP])
+            .current_dir(&home)
+            .status()
+            .unwrap()
+            .success()
+    );
     home.join("repo")
 });
 
@@ -30,7 +42,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     // Only parsed: an event of the fuzzer's own making could ask to remove any worktree on this machine.
     _ = Event::parse(text);
     let text = text.replace("@MAIN@", MAIN.to_str().unwrap());
-    for (event, tool) in [("PreToolUse", "Bash"), ("PostToolUse", "Bash"), ("PreToolUse", "Write")] {
+    for (event, tool) in [
+        ("PreToolUse", "Bash"),
+        ("PostToolUse", "Bash"),
+        ("PreToolUse", "Write"),
+    ] {
         let event = json!({
             "hook_event_name": event,
             "cwd": MAIN.join(".claude/worktrees/feat"),

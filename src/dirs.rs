@@ -23,5 +23,7 @@ pub fn config() -> Option<PathBuf> {
 /// Where Claude Code keeps the user's settings, agents and memory.
 pub fn claude_config() -> Option<PathBuf> {
     let chosen = env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
-    chosen.map(PathBuf::from).or_else(|| Some(home()?.join(".claude")))
+    chosen
+        .map(PathBuf::from)
+        .or_else(|| Some(home()?.join(".claude")))
 }

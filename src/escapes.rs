@@ -15,8 +15,15 @@ pub fn decode(text: &str) -> String {
 /// Decodes the escape at the start of `text`, which follows a backslash, and returns what is left.
 fn decode_one<'a>(text: &'a str, bytes: &mut Vec<u8>) -> &'a str {
     let number = |digits: &'a str, radix: u32, most: usize| {
-        let length = digits.chars().take(most).take_while(|c| c.is_digit(radix)).count();
-        Some((u32::from_str_radix(&digits[..length], radix).ok()?, &digits[length..]))
+        let length = digits
+            .chars()
+            .take(most)
+            .take_while(|c| c.is_digit(radix))
+            .count();
+        Some((
+            u32::from_str_radix(&digits[..length], radix).ok()?,
+            &digits[length..],
+        ))
     };
     let simple = |byte: u8| Some((u32::from(byte), &text[1..]));
     let first = text.bytes().next();
@@ -40,7 +47,12 @@ fn decode_one<'a>(text: &'a str, bytes: &mut Vec<u8>) -> &'a str {
     match code {
         0 => bytes.push(b'\n'),
         _ if matches!(first, Some(b'u' | b'U')) => {
-            bytes.extend(char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(&mut [0; 4]).bytes());
+            bytes.extend(
+                char::from_u32(code)
+                    .unwrap_or(char::REPLACEMENT_CHARACTER)
+                    .encode_utf8(&mut [0; 4])
+                    .bytes(),
+            );
         }
         _ => bytes.push(code as u8),
     }

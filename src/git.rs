@@ -50,7 +50,9 @@ impl Git {
     pub fn at(folder: &Path) -> Self {
         let mut command = Command::new("git");
         command.arg("-C").arg(folder).stdin(Stdio::null());
-        command.env("GIT_TERMINAL_PROMPT", "0").env("GIT_OPTIONAL_LOCKS", "0");
+        command
+            .env("GIT_TERMINAL_PROMPT", "0")
+            .env("GIT_OPTIONAL_LOCKS", "0");
         clear_inherited_variables(&mut command);
         Self { command }
     }
@@ -59,13 +61,18 @@ impl Git {
     /// fence.
     pub fn hookless(folder: &Path) -> Self {
         let git = Self::at(folder).env("GIT_CONFIG_COUNT", "2");
-        let git = git.env("GIT_CONFIG_KEY_0", "core.hooksPath").env("GIT_CONFIG_VALUE_0", "/dev/null");
-        git.env("GIT_CONFIG_KEY_1", "core.fsmonitor").env("GIT_CONFIG_VALUE_1", "false")
+        let git = git
+            .env("GIT_CONFIG_KEY_0", "core.hooksPath")
+            .env("GIT_CONFIG_VALUE_0", "/dev/null");
+        git.env("GIT_CONFIG_KEY_1", "core.fsmonitor")
+            .env("GIT_CONFIG_VALUE_1", "false")
     }
 
     /// Works on exactly this checkout. Left to search, git would fall through to main when a `.git` file is gone.
     pub fn in_tree(root: &Path, git_dir: &Path) -> Self {
-        Self::hookless(root).env("GIT_DIR", git_dir).env("GIT_WORK_TREE", root)
+        Self::hookless(root)
+            .env("GIT_DIR", git_dir)
+            .env("GIT_WORK_TREE", root)
     }
 
     /// For refs, objects and the index, which outlive a checkout's folder.
@@ -116,7 +123,11 @@ impl Git {
     pub fn bytes(mut self) -> Result<Vec<u8>> {
         let output = self.output()?;
         if !output.status.success() {
-            bail!("`{}` failed: {}", self.spelled(), String::from_utf8_lossy(&output.stderr).trim());
+            bail!(
+                "`{}` failed: {}",
+                self.spelled(),
+                String::from_utf8_lossy(&output.stderr).trim()
+            );
         }
         Ok(output.stdout)
     }
@@ -133,38 +144,61 @@ impl Git {
     /// Runs a command that talks to a remote, and ends it after `limit`.
     pub fn run_within(mut self, limit: Duration) -> Result<()> {
         let mut errors = tempfile::tempfile()?;
-        self.command.stdout(Stdio::null()).stderr(errors.try_clone()?);
-        self.command.env("GIT_ASKPASS", "").env("SSH_ASKPASS_REQUIRE", "never").env("GCM_INTERACTIVE", "never");
+        self.command
+            .stdout(Stdio::null())
+            .stderr(errors.try_clone()?);
+        self.command
+            .env("GIT_ASKPASS", "")
+            .env("SSH_ASKPASS_REQUIRE", "never")
+            .env("GCM_INTERACTIVE", "never");
         // In a session of its own ssh has no terminal to prompt on, and one signal reaches all of git's helpers.
         // SAFETY: `setsid` is async-signal-safe, and the closure allocates nothing.
-        unsafe { self.command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+        unsafe {
+            self.command
+                .pre_exec(|| Ok(rustix::process::setsid().map(drop)?))
+        };
         tracing::debug!(command = ?self.command);
         let mut child = self.command.spawn().context("cannot run git")?;
         let Some(status) = child.wait_timeout(limit)? else {
             // Not KILL, so that git takes its lock files with it.
             rustix::process::kill_process_group(Pid::from_child(&child), Signal::TERM)?;
             child.wait_timeout(Duration::from_secs(1))?;
-            bail!("`{}` took more than {} seconds", self.spelled(), limit.as_secs());
+            bail!(
+                "`{}` took more than {} seconds",
+                self.spelled(),
+                limit.as_secs()
+            );
         };
         if !status.success() {
             errors.rewind()?;
-            bail!("`{}` failed: {}", self.spelled(), std::io::read_to_string(errors)?.trim());
+            bail!(
+                "`{}` failed: {}",
+                self.spelled(),
+                std::io::read_to_string(errors)?.trim()
+            );
         }
         Ok(())
     }
 
     /// Like [`Self::bytes`], without the final newline.
     pub fn text(self) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.bytes()?).trim_end_matches('\n').to_owned())
+        Ok(String::from_utf8_lossy(&self.bytes()?)
+            .trim_end_matches('\n')
+            .to_owned())
     }
 
     /// The object that `revision` names, if it names one.
     pub fn object(self, revision: &str) -> Option<String> {
-        self.args(["rev-parse", "--quiet", "--verify", revision]).text().ok()
+        self.args(["rev-parse", "--quiet", "--verify", revision])
+            .text()
+            .ok()
     }
 
     fn spelled(&self) -> String {
-        format!("git {}", shell_words::join(self.command.get_args().skip(2).map(OsStr::to_string_lossy)))
+        format!(
+            "git {}",
+            shell_words::join(self.command.get_args().skip(2).map(OsStr::to_string_lossy))
+        )
     }
 }
 
@@ -177,7 +211,9 @@ pub fn clear_inherited_variables(command: &mut Command) {
 
 /// The records of `-z` output.
 pub fn records(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    bytes.split(|byte| *byte == 0).filter(|record| !record.is_empty())
+    bytes
+        .split(|byte| *byte == 0)
+        .filter(|record| !record.is_empty())
 }
 
 pub fn path_from(bytes: &[u8]) -> PathBuf {
@@ -186,12 +222,17 @@ pub fn path_from(bytes: &[u8]) -> PathBuf {
 
 /// The opposite of [`records`].
 pub fn join_paths(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<u8> {
-    paths.into_iter().flat_map(|path| [path.as_ref().as_os_str().as_bytes(), b"\0"].concat()).collect()
+    paths
+        .into_iter()
+        .flat_map(|path| [path.as_ref().as_os_str().as_bytes(), b"\0"].concat())
+        .collect()
 }
 
 /// Whether git ignores `relative` in the checkout at `root`.
 pub fn ignores(root: &Path, relative: &str) -> bool {
-    Git::at(root).args(["check-ignore", "-q", "--", relative]).succeeds()
+    Git::at(root)
+        .args(["check-ignore", "-q", "--", relative])
+        .succeeds()
 }
 
 /// Makes git ignore `relative` in every checkout of the repository, without touching a tracked file.
@@ -202,7 +243,10 @@ pub fn exclude(root: &Path, common_dir: &Path, relative: &str) -> Result<()> {
     let path = common_dir.join("info/exclude");
     let mut patterns = files::optional(fs::read(&path))?.unwrap_or_default();
     let line = format!("/{relative}");
-    if patterns.split(|byte| *byte == b'\n').any(|known| known == line.as_bytes()) {
+    if patterns
+        .split(|byte| *byte == b'\n')
+        .any(|known| known == line.as_bytes())
+    {
         return Ok(());
     }
     if !patterns.is_empty() && !patterns.ends_with(b"\n") {

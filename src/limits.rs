@@ -33,16 +33,36 @@ pub enum Exceeded {
 impl fmt::Display for Exceeded {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Size => write!(f, "it is longer than the limit of {} MiB", COMMAND_BYTES >> 20),
-            Self::Nesting => write!(f, "it nests or recurses deeper than the limit of {NESTING} levels"),
+            Self::Size => write!(
+                f,
+                "it is longer than the limit of {} MiB",
+                COMMAND_BYTES >> 20
+            ),
+            Self::Nesting => write!(
+                f,
+                "it nests or recurses deeper than the limit of {NESTING} levels"
+            ),
             Self::Steps => write!(f, "it takes more than the limit of {STEPS} steps to follow"),
-            Self::Expansion => write!(f, "its words expand past the limit of {} MiB", EXPANDED_BYTES >> 20),
+            Self::Expansion => write!(
+                f,
+                "its words expand past the limit of {} MiB",
+                EXPANDED_BYTES >> 20
+            ),
             Self::Braces => write!(f, "its braces expand past the limit of {BRACE_WORDS} words"),
             Self::Branches => {
-                write!(f, "its branches pass the limit of {POSSIBILITIES} possible places")
+                write!(
+                    f,
+                    "its branches pass the limit of {POSSIBILITIES} possible places"
+                )
             }
-            Self::Links(path) => write!(f, "{path} is a loop of symbolic links, or past the limit of 40"),
-            Self::NotAFile(path) => write!(f, "the script {path} is a FIFO or a device, not a regular file"),
+            Self::Links(path) => write!(
+                f,
+                "{path} is a loop of symbolic links, or past the limit of 40"
+            ),
+            Self::NotAFile(path) => write!(
+                f,
+                "the script {path} is a FIFO or a device, not a regular file"
+            ),
         }
     }
 }

@@ -25,7 +25,9 @@ pub fn bounded(path: &str) -> Cow<'_, str> {
     if path.len() <= LONGEST {
         path.into()
     } else {
-        [&path[..path.floor_char_boundary(LONGEST)], UNKNOWN_TEXT].concat().into()
+        [&path[..path.floor_char_boundary(LONGEST)], UNKNOWN_TEXT]
+            .concat()
+            .into()
     }
 }
 
@@ -41,16 +43,26 @@ pub fn join(folder: &str, path: &str) -> String {
 /// What `basename` prints.
 pub fn base_name(path: &str) -> &str {
     let trimmed = path.trim_end_matches('/');
-    if trimmed.is_empty() { path.get(..1).unwrap_or("") } else { trimmed.rsplit('/').next().unwrap_or(trimmed) }
+    if trimmed.is_empty() {
+        path.get(..1).unwrap_or("")
+    } else {
+        trimmed.rsplit('/').next().unwrap_or(trimmed)
+    }
 }
 
 /// What `dirname` prints. An unknown last part may hold slashes, so it stays.
 pub fn dir_name(path: &str) -> &str {
     let trimmed = path.trim_end_matches('/');
-    if let Some(at) = trimmed.rfind(UNKNOWN).filter(|at| !trimmed[*at..].contains('/')) {
+    if let Some(at) = trimmed
+        .rfind(UNKNOWN)
+        .filter(|at| !trimmed[*at..].contains('/'))
+    {
         return &trimmed[..=at];
     }
-    match trimmed.rsplit_once('/').map(|(folder, _)| folder.trim_end_matches('/')) {
+    match trimmed
+        .rsplit_once('/')
+        .map(|(folder, _)| folder.trim_end_matches('/'))
+    {
         Some(folder) if !folder.is_empty() => folder,
         _ if path.starts_with('/') => "/",
         _ => ".",

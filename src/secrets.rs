@@ -127,53 +127,92 @@ fn is_token_char(c: char) -> bool {
 }
 
 fn end_of(text: &str, start: usize, ends: impl Fn(char) -> bool) -> usize {
-    text[start..].find(ends).map_or(text.len(), |length| start + length)
+    text[start..]
+        .find(ends)
+        .map_or(text.len(), |length| start + length)
 }
 
 fn issued_token(word: &str, start: usize) -> Option<Secret> {
     let word = word.trim_end_matches('.');
-    let (prefix, _, kind) =
-        PREFIXES.iter().find(|(prefix, least, _)| word.len() >= prefix.len() + least && word.starts_with(prefix))?;
+    let (prefix, _, kind) = PREFIXES.iter().find(|(prefix, least, _)| {
+        word.len() >= prefix.len() + least && word.starts_with(prefix)
+    })?;
     let body = &word[prefix.len()..];
     // `sk-learn-compatible-estimators` is prose.
-    let is_prose = body.split(['-', '_', '.']).all(|part| part.len() < 16 && !part.contains(char::is_numeric));
-    (!is_prose).then(|| Secret { span: start..start + word.len(), kind, looks_real: !is_placeholder(body) })
+    let is_prose = body
+        .split(['-', '_', '.'])
+        .all(|part| part.len() < 16 && !part.contains(char::is_numeric));
+    (!is_prose).then(|| Secret {
+        span: start..start + word.len(),
+        kind,
+        looks_real: !is_placeholder(body),
+    })
 }
 
 fn private_key(text: &str, start: usize) -> Option<Secret> {
     let rest = text[start..].strip_prefix("-----BEGIN ")?;
-    rest[..rest.floor_char_boundary(40)].contains("PRIVATE KEY").then(|| {
-        let end = text[start..].find("-----END").map_or(text.len(), |offset| start + offset);
-        Secret { span: start..end, kind: "private key", looks_real: true }
-    })
+    rest[..rest.floor_char_boundary(40)]
+        .contains("PRIVATE KEY")
+        .then(|| {
+            let end = text[start..]
+                .find("-----END")
+                .map_or(text.len(), |offset| start + offset);
+            Secret {
+                span: start..end,
+                kind: "private key",
+                looks_real: true,
+            }
+        })
 }
 
 /// The password of `scheme://user:password@host`, where `at` is the end of the scheme.
 fn url_password(text: &str, at: usize) -> Option<Secret> {
     let start = text[at..].starts_with("://").then_some(at + 3)?;
-    let authority = &text[start..end_of(text, start, |c| c.is_whitespace() || matches!(c, '/' | '"' | '\''))];
+    let authority = &text[start..end_of(text, start, |c| {
+        c.is_whitespace() || matches!(c, '/' | '"' | '\'')
+    })];
     let (user, password) = authority.rsplit_once('@')?.0.split_once(':')?;
     let start = start + user.len() + 1;
-    let looks_real = password != user && !is_placeholder(password) && !matches!(password, "pass" | "password");
-    Some(Secret { span: start..start + password.len(), kind: "password in a URL", looks_real })
+    let looks_real =
+        password != user && !is_placeholder(password) && !matches!(password, "pass" | "password");
+    Some(Secret {
+        span: start..start + password.len(),
+        kind: "password in a URL",
+        looks_real,
+    })
 }
 
 /// The value in `NAME=value`, `"name": "value"`, `--name value` or `Bearer value`.
 fn named_value(text: &str, name: &str, name_end: usize) -> Option<Secret> {
-    let ends_with =
-        |ending: &&str| name.len().checked_sub(ending.len()).is_some_and(|at| name[at..].eq_ignore_ascii_case(ending));
+    let ends_with = |ending: &&str| {
+        name.len()
+            .checked_sub(ending.len())
+            .is_some_and(|at| name[at..].eq_ignore_ascii_case(ending))
+    };
     let is_scheme = matches!(name, "Bearer" | "bearer" | "Basic");
     let is_header = name.eq_ignore_ascii_case("authorization");
     if !is_scheme && !is_header && !SECRET_NAMES.iter().any(ends_with) {
         return None;
     }
-    let after = text[name_end..].trim_start_matches(['"', '\'', '\\', '`', '*']).trim_start_matches([' ', '\t']);
-    let assigned = after.strip_prefix(['=', ':']).or_else(|| after.strip_prefix("is "));
-    let spaced = text[name_end..].strip_prefix(' ').filter(|value| !value.starts_with('-'));
-    let is_setting = is_scheme || name.starts_with('-') || (name.contains('_') && !name.contains(char::is_uppercase));
-    let mut value = assigned.or(spaced.filter(|_| is_setting))?.trim_start_matches([' ', '\t', '*']);
+    let after = text[name_end..]
+        .trim_start_matches(['"', '\'', '\\', '`', '*'])
+        .trim_start_matches([' ', '\t']);
+    let assigned = after
+        .strip_prefix(['=', ':'])
+        .or_else(|| after.strip_prefix("is "));
+    let spaced = text[name_end..]
+        .strip_prefix(' ')
+        .filter(|value| !value.starts_with('-'));
+    let is_setting = is_scheme
+        || name.starts_with('-')
+        || (name.contains('_') && !name.contains(char::is_uppercase));
+    let mut value = assigned
+        .or(spaced.filter(|_| is_setting))?
+        .trim_start_matches([' ', '\t', '*']);
     if is_header {
-        let credentials = value.split_once(' ').filter(|(scheme, _)| scheme.chars().all(char::is_alphabetic));
+        let credentials = value
+            .split_once(' ')
+            .filter(|(scheme, _)| scheme.chars().all(char::is_alphabetic));
         value = credentials.map_or(value, |(_, credentials)| credentials);
     }
     value_at(text, text.len() - value.len(), "password or key")
@@ -181,29 +220,41 @@ fn named_value(text: &str, name: &str, name_end: usize) -> Option<Secret> {
 
 fn option_value(text: &str, program: &str, start: usize) -> Option<Secret> {
     let mut options = PASSWORD_OPTIONS.iter().filter(|(name, _)| *name == program);
-    let (option, rest) = options.find_map(|(_, option)| Some((option, text[start..].strip_prefix(option)?)))?;
+    let (option, rest) =
+        options.find_map(|(_, option)| Some((option, text[start..].strip_prefix(option)?)))?;
     if option.starts_with("--") && !rest.starts_with([' ', '=']) {
         return None;
     }
-    value_at(text, text.len() - rest.trim_start_matches([' ', '=']).len(), "password")
+    value_at(
+        text,
+        text.len() - rest.trim_start_matches([' ', '=']).len(),
+        "password",
+    )
 }
 
 /// The quoted or bare value that begins at `start`, unless it only refers to a secret kept elsewhere.
 fn value_at(text: &str, start: usize, kind: &'static str) -> Option<Secret> {
     let start = start + usize::from(text[start..].starts_with("\\\""));
     let span = match text[start..].chars().next()? {
-        quote @ ('"' | '\'' | '`') => start + 1..end_of(text, start + 1, |c| c == quote || c == '\n'),
+        quote @ ('"' | '\'' | '`') => {
+            start + 1..end_of(text, start + 1, |c| c == quote || c == '\n')
+        }
         _ => start..end_of(text, start, |c| c.is_whitespace() || "\"'`;&|".contains(c)),
     };
     let value = &text[span.clone()];
     let is_reference = value.starts_with(['$', '<', '{']) || value == MASK;
-    (!value.is_empty() && !is_reference).then(|| Secret { span, kind, looks_real: looks_generated(value) })
+    (!value.is_empty() && !is_reference).then(|| Secret {
+        span,
+        kind,
+        looks_real: looks_generated(value),
+    })
 }
 
 fn looks_generated(value: &str) -> bool {
     let value = value.trim_end_matches(['.', ',', ')']);
-    let is_code_or_path =
-        value.contains(['(', '[', ' ']) || value.starts_with(['/', '~', '.']) || value.contains("://");
+    let is_code_or_path = value.contains(['(', '[', ' '])
+        || value.starts_with(['/', '~', '.'])
+        || value.contains("://");
     let is_constant = value.contains('_') && !value.contains(char::is_lowercase);
     let is_mixed = value.contains(char::is_numeric) && value.contains(char::is_alphabetic);
     value.len() >= 7 && is_mixed && !is_code_or_path && !is_constant && !is_placeholder(value)
@@ -212,7 +263,9 @@ fn looks_generated(value: &str) -> bool {
 fn is_placeholder(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     value.starts_with(['$', '<', '{', '*'])
-        || ["xxxx", "your", "placeholder", "redacted", "changeme", "..."].iter().any(|mark| lower.contains(mark))
+        || ["xxxx", "your", "placeholder", "redacted", "changeme", "..."]
+            .iter()
+            .any(|mark| lower.contains(mark))
 }
 
 #[cfg(test)]
@@ -227,17 +280,50 @@ mod tests {
     fn secrets_in_commands_are_masked() {
         let token = format!("ghp_{}", "a1B2".repeat(9));
         for (command, masked) in [
-            (&*format!("git clone https://{token}@host/r"), "git clone https://***@host/r"),
-            ("API_KEY=abc DB_PASSWORD='two words' make", "API_KEY=*** DB_PASSWORD='***' make"),
-            ("curl -H 'Authorization: Bearer abc.def' x", "curl -H 'Authorization: Bearer ***' x"),
-            ("curl -H \"X-Api-Key: abc\" -u me:pw x", "curl -H \"X-Api-Key: ***\" -u *** x"),
-            (r#"curl -d '{"password": "hunter"}' x"#, r#"curl -d '{"password": "***"}' x"#),
-            ("psql postgres://app:s3cret@db/app", "psql postgres://app:***@db/app"),
-            ("mysql -uroot -phunter db; mkdir -p x", "mysql -uroot -p*** db; mkdir -p x"),
-            ("tool --password hunter --token=abc go", "tool --password *** --token=*** go"),
-            ("aws configure set aws_secret_access_key abc", "aws configure set aws_secret_access_key ***"),
-            ("wget 'http://h/?access_token=abc&x=1'", "wget 'http://h/?access_token=***&x=1'"),
-            ("echo '-----BEGIN RSA PRIVATE KEY-----\nMII\n-----END'", "echo '***-----END'"),
+            (
+                &*format!("git clone https://{token}@host/r"),
+                "git clone https://***@host/r",
+            ),
+            (
+                "API_KEY=abc DB_PASSWORD='two words' make",
+                "API_KEY=*** DB_PASSWORD='***' make",
+            ),
+            (
+                "curl -H 'Authorization: Bearer abc.def' x",
+                "curl -H 'Authorization: Bearer ***' x",
+            ),
+            (
+                "curl -H \"X-Api-Key: abc\" -u me:pw x",
+                "curl -H \"X-Api-Key: ***\" -u *** x",
+            ),
+            (
+                r#"curl -d '{"password": "hunter"}' x"#,
+                r#"curl -d '{"password": "***"}' x"#,
+            ),
+            (
+                "psql postgres://app:s3cret@db/app",
+                "psql postgres://app:***@db/app",
+            ),
+            (
+                "mysql -uroot -phunter db; mkdir -p x",
+                "mysql -uroot -p*** db; mkdir -p x",
+            ),
+            (
+                "tool --password hunter --token=abc go",
+                "tool --password *** --token=*** go",
+            ),
+            (
+                "aws configure set aws_secret_access_key abc",
+                "aws configure set aws_secret_access_key ***",
+            ),
+            (
+                "wget 'http://h/?access_token=abc&x=1'",
+                "wget 'http://h/?access_token=***&x=1'",
+            ),
+            (
+                "echo '-----BEGIN RSA PRIVATE KEY-----\nMII\n-----END'",
+                "echo '***-----END'",
+            ),
         ] {
             assert_eq!(mask(command), masked);
         }
@@ -245,14 +331,23 @@ mod tests {
 
     #[test]
     fn ordinary_commands_are_left_alone() {
-        for command in ["git commit -m 'fix token parsing'", "TOKEN=$GH_TOKEN gh pr list", "ssh git@host:22", "ls -p"] {
+        for command in [
+            "git commit -m 'fix token parsing'",
+            "TOKEN=$GH_TOKEN gh pr list",
+            "ssh git@host:22",
+            "ls -p",
+        ] {
             assert_eq!(mask(command), command);
         }
     }
 
     #[test]
     fn notes_are_refused_only_for_real_secrets() {
-        for note in ["db password: Tr0ub4dor&3", "STRIPE_KEY=a8f3b2c9d1e4", "the admin password is hunter2"] {
+        for note in [
+            "db password: Tr0ub4dor&3",
+            "STRIPE_KEY=a8f3b2c9d1e4",
+            "the admin password is hunter2",
+        ] {
             assert!(is_refused(note), "{note}");
         }
         for note in [
@@ -269,13 +364,33 @@ mod tests {
 
     #[test]
     fn any_text_can_be_masked_and_stays_masked() {
-        let pieces =
-            ["token", "=", ":", " ", "'", "\"", "\\", "設", "://", "@", "curl", "-u", "-----BEGIN ", "\n", "a1"];
+        let pieces = [
+            "token",
+            "=",
+            ":",
+            " ",
+            "'",
+            "\"",
+            "\\",
+            "設",
+            "://",
+            "@",
+            "curl",
+            "-u",
+            "-----BEGIN ",
+            "\n",
+            "a1",
+        ];
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..5000 {
-            let text: String = (0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let text: String = (0..random.usize(..12))
+                .map(|_| pieces[random.usize(..pieces.len())])
+                .collect();
             let spans: Vec<_> = find(&text).into_iter().map(|secret| secret.span).collect();
-            assert!(spans.windows(2).all(|pair| pair[0].end <= pair[1].start), "{text:?}");
+            assert!(
+                spans.windows(2).all(|pair| pair[0].end <= pair[1].start),
+                "{text:?}"
+            );
             assert_eq!(mask(&text).matches(MASK).count(), spans.len(), "{text:?}");
         }
     }

@@ -9,7 +9,13 @@ pub fn inert(text: &str) -> Cow<'_, str> {
     if !text.contains(acts_on_terminal) {
         return text.into();
     }
-    let spell = |c: char| if acts_on_terminal(c) { c.escape_default().to_string() } else { c.to_string() };
+    let spell = |c: char| {
+        if acts_on_terminal(c) {
+            c.escape_default().to_string()
+        } else {
+            c.to_string()
+        }
+    };
     text.chars().map(spell).collect::<String>().into()
 }
 
@@ -27,7 +33,11 @@ pub fn acts_on_terminal(c: char) -> bool {
 
 /// At most the first `limit` bytes of `text`, with `…` where more followed.
 pub fn cut(text: &str, limit: usize) -> Cow<'_, str> {
-    if text.len() <= limit { text.into() } else { format!("{}…", &text[..text.floor_char_boundary(limit)]).into() }
+    if text.len() <= limit {
+        text.into()
+    } else {
+        format!("{}…", &text[..text.floor_char_boundary(limit)]).into()
+    }
 }
 
 /// `path` as one word of a shell command.
@@ -41,7 +51,10 @@ mod tests {
 
     #[test]
     fn escapes_and_direction_marks_are_spelled_out() {
-        assert_eq!(inert("a\x1b[2J\n\u{9b}\u{202e}設"), r"a\u{1b}[2J\n\u{9b}\u{202e}設");
+        assert_eq!(
+            inert("a\x1b[2J\n\u{9b}\u{202e}設"),
+            r"a\u{1b}[2J\n\u{9b}\u{202e}設"
+        );
     }
 
     #[test]

@@ -10,37 +10,67 @@ use crate::support::{Sandbox, TREEFENCE, write};
 use crate::timing::{beside_true, compare, time};
 
 fn treefence(sandbox: &Sandbox, args: &str) -> Duration {
-    time(sandbox.command(TREEFENCE, &sandbox.main).args(shell_words::split(args).unwrap()), "")
+    time(
+        sandbox
+            .command(TREEFENCE, &sandbox.main)
+            .args(shell_words::split(args).unwrap()),
+        "",
+    )
 }
 
 fn repository_of(files: usize) -> Sandbox {
     let sandbox = Sandbox::new();
-    (0..files).for_each(|number| write(sandbox.main.join(format!("d{}/f{number}", number % 200)), number.to_string()));
-    sandbox.sh(&sandbox.main, "git config gc.auto 0 && git add . && git commit -qm files && git gc -q");
+    (0..files).for_each(|number| {
+        write(
+            sandbox.main.join(format!("d{}/f{number}", number % 200)),
+            number.to_string(),
+        )
+    });
+    sandbox.sh(
+        &sandbox.main,
+        "git config gc.auto 0 && git add . && git commit -qm files && git gc -q",
+    );
     sandbox
 }
 
 pub fn log() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
-    for command in ["cargo test --workspace 2>&1 | tail -20", "sed -i s/old/new/ src/app.py", "git status"] {
+    for command in [
+        "cargo test --workspace 2>&1 | tail -20",
+        "sed -i s/old/new/ src/app.py",
+        "git status",
+    ] {
         hook(&sandbox, &bash("PostToolUse", &worktree, command));
     }
     hook(&sandbox, &bash("PreToolUse", &worktree, "touch ../x"));
     let file = sandbox.state().join("log.jsonl");
     fs::write(&file, fs::read_to_string(&file).unwrap().repeat(25_000)).unwrap();
-    for args in
-        ["log", "log --json", "log --summary", "log --path src/app.py --json", "log --agent nobody", "log -n 100000"]
-    {
-        beside_true(&format!("{args}, 100,000 records"), &sandbox, 9, |_| treefence(&sandbox, args));
+    for args in [
+        "log",
+        "log --json",
+        "log --summary",
+        "log --path src/app.py --json",
+        "log --agent nobody",
+        "log -n 100000",
+    ] {
+        beside_true(&format!("{args}, 100,000 records"), &sandbox, 9, |_| {
+            treefence(&sandbox, args)
+        });
     }
 }
 
 pub fn small() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
-    write(sandbox.main.join(".claude/agents/reviewer.md"), include_str!("../../settings-examples/agents/reviewer.md"));
-    write(sandbox.main.join(".claude/agent-memory/reviewer/MEMORY.md"), "- a note\n".repeat(100));
+    write(
+        sandbox.main.join(".claude/agents/reviewer.md"),
+        include_str!("../../settings-examples/agents/reviewer.md"),
+    );
+    write(
+        sandbox.main.join(".claude/agent-memory/reviewer/MEMORY.md"),
+        "- a note\n".repeat(100),
+    );
     let all = [
         "install",
         "doctor",
@@ -59,19 +89,35 @@ pub fn small() {
     }
     if cfg!(target_os = "linux") {
         beside_true("run true", &sandbox, 20, |_| {
-            time(sandbox.command(TREEFENCE, &worktree).args(["run", "true"]), "")
+            time(
+                sandbox.command(TREEFENCE, &worktree).args(["run", "true"]),
+                "",
+            )
         });
     }
 }
 
 pub fn worktrees() {
     let create = |sandbox: &Sandbox, name: &str| {
-        hook(sandbox, &Sandbox::event("WorktreeCreate", &sandbox.main, json!({"name": name})).to_string())
+        hook(
+            sandbox,
+            &Sandbox::event("WorktreeCreate", &sandbox.main, json!({"name": name})).to_string(),
+        )
     };
     for (files, rounds) in [(1000, 15), (50_000, 7)] {
         let sandbox = repository_of(files);
-        let git = |args: &[&str]| time(sandbox.command("git", &sandbox.main).arg("worktree").args(args), "");
-        let path = |name: &str, round| format!("{}/.claude/worktrees/{name}{round}", sandbox.main.display());
+        let git = |args: &[&str]| {
+            time(
+                sandbox
+                    .command("git", &sandbox.main)
+                    .arg("worktree")
+                    .args(args),
+                "",
+            )
+        };
+        let path = |name: &str, round| {
+            format!("{}/.claude/worktrees/{name}{round}", sandbox.main.display())
+        };
         let by_git = |round| git(&["add", "-b", &format!("git{round}"), &path("git", round)]);
         compare(
             &format!("create, {files} files, against git"),
@@ -82,24 +128,51 @@ pub fn worktrees() {
         let remove = |round| {
             hook(
                 &sandbox,
-                &Sandbox::event("WorktreeRemove", &sandbox.main, json!({"worktree_path": path("ours", round)}))
-                    .to_string(),
+                &Sandbox::event(
+                    "WorktreeRemove",
+                    &sandbox.main,
+                    json!({"worktree_path": path("ours", round)}),
+                )
+                .to_string(),
             )
         };
-        compare(&format!("remove, {files} files, against git"), rounds, remove, |round| {
-            git(&["remove", &path("git", round)])
-        });
+        compare(
+            &format!("remove, {files} files, against git"),
+            rounds,
+            remove,
+            |round| git(&["remove", &path("git", round)]),
+        );
     }
     let sandbox = repository_of(1000);
     for number in 0..50 {
         create(&sandbox, &format!("w{number}"));
-        let work = ["true", "echo x >> README.md", "echo x >> README.md && git commit -qam work"][number % 3];
-        sandbox.sh(&sandbox.main.join(format!(".claude/worktrees/w{number}")), work);
+        let work = [
+            "true",
+            "echo x >> README.md",
+            "echo x >> README.md && git commit -qam work",
+        ][number % 3];
+        sandbox.sh(
+            &sandbox.main.join(format!(".claude/worktrees/w{number}")),
+            work,
+        );
     }
     for args in ["list", "prune --dry-run"] {
-        beside_true(&format!("{args}, 50 worktrees of 1,000 files"), &sandbox, 7, |_| treefence(&sandbox, args));
+        beside_true(
+            &format!("{args}, 50 worktrees of 1,000 files"),
+            &sandbox,
+            7,
+            |_| treefence(&sandbox, args),
+        );
     }
-    beside_true("remove with a rescue, restore and drop", &sandbox, 7, |_| {
-        ["remove w1", "restore w1", "drop w1"].map(|args| treefence(&sandbox, args)).iter().sum()
-    });
+    beside_true(
+        "remove with a rescue, restore and drop",
+        &sandbox,
+        7,
+        |_| {
+            ["remove w1", "restore w1", "drop w1"]
+                .map(|args| treefence(&sandbox, args))
+                .iter()
+                .sum()
+        },
+    );
 }

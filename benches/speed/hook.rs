@@ -13,8 +13,7 @@ use crate::timing::{beside_true, bin_true, compare, percentile, print, time};
 const REPEATS: usize = 5;
 
 pub fn bash(event: &str, cwd: &Path, command: &str) -> String {
-    let fields =
-        json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "toolu_1", "duration_ms": 5});
+    let fields = json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "toolu_1", "duration_ms": 5});
     Sandbox::event(event, cwd, fields).to_string()
 }
 
@@ -24,12 +23,16 @@ pub fn hook(sandbox: &Sandbox, event: &str) -> Duration {
 
 fn commands(sandbox: &Sandbox) -> Vec<String> {
     let text = env::var_os("TREEFENCE_COMMANDS")
-        .map_or(include_str!("commands.txt").into(), |file| fs::read_to_string(file).unwrap());
+        .map_or(include_str!("commands.txt").into(), |file| {
+            fs::read_to_string(file).unwrap()
+        });
     let command = |line: &str| match serde_json::from_str::<Value>(line) {
         Ok(Value::Object(fields)) => fields["command"].as_str().unwrap().to_owned(),
         _ => line.to_owned(),
     };
-    text.lines().map(|line| command(line).replace("@MAIN@", sandbox.main.to_str().unwrap())).collect()
+    text.lines()
+        .map(|line| command(line).replace("@MAIN@", sandbox.main.to_str().unwrap()))
+        .collect()
 }
 
 pub fn ordinary_calls() {
@@ -44,26 +47,48 @@ pub fn ordinary_calls() {
     for command in &commands {
         let event = bash("PreToolUse", &worktree, command);
         let mut times: Vec<_> = (0..REPEATS)
-            .map(|_| (floor.push(time(&mut bin_true(&sandbox), &event)), hook(&sandbox, &event)).1)
+            .map(|_| {
+                (
+                    floor.push(time(&mut bin_true(&sandbox), &event)),
+                    hook(&sandbox, &event),
+                )
+                    .1
+            })
             .collect();
         medians.push(percentile(&mut times, 0.5));
     }
     let floor = percentile(&mut floor, 0.5);
-    print(&format!("guarded Bash call, {} commands", commands.len()), percentile(&mut medians, 0.5), floor);
-    print("  99th percentile of the commands", percentile(&mut medians, 0.99), floor);
+    print(
+        &format!("guarded Bash call, {} commands", commands.len()),
+        percentile(&mut medians, 0.5),
+        floor,
+    );
+    print(
+        "  99th percentile of the commands",
+        percentile(&mut medians, 0.99),
+        floor,
+    );
 
     let guarded = |round| hook(&sandbox, &bash("PreToolUse", &worktree, nth(round)));
     match which::which("rippy") {
         Ok(rippy) => compare("  against rippy", rounds, guarded, |round| {
             time(
-                sandbox.command(&rippy, &worktree).args(["--mode", "claude"]),
+                sandbox
+                    .command(&rippy, &worktree)
+                    .args(["--mode", "claude"]),
                 &bash("PreToolUse", &worktree, nth(round)),
             )
         }),
         Err(_) => println!("  (rippy is not on PATH)"),
     }
-    let refused = bash("PreToolUse", &worktree, &format!("cp README.md {}/", sandbox.main.display()));
-    beside_true("refused call, logged", &sandbox, 1000, |_| hook(&sandbox, &refused));
+    let refused = bash(
+        "PreToolUse",
+        &worktree,
+        &format!("cp README.md {}/", sandbox.main.display()),
+    );
+    beside_true("refused call, logged", &sandbox, 1000, |_| {
+        hook(&sandbox, &refused)
+    });
     let write = json!({"tool_name": "Write", "tool_input": {"file_path": worktree.join("a"), "content": "x"}});
     let write = Sandbox::event("PreToolUse", &worktree, write).to_string();
     beside_true("guarded Write", &sandbox, 1000, |_| hook(&sandbox, &write));
@@ -71,7 +96,10 @@ pub fn ordinary_calls() {
         hook(&sandbox, &bash("PostToolUse", &worktree, nth(round)))
     });
     beside_true("call outside any worktree", &sandbox, rounds, |round| {
-        hook(&sandbox, &bash("PreToolUse", &sandbox.main, nth(round)).replace("session-1", "session-2"))
+        hook(
+            &sandbox,
+            &bash("PreToolUse", &sandbox.main, nth(round)).replace("session-1", "session-2"),
+        )
     });
 
     let crowded = Sandbox::new();
@@ -84,7 +112,10 @@ pub fn ordinary_calls() {
             &bash(
                 "PreToolUse",
                 &own,
-                &nth(round).replace(sandbox.main.to_str().unwrap(), crowded.main.to_str().unwrap()),
+                &nth(round).replace(
+                    sandbox.main.to_str().unwrap(),
+                    crowded.main.to_str().unwrap(),
+                ),
             ),
         )
     };
@@ -95,8 +126,17 @@ pub fn ordinary_calls() {
 /// A child's peak includes that of the process which started it, so a small one has to do the starting.
 fn print_memory(sandbox: &Sandbox, event: &str) {
     if cfg!(target_os = "linux") && Path::new("/usr/bin/time").exists() {
-        let ran = run(sandbox.command("/usr/bin/time", &sandbox.root).args(["-f", "%M", TREEFENCE, "hook"]), event);
-        println!("  {:<50}{:>9} KB", "peak memory of a refused call", ran.stderr.trim());
+        let ran = run(
+            sandbox
+                .command("/usr/bin/time", &sandbox.root)
+                .args(["-f", "%M", TREEFENCE, "hook"]),
+            event,
+        );
+        println!(
+            "  {:<50}{:>9} KB",
+            "peak memory of a refused call",
+            ran.stderr.trim()
+        );
     }
 }
 
@@ -104,25 +144,44 @@ pub fn large_inputs() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
     for megabytes in [1, 10] {
-        let text = "let total = items.iter().map(|item| item.price * 2).sum::<u64>(); // \"$HOME\"\n"
-            .repeat(megabytes * 13_200);
+        let text =
+            "let total = items.iter().map(|item| item.price * 2).sum::<u64>(); // \"$HOME\"\n"
+                .repeat(megabytes * 13_200);
         let write = json!({"tool_name": "Write", "tool_input": {"file_path": worktree.join("a"), "content": text}});
         let heredoc = format!("cat > big.rs <<'END'\n{text}END");
         for (name, event) in [
-            ("Write", Sandbox::event("PreToolUse", &worktree, write).to_string()),
+            (
+                "Write",
+                Sandbox::event("PreToolUse", &worktree, write).to_string(),
+            ),
             ("quoted heredoc", bash("PreToolUse", &worktree, &heredoc)),
-            ("quoted heredoc, logged", bash("PostToolUse", &worktree, &heredoc)),
-            ("unquoted heredoc", bash("PreToolUse", &worktree, &heredoc.replace("'END'", "END"))),
+            (
+                "quoted heredoc, logged",
+                bash("PostToolUse", &worktree, &heredoc),
+            ),
+            (
+                "unquoted heredoc",
+                bash("PreToolUse", &worktree, &heredoc.replace("'END'", "END")),
+            ),
         ] {
-            beside_true(&format!("{megabytes} MB {name}"), &sandbox, 100 / megabytes, |_| hook(&sandbox, &event));
+            beside_true(
+                &format!("{megabytes} MB {name}"),
+                &sandbox,
+                100 / megabytes,
+                |_| hook(&sandbox, &event),
+            );
         }
     }
     for lines in [100, 1000, 10_000] {
         let script: String = (0..lines)
-            .map(|line| format!("v{line}=$PWD/out/{line}; mkdir -p $v{line} && echo x > $v{line}/f\n"))
+            .map(|line| {
+                format!("v{line}=$PWD/out/{line}; mkdir -p $v{line} && echo x > $v{line}/f\n")
+            })
             .collect();
         let event = bash("PreToolUse", &worktree, &script);
-        beside_true(&format!("script of {lines} lines"), &sandbox, 20, |_| hook(&sandbox, &event));
+        beside_true(&format!("script of {lines} lines"), &sandbox, 20, |_| {
+            hook(&sandbox, &event)
+        });
     }
 }
 
@@ -130,7 +189,8 @@ pub fn other_events() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
     let subagent = json!({"agent_id": "a1", "agent_type": "general-purpose"});
-    let failure = json!({"tool_name": "Bash", "tool_input": {"command": "ls x"}, "error": "Exit code 2"});
+    let failure =
+        json!({"tool_name": "Bash", "tool_input": {"command": "ls x"}, "error": "Exit code 2"});
     for (name, fields) in [
         ("SessionStart", json!({"source": "startup"})),
         ("SubagentStart", subagent.clone()),
@@ -141,7 +201,10 @@ pub fn other_events() {
         let event = Sandbox::event(name, &worktree, fields).to_string();
         beside_true(name, &sandbox, 100, |_| {
             time(
-                sandbox.command(TREEFENCE, &sandbox.root).arg("hook").env("CLAUDE_ENV_FILE", sandbox.tmp.join("env")),
+                sandbox
+                    .command(TREEFENCE, &sandbox.root)
+                    .arg("hook")
+                    .env("CLAUDE_ENV_FILE", sandbox.tmp.join("env")),
                 &event,
             )
         });

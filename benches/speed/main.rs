@@ -30,10 +30,16 @@ fn main() {
         ("commands", commands::small),
         ("worktrees", commands::worktrees),
     ];
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|arg| !arg.starts_with('-'))
+        .collect();
     for (name, run) in groups {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
-            println!("\n{name:<52}{:>12}{:>12}{:>9}", "median", "yardstick", "ratio");
+            println!(
+                "\n{name:<52}{:>12}{:>12}{:>9}",
+                "median", "yardstick", "ratio"
+            );
             run();
         }
     }

@@ -19,11 +19,20 @@ pub struct Binding {
 impl Binding {
     pub fn joined(&self, other: &Self) -> Self {
         let mut values = self.values.to_vec();
-        values.extend(other.values.iter().filter(|value| !self.values.contains(value)).cloned());
+        values.extend(
+            other
+                .values
+                .iter()
+                .filter(|value| !self.values.contains(value))
+                .cloned(),
+        );
         if values.len() > USUAL_VALUES {
             values = summed_up(values);
         }
-        Self { values: values.into(), exported: self.exported || other.exported }
+        Self {
+            values: values.into(),
+            exported: self.exported || other.exported,
+        }
     }
 
     /// Whether paths have been dropped, so that a command which uses the variable cannot be judged.
@@ -37,11 +46,17 @@ fn summed_up(values: Vec<Value>) -> Vec<Value> {
     let mut kept = vec![Value::unknown()];
     let mut paths: Vec<Rc<str>> = Vec::new();
     let mut other_values = 0;
-    for value in values.into_iter().filter(|value| *value != Value::unknown()) {
+    for value in values
+        .into_iter()
+        .filter(|value| *value != Value::unknown())
+    {
         let is_kept = match value.text().filter(is_path) {
             // A loop over one folder's files can give a variable thousands.
             Some(path) => {
-                let neighbours = paths.iter().filter(|other| dir_name(other) == dir_name(&path)).count();
+                let neighbours = paths
+                    .iter()
+                    .filter(|other| dir_name(other) == dir_name(&path))
+                    .count();
                 paths.push(path);
                 neighbours < USUAL_VALUES
             }

@@ -14,12 +14,16 @@ use crate::shell::{self, Scope, pattern};
 impl Walker<'_> {
     pub fn command(&mut self, command: &Command, state: State) -> Flow {
         self.at(&command.span, |walker| match &command.kind {
-            Kind::Simple(simple) => {
-                walker.each_reading(state, |walker, state| walker.simple(simple, &command.redirects, state))
+            Kind::Simple(simple) => walker.each_reading(state, |walker, state| {
+                walker.simple(simple, &command.redirects, state)
+            }),
+            kind if command.redirects.is_empty() => {
+                walker.step(|walker| walker.compound(kind, state))
             }
-            kind if command.redirects.is_empty() => walker.step(|walker| walker.compound(kind, state)),
             kind => walker.each_reading(state, |walker, state| {
-                walker.redirected(&command.redirects, state, |walker, state| walker.compound(kind, state))
+                walker.redirected(&command.redirects, state, |walker, state| {
+                    walker.compound(kind, state)
+                })
             }),
         })
     }
@@ -29,24 +33,38 @@ impl Walker<'_> {
             Kind::Simple(simple) => self.simple(simple, &[], state),
             Kind::Group(list) => self.list(list, state),
             Kind::Subshell(list) => self.subshell(&state, |walker, state| walker.list(list, state)),
-            Kind::If { branches, otherwise } => self.conditional(branches, otherwise.as_ref(), state),
-            Kind::Case { subject, arms } => self.each_reading(state, |walker, state| walker.case(subject, arms, state)),
-            Kind::While { until, condition, body } => self.while_loop(state, body, |walker, state| {
+            Kind::If {
+                branches,
+                otherwise,
+            } => self.conditional(branches, otherwise.as_ref(), state),
+            Kind::Case { subject, arms } => {
+                self.each_reading(state, |walker, state| walker.case(subject, arms, state))
+            }
+            Kind::While {
+                until,
+                condition,
+                body,
+            } => self.while_loop(state, body, |walker, state| {
                 let flow = walker.list(condition, state);
                 if *until { flow.negated() } else { flow }
             }),
-            Kind::For { name, words, body } => {
-                self.each_reading(state, |walker, state| walker.for_loop(name, words.as_deref(), body, state))
-            }
+            Kind::For { name, words, body } => self.each_reading(state, |walker, state| {
+                walker.for_loop(name, words.as_deref(), body, state)
+            }),
             Kind::ArithmeticFor { header, body } => {
-                self.while_loop(state, body, |walker, state| walker.arithmetic(header, state))
+                self.while_loop(state, body, |walker, state| {
+                    walker.arithmetic(header, state)
+                })
             }
             Kind::Arithmetic(expression) => self.arithmetic(expression, state),
-            Kind::Test(words) => {
-                self.each_reading(state, |walker, state| builtins::double_brackets(Frame::new(walker, state), words))
-            }
+            Kind::Test(words) => self.each_reading(state, |walker, state| {
+                builtins::double_brackets(Frame::new(walker, state), words)
+            }),
             Kind::Function { name, body } => {
-                let function = Function { body: Rc::clone(body), source: self.source.clone() };
+                let function = Function {
+                    body: Rc::clone(body),
+                    source: self.source.clone(),
+                };
                 Rc::make_mut(&mut state.functions).insert(name.clone(), function);
                 Flow::ok(state)
             }
@@ -62,7 +80,12 @@ impl Walker<'_> {
         })
     }
 
-    fn conditional(&mut self, branches: &[(List, List)], otherwise: Option<&List>, state: State) -> Flow {
+    fn conditional(
+        &mut self,
+        branches: &[(List, List)],
+        otherwise: Option<&List>,
+        state: State,
+    ) -> Flow {
         let mut flow = Flow::default();
         let mut untaken = Some(state);
         let mut is_certain = true;
@@ -76,7 +99,9 @@ impl Walker<'_> {
             }
         }
         match (untaken, otherwise) {
-            (Some(state), Some(body)) => flow.join(self.branch(is_certain, |walker| walker.list(body, state))),
+            (Some(state), Some(body)) => {
+                flow.join(self.branch(is_certain, |walker| walker.list(body, state)))
+            }
             (untaken, _) => merge(&mut flow.ok, untaken),
         }
         flow
@@ -89,14 +114,25 @@ impl Walker<'_> {
         let mut is_certain = true;
         let mut falls_in = None;
         for arm in arms {
-            let answers: Vec<_> =
-                arm.patterns.iter().map(|word| matches(&shell::pattern_of(word, &mut frame), &subject)).collect();
+            let answers: Vec<_> = arm
+                .patterns
+                .iter()
+                .map(|word| matches(&shell::pattern_of(word, &mut frame), &subject))
+                .collect();
             let surely_matches = answers.contains(&Some(true));
             is_certain &= surely_matches || !answers.contains(&None);
             let mut start = falls_in.take();
-            merge(&mut start, answers.iter().any(|answer| *answer != Some(false)).then(|| frame.state.clone()));
+            merge(
+                &mut start,
+                answers
+                    .iter()
+                    .any(|answer| *answer != Some(false))
+                    .then(|| frame.state.clone()),
+            );
             let Some(start) = start else { continue };
-            let ending = frame.walker.branch(is_certain, |walker| walker.list(&arm.body, start));
+            let ending = frame
+                .walker
+                .branch(is_certain, |walker| walker.list(&arm.body, start));
             if arm.goes_on {
                 falls_in = ending.next();
                 merge(&mut flow.ok, falls_in.clone());

@@ -52,7 +52,9 @@ pub struct Origin {
 impl Effect {
     pub(super) fn is_open_ended(&self) -> bool {
         match &self.action {
-            Action::Touch(target) => target.access.writes() && !target.is_known() && !target.is_anything_below,
+            Action::Touch(target) => {
+                target.access.writes() && !target.is_known() && !target.is_anything_below
+            }
             Action::Report(report) => matches!(report, Report::UnseenCode),
             Action::Mention { .. } => true,
             Action::Start(_) => false,
@@ -67,7 +69,10 @@ impl Target {
 
     /// The path up to the first name that is not fully known.
     pub fn known_part(&self) -> &Path {
-        self.path.ancestors().find(|path| is_known(path)).unwrap_or(&self.path)
+        self.path
+            .ancestors()
+            .find(|path| is_known(path))
+            .unwrap_or(&self.path)
     }
 
     /// Whether anything below [`Self::known_part`] may be touched.
@@ -78,7 +83,9 @@ impl Target {
 
 impl Origin {
     pub fn inner_text(&self) -> Option<&str> {
-        self.inner.as_ref().and_then(|(text, span)| text.get(span.clone()))
+        self.inner
+            .as_ref()
+            .and_then(|(text, span)| text.get(span.clone()))
     }
 }
 

@@ -15,15 +15,25 @@ pub struct Flow {
 
 impl Flow {
     pub fn ok(state: State) -> Self {
-        Self { ok: Some(state), ..Self::default() }
+        Self {
+            ok: Some(state),
+            ..Self::default()
+        }
     }
 
     pub fn failed(state: State) -> Self {
-        Self { failed: Some(state), ..Self::default() }
+        Self {
+            failed: Some(state),
+            ..Self::default()
+        }
     }
 
     pub fn probably_ok(state: State) -> Self {
-        Self { ok: Some(state.clone()), failed: None, faltered: Some(state) }
+        Self {
+            ok: Some(state.clone()),
+            failed: None,
+            faltered: Some(state),
+        }
     }
 
     /// The end of a test whose answer may be unknown.
@@ -31,7 +41,11 @@ impl Flow {
         match answer {
             Some(true) => Self::ok(state),
             Some(false) => Self::failed(state),
-            None => Self { ok: Some(state.clone()), failed: Some(state), faltered: None },
+            None => Self {
+                ok: Some(state.clone()),
+                failed: Some(state),
+                faltered: None,
+            },
         }
     }
 
@@ -42,7 +56,11 @@ impl Flow {
     }
 
     pub fn negated(mut self) -> Self {
-        Self { ok: self.take_failure(), failed: self.ok, faltered: None }
+        Self {
+            ok: self.take_failure(),
+            failed: self.ok,
+            faltered: None,
+        }
     }
 
     pub fn take_failure(&mut self) -> Option<State> {
@@ -61,7 +79,9 @@ impl Flow {
     }
 
     pub fn states(&mut self) -> impl Iterator<Item = &mut State> {
-        [&mut self.ok, &mut self.failed, &mut self.faltered].into_iter().flatten()
+        [&mut self.ok, &mut self.failed, &mut self.faltered]
+            .into_iter()
+            .flatten()
     }
 
     /// The same endings, for a command that leaves its parent's `state` as it was.

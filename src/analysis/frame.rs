@@ -50,7 +50,11 @@ pub struct Frame<'w, 'a> {
 
 impl<'w, 'a> Frame<'w, 'a> {
     pub fn new(walker: &'w mut Walker<'a>, state: State) -> Self {
-        Self { walker, state, has_spoken: false }
+        Self {
+            walker,
+            state,
+            has_spoken: false,
+        }
     }
 
     /// The words fully expanded, wildcards included.
@@ -66,26 +70,42 @@ impl<'w, 'a> Frame<'w, 'a> {
 
     pub fn assigned_value(&mut self, assignment: &Assignment) -> Value {
         let keeps_old = assignment.append || assignment.index.is_some();
-        let old = if keeps_old { self.get(&assignment.name) } else { Value::Unset };
+        let old = if keeps_old {
+            self.get(&assignment.name)
+        } else {
+            Value::Unset
+        };
         let mut entries = Vec::clone(&old.entries());
         self.spend(entries.len() * 32);
         let mut put = |key: Option<Rc<str>>, text: Rc<str>| {
             if let Some(key) = key.as_deref().filter(|_| keeps_old) {
                 entries.retain(|(old, _)| old != key);
             }
-            entries.push((key.map_or_else(|| entries.len().to_string(), |key| key.to_string()), text));
+            entries.push((
+                key.map_or_else(|| entries.len().to_string(), |key| key.to_string()),
+                text,
+            ));
         };
         match (&assignment.value, &assignment.index) {
             (Assigned::Word(word), None) if assignment.append => {
                 let text = [old.text().unwrap_or_default(), shell::text_of(word, self)].concat();
-                return if self.spend(text.len()) { Value::Text(text.into()) } else { Value::unknown() };
+                return if self.spend(text.len()) {
+                    Value::Text(text.into())
+                } else {
+                    Value::unknown()
+                };
             }
             (Assigned::Word(word), None) => return Value::Text(shell::text_of(word, self)),
-            (Assigned::Word(word), Some(index)) => put(Some(shell::text_of(index, self)), shell::text_of(word, self)),
+            (Assigned::Word(word), Some(index)) => put(
+                Some(shell::text_of(index, self)),
+                shell::text_of(word, self),
+            ),
             (Assigned::Array(elements), _) => {
                 for (key, word) in elements {
                     match key {
-                        Some(key) => put(Some(shell::text_of(key, self)), shell::text_of(word, self)),
+                        Some(key) => {
+                            put(Some(shell::text_of(key, self)), shell::text_of(word, self))
+                        }
                         None => self
                             .arguments(std::slice::from_ref(word))
                             .into_iter()
@@ -105,7 +125,9 @@ impl<'w, 'a> Frame<'w, 'a> {
     /// What a subshell prints.
     fn output_of(&mut self, walk: impl FnOnce(&mut Walker, State) -> Flow) -> Lines {
         let state = &self.state;
-        self.walker.capture(true, |walker| walker.subshell(state, walk)).1
+        self.walker
+            .capture(true, |walker| walker.subshell(state, walk))
+            .1
     }
 
     fn value_of(&mut self, lines: &Lines, as_list: bool) -> Rc<str> {
@@ -124,12 +146,19 @@ impl Scope for Frame<'_, '_> {
         match (name, name.parse::<usize>()) {
             ("PWD", _) => return Value::Text(Rc::clone(&self.state.dir().logical)),
             ("OLDPWD", _) => {
-                return self.previous_dir().map_or_else(Value::unknown, |dir| Value::Text(dir.logical));
+                return self
+                    .previous_dir()
+                    .map_or_else(Value::unknown, |dir| Value::Text(dir.logical));
             }
             ("*", _) => return self.get("@"),
             ("#", _) => return Value::Text(self.get("@").entries().len().to_string().into()),
             (_, Ok(number @ 1..)) => {
-                return text(self.get("@").entries().get(number - 1).map(|(_, text)| Rc::clone(text)));
+                return text(
+                    self.get("@")
+                        .entries()
+                        .get(number - 1)
+                        .map(|(_, text)| Rc::clone(text)),
+                );
             }
             _ => {}
         }
@@ -149,7 +178,11 @@ impl Scope for Frame<'_, '_> {
     }
 
     fn unset_value(&self) -> &'static str {
-        if self.state.options.unset_is_unknown { UNKNOWN_TEXT } else { "" }
+        if self.state.options.unset_is_unknown {
+            UNKNOWN_TEXT
+        } else {
+            ""
+        }
     }
 
     fn choose(&mut self, count: usize) -> usize {
@@ -178,11 +211,13 @@ impl Scope for Frame<'_, '_> {
     /// Numbers are not followed, so whatever the expression may assign to becomes unknown.
     fn calculate(&mut self, expression: &str) {
         if expression.contains('=') || expression.contains("++") || expression.contains("--") {
-            let names =
-                expression.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|name| shell::is_name(name));
+            let names = expression
+                .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                .filter(|name| shell::is_name(name));
             for name in names {
                 let is_number = |value: &Value| {
-                    !matches!(value, Value::Array(_)) && value.text().is_none_or(|text| !text.contains('/'))
+                    !matches!(value, Value::Array(_))
+                        && value.text().is_none_or(|text| !text.contains('/'))
                 };
                 if self.state.binding(name).values.iter().all(is_number) {
                     self.state.set(name, Value::unknown());

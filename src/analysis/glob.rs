@@ -13,8 +13,14 @@ const MOST_MATCHES: usize = 5000;
 impl Frame<'_, '_> {
     /// Adds the paths that `field` matches or, as bash does, the field itself if there are none.
     pub fn push_matches(&mut self, field: Field, arguments: &mut Vec<String>) {
-        match field.pattern.filter(|pattern| is_known(pattern)).map(|pattern| self.matches(&pattern)) {
-            Some(matches) if !matches.is_empty() || self.state.options.null_glob => arguments.extend(matches),
+        match field
+            .pattern
+            .filter(|pattern| is_known(pattern))
+            .map(|pattern| self.matches(&pattern))
+        {
+            Some(matches) if !matches.is_empty() || self.state.options.null_glob => {
+                arguments.extend(matches)
+            }
             _ => arguments.push(field.text),
         }
     }
@@ -30,10 +36,15 @@ impl Frame<'_, '_> {
                 continue;
             }
             let start: &String = fixed_start.get_or_insert_with(|| join(".", &found[0]));
-            if (step.starts_with("**") && self.state.options.glob_star) || found.len() > MOST_MATCHES {
+            if (step.starts_with("**") && self.state.options.glob_star)
+                || found.len() > MOST_MATCHES
+            {
                 return vec![self.anything_below(start)];
             }
-            found = found.iter().flat_map(|folder| self.matches_in(folder, step)).collect();
+            found = found
+                .iter()
+                .flat_map(|folder| self.matches_in(folder, step))
+                .collect();
             must_check = false;
         }
         found.retain(|path| !must_check || self.kind(path, false) != FileKind::Missing);
@@ -42,7 +53,9 @@ impl Frame<'_, '_> {
 
     /// `folder` is empty or ends in a slash, and so may `step`.
     fn matches_in(&mut self, folder: &str, step: &str) -> Vec<String> {
-        let (sought, slash) = step.strip_suffix('/').map_or((step, ""), |sought| (sought, "/"));
+        let (sought, slash) = step
+            .strip_suffix('/')
+            .map_or((step, ""), |sought| (sought, "/"));
         let shows_hidden = sought.starts_with('.') || self.state.options.dot_glob;
         let entries = self.list(if folder.is_empty() { "." } else { folder });
         self.spend(entries.len() * 16);

@@ -21,11 +21,20 @@ impl Host for Frame<'_, '_> {
 
     fn resolve(&mut self, path: &str) -> String {
         let cwd = &self.state.dir().physical;
-        self.walker.view.resolve(cwd, path, true).unwrap_or_else(|_| join(cwd, path))
+        self.walker
+            .view
+            .resolve(cwd, path, true)
+            .unwrap_or_else(|_| join(cwd, path))
     }
 
     fn link_target(&mut self, path: &str) -> Option<String> {
-        self.walker.view.link_target(&self.walker.view.resolve(&self.state.dir().physical, path, false).ok()?)
+        self.walker.view.link_target(
+            &self
+                .walker
+                .view
+                .resolve(&self.state.dir().physical, path, false)
+                .ok()?,
+        )
     }
 
     fn list(&mut self, folder: &str) -> Vec<(String, FileKind)> {
@@ -77,19 +86,28 @@ impl Host for Frame<'_, '_> {
 
     fn access(&mut self, access: Access, path: &str) {
         // A program that changes files says nothing when all goes well.
-        self.has_spoken |= matches!(access, Access::MakeDir | Access::Remove | Access::RemoveTree);
+        self.has_spoken |= matches!(
+            access,
+            Access::MakeDir | Access::Remove | Access::RemoveTree
+        );
         self.walker.touch(&self.state, access, path, None);
     }
 
     fn write_text(&mut self, path: &str, text: Rc<str>, append: bool) {
-        if let Some(path) = self.walker.touch(&self.state, Access::Write, path, Some(Rc::clone(&text))) {
+        if let Some(path) =
+            self.walker
+                .touch(&self.state, Access::Write, path, Some(Rc::clone(&text)))
+        {
             self.walker.store(&path, text, append);
         }
     }
 
     fn remember(&mut self, path: &str, entry: Entry) {
-        let Ok(path) = self.walker.view.resolve(&self.state.dir().physical, path, matches!(entry, Entry::CopyOf(_)))
-        else {
+        let Ok(path) = self.walker.view.resolve(
+            &self.state.dir().physical,
+            path,
+            matches!(entry, Entry::CopyOf(_)),
+        ) else {
             return;
         };
         let planned = match entry {
@@ -118,7 +136,10 @@ impl Host for Frame<'_, '_> {
     }
 
     fn set_variable(&mut self, name: &str, value: Option<&str>) {
-        self.state.export(name, value.map_or(Value::Unset, |text| Value::Text(text.into())));
+        self.state.export(
+            name,
+            value.map_or(Value::Unset, |text| Value::Text(text.into())),
+        );
     }
 
     fn clear_variables(&mut self) {

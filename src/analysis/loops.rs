@@ -18,11 +18,22 @@ const MOST_MOVES: u32 = 40;
 const THRIFTY_FROM: u32 = 4000;
 
 impl Walker<'_> {
-    pub fn for_loop(&mut self, name: &str, words: Option<&[Word]>, body: &List, state: State) -> Flow {
+    pub fn for_loop(
+        &mut self,
+        name: &str,
+        words: Option<&[Word]>,
+        body: &List,
+        state: State,
+    ) -> Flow {
         let mut frame = Frame::new(self, state);
         let items = match words {
             Some(words) => frame.arguments(words),
-            None => frame.get("@").elements().iter().map(|item| item.to_string()).collect(),
+            None => frame
+                .get("@")
+                .elements()
+                .iter()
+                .map(|item| item.to_string())
+                .collect(),
         };
         let mut current = Some(frame.state);
         let mut left = None;
@@ -35,10 +46,18 @@ impl Walker<'_> {
             current = current.and_then(|state| self.round(body, state, left.is_none(), &mut left));
         }
         merge(&mut left, current);
-        Flow { ok: left, ..Flow::default() }
+        Flow {
+            ok: left,
+            ..Flow::default()
+        }
     }
 
-    pub fn while_loop(&mut self, state: State, body: &List, condition: impl Fn(&mut Self, State) -> Flow) -> Flow {
+    pub fn while_loop(
+        &mut self,
+        state: State,
+        body: &List,
+        condition: impl Fn(&mut Self, State) -> Flow,
+    ) -> Flow {
         let mut current = Some(state);
         let mut left = None;
         let (mut open_rounds, mut moves) = (0, 0);
@@ -51,7 +70,11 @@ impl Walker<'_> {
             current = self.round(body, state, left.is_none(), &mut left);
             let has_read = self.input.position() != position;
             open_rounds += u32::from(left.is_some() && !has_read);
-            moves += u32::from(current.as_ref().is_some_and(|state| state.cwd != before.cwd));
+            moves += u32::from(
+                current
+                    .as_ref()
+                    .is_some_and(|state| state.cwd != before.cwd),
+            );
             let is_settled = current.as_ref().is_some_and(|state| state.is_like(&before));
             let has_had_enough = open_rounds == OPEN_ROUNDS
                 || moves >= MOST_MOVES
@@ -63,13 +86,24 @@ impl Walker<'_> {
             }
         }
         merge(&mut left, current);
-        Flow { ok: left, ..Flow::default() }
+        Flow {
+            ok: left,
+            ..Flow::default()
+        }
     }
 
     /// Walks the body once, and returns the state for the next round. What breaks out goes to `left`.
-    fn round(&mut self, body: &List, state: State, is_certain: bool, left: &mut Option<State>) -> Option<State> {
+    fn round(
+        &mut self,
+        body: &List,
+        state: State,
+        is_certain: bool,
+        left: &mut Option<State>,
+    ) -> Option<State> {
         self.jumps.loops.push(LoopJumps::default());
-        let mut next = self.branch(is_certain, |walker| walker.list(body, state)).next();
+        let mut next = self
+            .branch(is_certain, |walker| walker.list(body, state))
+            .next();
         let jumps = self.jumps.loops.pop().unwrap_or_default();
         merge(left, jumps.broke);
         merge(&mut next, jumps.continued);
@@ -80,6 +114,9 @@ impl Walker<'_> {
     fn is_more_of_the_same(&self, state: &State, earlier: &str, item: &str) -> bool {
         self.steps > THRIFTY_FROM
             && dir_name(earlier) == dir_name(item)
-            && !matches!(self.kind(state, item, false), FileKind::Dir | FileKind::Link)
+            && !matches!(
+                self.kind(state, item, false),
+                FileKind::Dir | FileKind::Link
+            )
     }
 }

@@ -54,41 +54,66 @@ pub struct Analysis {
 
 pub fn of_command(command: &str, options: &Options) -> Analysis {
     if command.len() > limits::COMMAND_BYTES {
-        return Analysis { exceeded: Some(Exceeded::Size), ..Analysis::default() };
+        return Analysis {
+            exceeded: Some(Exceeded::Size),
+            ..Analysis::default()
+        };
     }
     let mut walker = Walker::new(options);
     let heredoc_bodies = walker.command_line(command, State::new(options.cwd));
-    Analysis { effects: walker.effects, heredoc_bodies, exceeded: walker.exceeded }
+    Analysis {
+        effects: walker.effects,
+        heredoc_bodies,
+        exceeded: walker.exceeded,
+    }
 }
 
 /// For a file tool, which names its paths outright.
-pub fn of_paths<'a>(paths: impl IntoIterator<Item = (Access, &'a Path)>, options: &Options) -> Analysis {
+pub fn of_paths<'a>(
+    paths: impl IntoIterator<Item = (Access, &'a Path)>,
+    options: &Options,
+) -> Analysis {
     let mut walker = Walker::new(options);
     let state = State::new(options.cwd);
     for (access, path) in paths {
         let path = path.to_string_lossy();
         // MCP servers expand `~` themselves.
-        let from_home = path.strip_prefix("~/").and_then(|rest| Some(dirs::home()?.join(rest)));
-        walker.touch(&state, access, &from_home.as_deref().map_or(path, Path::to_string_lossy), None);
+        let from_home = path
+            .strip_prefix("~/")
+            .and_then(|rest| Some(dirs::home()?.join(rest)));
+        walker.touch(
+            &state,
+            access,
+            &from_home.as_deref().map_or(path, Path::to_string_lossy),
+            None,
+        );
     }
-    Analysis { effects: walker.effects, heredoc_bodies: Vec::new(), exceeded: walker.exceeded }
+    Analysis {
+        effects: walker.effects,
+        heredoc_bodies: Vec::new(),
+        exceeded: walker.exceeded,
+    }
 }
 
 impl Analysis {
     /// Every path that the call changes, as far as it is known.
     pub fn writes(&self) -> impl Iterator<Item = &Target> {
-        self.effects.iter().filter_map(|effect| match &effect.action {
-            Action::Touch(target) if target.access.writes() => Some(target),
-            _ => None,
-        })
+        self.effects
+            .iter()
+            .filter_map(|effect| match &effect.action {
+                Action::Touch(target) if target.access.writes() => Some(target),
+                _ => None,
+            })
     }
 
     /// Each program that the call starts, with its arguments.
     pub fn commands(&self) -> impl Iterator<Item = &[String]> {
-        self.effects.iter().filter_map(|effect| match &effect.action {
-            Action::Start(argv) => Some(argv.as_slice()),
-            _ => None,
-        })
+        self.effects
+            .iter()
+            .filter_map(|effect| match &effect.action {
+                Action::Start(argv) => Some(argv.as_slice()),
+                _ => None,
+            })
     }
 
     /// Whether the effects are all that the call can do.

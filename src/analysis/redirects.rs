@@ -45,13 +45,23 @@ impl Walker<'_> {
                 frame.state
             });
         }
-        let outer_input = streams.input.map(|input| mem::replace(&mut self.input, input));
+        let outer_input = streams
+            .input
+            .map(|input| mem::replace(&mut self.input, input));
         let flow = match streams.output {
             None => walk(self, state),
             Some(Sink::Nowhere) => self.capture(false, |walker| walk(walker, state)).0,
-            Some(Sink::File { path, append, effect }) => {
+            Some(Sink::File {
+                path,
+                append,
+                effect,
+            }) => {
                 let (flow, lines) = self.capture(true, |walker| walk(walker, state));
-                if let Some(Effect { action: Action::Touch(target), .. }) = self.effects.get_mut(effect) {
+                if let Some(Effect {
+                    action: Action::Touch(target),
+                    ..
+                }) = self.effects.get_mut(effect)
+                {
                     target.text = Some(lines.text.clone());
                 }
                 self.store(&path, lines.text, append);
@@ -73,10 +83,13 @@ impl Frame<'_, '_> {
                 self.walker.touch(&self.state, Access::Read, &path, None);
                 Input::File(self.walker.resolve(&self.state, &path, true))
             }
-            Redirection::HereString(word) => Input::new(Lines::exact([&shell::text_of(word, self), "\n"].concat())),
-            Redirection::Heredoc(body) => {
-                Input::new(Lines::exact(body.get().map_or("".into(), |body| shell::text_of(body, self))))
+            Redirection::HereString(word) => {
+                Input::new(Lines::exact([&shell::text_of(word, self), "\n"].concat()))
             }
+            Redirection::Heredoc(body) => Input::new(Lines::exact(
+                body.get()
+                    .map_or("".into(), |body| shell::text_of(body, self)),
+            )),
             Redirection::Write(word) | Redirection::Append(word) | Redirection::Duplicate(word) => {
                 let sink = self.open_for_writing(word, &redirect.kind);
                 if redirect.fd == Some(1) {
@@ -93,22 +106,29 @@ impl Frame<'_, '_> {
 
     fn open_for_writing(&mut self, word: &Word, kind: &Redirection) -> Sink {
         let path = self.file_name(word);
-        let is_descriptor = !is_known(&path) || path.chars().all(|c| c.is_ascii_digit() || c == '-');
+        let is_descriptor =
+            !is_known(&path) || path.chars().all(|c| c.is_ascii_digit() || c == '-');
         if matches!(kind, Redirection::Duplicate(_)) && is_descriptor {
             return Sink::Nowhere;
         }
         let append = matches!(kind, Redirection::Append(_));
         let effect = self.walker.effects.len();
-        self.walker.touch(&self.state, Access::Write, &path, None).map_or(Sink::Nowhere, |path| Sink::File {
-            path,
-            append,
-            effect,
-        })
+        self.walker
+            .touch(&self.state, Access::Write, &path, None)
+            .map_or(Sink::Nowhere, |path| Sink::File {
+                path,
+                append,
+                effect,
+            })
     }
 
     /// Bash gives up if the word comes to several names. zsh writes them all, so each gets its turn.
     fn file_name(&mut self, word: &Word) -> String {
         let mut names = self.arguments(std::slice::from_ref(word));
-        if names.is_empty() { String::new() } else { names.swap_remove(self.walker.choose(names.len())) }
+        if names.is_empty() {
+            String::new()
+        } else {
+            names.swap_remove(self.walker.choose(names.len()))
+        }
     }
 }

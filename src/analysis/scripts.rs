@@ -18,7 +18,9 @@ impl Walker<'_> {
     pub fn command_line(&mut self, text: &str, state: State) -> Vec<Span> {
         let parsed = shell::parse(text);
         self.origin.span = 0..text.len();
-        self.subshell(&state, |walker, state| walker.parsed(text, &parsed, true, state));
+        self.subshell(&state, |walker, state| {
+            walker.parsed(text, &parsed, true, state)
+        });
         parsed.heredoc_bodies
     }
 
@@ -43,15 +45,21 @@ impl Walker<'_> {
     pub fn run_file(&mut self, path: &str, args: &[String], state: State) -> Flow {
         let resolved = self.resolve(&state, path, true);
         let is_fresh = self.view.is_fresh(&resolved);
-        if let Some(text) = self.read_script(&state, path).filter(|_| !self.abandoned.contains(&resolved)) {
+        if let Some(text) = self
+            .read_script(&state, path)
+            .filter(|_| !self.abandoned.contains(&resolved))
+        {
             let outer_limit = self.step_limit;
             if !is_fresh {
                 self.step_limit = outer_limit.min(self.steps + limits::SCRIPT_STEPS);
             }
             let mut inner = state.clone();
             inner.set("BASH_SOURCE", Value::Text(path.into()));
-            let mut flow = self.returnable(&resolved, inner, |walker, state| walker.run_source(text, is_fresh, state));
-            flow.states().for_each(|after| after.bind("BASH_SOURCE", state.binding("BASH_SOURCE")));
+            let mut flow = self.returnable(&resolved, inner, |walker, state| {
+                walker.run_source(text, is_fresh, state)
+            });
+            flow.states()
+                .for_each(|after| after.bind("BASH_SOURCE", state.binding("BASH_SOURCE")));
             self.step_limit = outer_limit;
             let is_too_long = matches!(self.exceeded, Some(Exceeded::Steps | Exceeded::Branches));
             if is_fresh || !is_too_long || self.steps > outer_limit {
@@ -72,7 +80,10 @@ impl Walker<'_> {
             return Frame::new(self, state.clone()).contents(path);
         }
         let text = self.view.contents(&resolved);
-        if text.as_ref().is_err_and(|error| error.kind() == ErrorKind::InvalidInput) {
+        if text
+            .as_ref()
+            .is_err_and(|error| error.kind() == ErrorKind::InvalidInput)
+        {
             self.exceed(Exceeded::NotAFile(path.to_owned()));
         }
         text.ok()
@@ -83,7 +94,8 @@ impl Walker<'_> {
             return Flow::default();
         }
         // Unknown code may set any variable.
-        state.options.unset_is_unknown |= !is_known(&text) && text.lines().any(|line| line.starts_with(UNKNOWN));
+        state.options.unset_is_unknown |=
+            !is_known(&text) && text.lines().any(|line| line.starts_with(UNKNOWN));
         let parsed = shell::parse(&text);
         let outer = self.source.replace(Rc::clone(&text));
         let flow = self.step(|walker| walker.parsed(&text, &parsed, is_agents, state));
@@ -99,11 +111,16 @@ impl Walker<'_> {
             Some(Problem::TooManyCommands) => self.exceed(Exceeded::Steps),
             Some(Problem::Syntax { .. }) => {}
         }
-        let state = self.list(&parsed.list, state.clone()).next().unwrap_or(state);
+        let state = self
+            .list(&parsed.list, state.clone())
+            .next()
+            .unwrap_or(state);
         self.each_reading(state, |walker, state| {
             let mut frame = Frame::new(walker, state);
             frame.report(Report::UnseenCode);
-            if let Some(Problem::Syntax { expected, at }) = parsed.problem.as_ref().filter(|_| is_agents) {
+            if let Some(Problem::Syntax { expected, at }) =
+                parsed.problem.as_ref().filter(|_| is_agents)
+            {
                 let line = 1 + text[..*at].matches('\n').count();
                 frame.mention_paths(text, &format!("expected {expected} on line {line}").into());
             }

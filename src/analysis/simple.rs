@@ -19,14 +19,24 @@ const KEPT_WORDS: usize = 8;
 
 impl Walker<'_> {
     pub fn simple(&mut self, simple: &Simple, redirects: &[Redirect], state: State) -> Flow {
-        let is_only_shown = self.output.is_none() && redirects.iter().all(|redirect| redirect.fd != Some(1));
-        let name =
-            simple.words.first().and_then(|word| word.bare()).filter(|name| !state.functions.contains_key(*name));
-        let ignores_files = is_only_shown && !self.options.watches_reads && name.is_some_and(programs::only_looks);
+        let is_only_shown =
+            self.output.is_none() && redirects.iter().all(|redirect| redirect.fd != Some(1));
+        let name = simple
+            .words
+            .first()
+            .and_then(|word| word.bare())
+            .filter(|name| !state.functions.contains_key(*name));
+        let ignores_files =
+            is_only_shown && !self.options.watches_reads && name.is_some_and(programs::only_looks);
         let mut frame = Frame::new(self, state);
         let argv = if ignores_files {
             // `ls */*/*` would cost much to expand, and change nothing.
-            simple.words.iter().flat_map(|word| shell::fields(word, &mut frame)).map(|field| field.text).collect()
+            simple
+                .words
+                .iter()
+                .flat_map(|word| shell::fields(word, &mut frame))
+                .map(|field| field.text)
+                .collect()
         } else {
             frame.arguments(&simple.words)
         };
@@ -36,7 +46,10 @@ impl Walker<'_> {
             if argv.is_empty() {
                 frame.state.set(&assignment.name, value);
             } else {
-                hidden.push((assignment.name.clone(), frame.state.binding(&assignment.name)));
+                hidden.push((
+                    assignment.name.clone(),
+                    frame.state.binding(&assignment.name),
+                ));
                 frame.state.export(&assignment.name, value);
             }
         }
@@ -44,7 +57,15 @@ impl Walker<'_> {
         let mut flow = self.redirected(redirects, state, |walker, state| match argv.first() {
             None => {
                 // `$(< file)` is `$(cat file)`.
-                if walker.output.is_some() && matches!(redirects, [Redirect { kind: Redirection::Read(_), .. }]) {
+                if walker.output.is_some()
+                    && matches!(
+                        redirects,
+                        [Redirect {
+                            kind: Redirection::Read(_),
+                            ..
+                        }]
+                    )
+                {
                     let lines = walker.take_input();
                     walker.print(lines);
                 }
@@ -64,7 +85,9 @@ impl Walker<'_> {
         self.hidden.push(("@".into(), state.binding("@")));
         state.set("@", Value::list(argv[1..].iter().map(String::as_str)));
         let outer_source = mem::replace(&mut self.source, function.source.clone());
-        let mut flow = self.returnable(&argv[0], state, |walker, state| walker.command(&function.body, state));
+        let mut flow = self.returnable(&argv[0], state, |walker, state| {
+            walker.command(&function.body, state)
+        });
         self.source = outer_source;
         restore(&mut flow, self.hidden.split_off(first_local));
         flow
@@ -73,14 +96,26 @@ impl Walker<'_> {
     /// Walks the body of a function or a script, which `return` leaves.
     ///
     /// A recursion that hangs on an open branch is followed twice. One that cannot end runs into the limit.
-    pub fn returnable(&mut self, name: &str, state: State, walk: impl FnOnce(&mut Self, State) -> Flow) -> Flow {
+    pub fn returnable(
+        &mut self,
+        name: &str,
+        state: State,
+        walk: impl FnOnce(&mut Self, State) -> Flow,
+    ) -> Flow {
         let mut earlier = self.calls.iter().filter(|(called, _)| called == name);
         let may_have_left = self.jumps.returned.is_reached() || self.jumps.exited.is_reached();
-        if earlier.next().is_some_and(|(_, doubt)| may_have_left || self.doubt > *doubt) && earlier.next().is_some() {
+        if earlier
+            .next()
+            .is_some_and(|(_, doubt)| may_have_left || self.doubt > *doubt)
+            && earlier.next().is_some()
+        {
             return Flow::probably_ok(state);
         }
         self.calls.push((name.to_owned(), self.doubt));
-        let outer = (mem::take(&mut self.jumps.returned), mem::take(&mut self.jumps.loops));
+        let outer = (
+            mem::take(&mut self.jumps.returned),
+            mem::take(&mut self.jumps.loops),
+        );
         let mut flow = walk(self, state);
         flow.join(mem::take(&mut self.jumps.returned));
         (self.jumps.returned, self.jumps.loops) = outer;
@@ -90,15 +125,23 @@ impl Walker<'_> {
 
     /// A program of its own, which cannot change the shell.
     pub fn program(&mut self, argv: &[String], state: State) -> Flow {
-        let Some(path) = argv.first() else { return Flow::ok(state) };
+        let Some(path) = argv.first() else {
+            return Flow::ok(state);
+        };
         self.step(|walker| {
-            walker
-                .record(Action::Start(argv.iter().take(KEPT_WORDS).map(|word| text::cut(word, 256).into()).collect()));
+            walker.record(Action::Start(
+                argv.iter()
+                    .take(KEPT_WORDS)
+                    .map(|word| text::cut(word, 256).into())
+                    .collect(),
+            ));
             let table = walker.options.table;
             let mut frame = Frame::new(walker, state.clone());
             // `scripts/install` is not install(1).
-            let is_installed =
-                path.rsplit('/').nth(1).is_none_or(|folder| matches!(folder, "bin" | "sbin" | ".bin" | "gnubin"));
+            let is_installed = path
+                .rsplit('/')
+                .nth(1)
+                .is_none_or(|folder| matches!(folder, "bin" | "sbin" | ".bin" | "gnubin"));
             let is_described = (is_installed && programs::describe(&mut frame, table, argv))
                 || frame.run_script_file(argv)
                 || (!is_installed && programs::describe(&mut frame, table, argv));
@@ -106,9 +149,16 @@ impl Walker<'_> {
                 programs::describe_unknown(&mut frame, argv);
             }
             if !frame.has_spoken {
-                walker.print(Lines { text: format!("{UNKNOWN}\n").into(), exact: false });
+                walker.print(Lines {
+                    text: format!("{UNKNOWN}\n").into(),
+                    exact: false,
+                });
             }
-            if is_question(argv) { Flow::of(None, state) } else { Flow::probably_ok(state) }
+            if is_question(argv) {
+                Flow::of(None, state)
+            } else {
+                Flow::probably_ok(state)
+            }
         })
     }
 }
@@ -116,9 +166,16 @@ impl Walker<'_> {
 impl Frame<'_, '_> {
     /// Runs `argv[0]` as its first line says. Returns false if it is no script, or cannot be read.
     fn run_script_file(&mut self, argv: &[String]) -> bool {
-        let Some(path) = self.find_program(&argv[0]) else { return false };
-        let Some(text) = self.walker.read_script(&self.state, &path) else { return false };
-        let first_line = text.strip_prefix("#!").and_then(|rest| rest.lines().next()).unwrap_or("sh");
+        let Some(path) = self.find_program(&argv[0]) else {
+            return false;
+        };
+        let Some(text) = self.walker.read_script(&self.state, &path) else {
+            return false;
+        };
+        let first_line = text
+            .strip_prefix("#!")
+            .and_then(|rest| rest.lines().next())
+            .unwrap_or("sh");
         let interpreter: Vec<String> = first_line.split_whitespace().map(str::to_owned).collect();
         let args = [std::slice::from_ref(&path), &argv[1..]].concat();
         match interpreter.first().map(|program| base_name(program)) {
@@ -133,9 +190,13 @@ impl Frame<'_, '_> {
         if name.contains('/') {
             return Some(name.to_owned());
         }
-        let (path, inherited) = (self.variable("PATH")?, std::env::var("PATH").unwrap_or_default());
-        let added =
-            path.split(':').filter(|folder| *path != inherited && !inherited.split(':').any(|known| known == *folder));
+        let (path, inherited) = (
+            self.variable("PATH")?,
+            std::env::var("PATH").unwrap_or_default(),
+        );
+        let added = path.split(':').filter(|folder| {
+            *path != inherited && !inherited.split(':').any(|known| known == *folder)
+        });
         added
             .map(|folder| join(".", &join(folder, name)))
             .find(|file| is_known(file) && self.kind(file, true) == FileKind::File)
@@ -144,18 +205,25 @@ impl Frame<'_, '_> {
 
 /// Whether the command is run for its exit status, so that failure is as likely as success.
 fn is_question(argv: &[String]) -> bool {
-    let is_quiet =
-        |word: &String| word == "--quiet" || (word.starts_with('-') && !word.starts_with("--") && word.contains('q'));
+    let is_quiet = |word: &String| {
+        word == "--quiet"
+            || (word.starts_with('-') && !word.starts_with("--") && word.contains('q'))
+    };
     match base_name(&argv[0]) {
         "test" | "[" | "cmp" | "which" | "pgrep" => true,
         "grep" | "rg" | "diff" => argv.iter().any(is_quiet),
-        "git" => argv.iter().any(|word| word == "diff" || word == "rev-parse") && argv.iter().any(is_quiet),
+        "git" => {
+            argv.iter()
+                .any(|word| word == "diff" || word == "rev-parse")
+                && argv.iter().any(is_quiet)
+        }
         _ => false,
     }
 }
 
 fn restore(flow: &mut Flow, hidden: Vec<(String, Binding)>) {
     for (name, binding) in hidden.into_iter().rev() {
-        flow.states().for_each(|state| state.bind(&name, binding.clone()));
+        flow.states()
+            .for_each(|state| state.bind(&name, binding.clone()));
     }
 }

@@ -57,7 +57,10 @@ pub struct ShellOptions {
 
 impl State {
     pub fn new(cwd: &Path) -> Self {
-        let dir = Dir { logical: cwd.to_string_lossy().into(), physical: paths::resolve(cwd).to_string_lossy().into() };
+        let dir = Dir {
+            logical: cwd.to_string_lossy().into(),
+            physical: paths::resolve(cwd).to_string_lossy().into(),
+        };
         Self {
             cwd: Rc::new(vec![dir]),
             previous: Rc::default(),
@@ -71,13 +74,26 @@ impl State {
 
     /// The state of a shell that this one starts.
     pub fn for_child(&self) -> Self {
-        let exported = self.variables.iter().filter(|(_, binding)| binding.exported);
-        let ShellOptions { unset_is_unknown, environment_is_cleared, .. } = self.options;
+        let exported = self
+            .variables
+            .iter()
+            .filter(|(_, binding)| binding.exported);
+        let ShellOptions {
+            unset_is_unknown,
+            environment_is_cleared,
+            ..
+        } = self.options;
         Self {
-            variables: exported.map(|(name, binding)| (name.clone(), binding.clone())).collect(),
+            variables: exported
+                .map(|(name, binding)| (name.clone(), binding.clone()))
+                .collect(),
             stack: Rc::default(),
             traps: Rc::default(),
-            options: ShellOptions { unset_is_unknown, environment_is_cleared, ..ShellOptions::default() },
+            options: ShellOptions {
+                unset_is_unknown,
+                environment_is_cleared,
+                ..ShellOptions::default()
+            },
             ..self.clone()
         }
     }
@@ -88,7 +104,10 @@ impl State {
     }
 
     pub fn move_to(&mut self, logical: &str, physical: &str) {
-        let dir = Dir { logical: bounded(logical).into(), physical: bounded(physical).into() };
+        let dir = Dir {
+            logical: bounded(logical).into(),
+            physical: bounded(physical).into(),
+        };
         self.previous = std::mem::replace(&mut self.cwd, Rc::new(vec![dir]));
     }
 
@@ -96,8 +115,11 @@ impl State {
     pub fn binding(&self, name: &str) -> Binding {
         self.variables.get(name).cloned().unwrap_or_else(|| {
             // The client gives CLAUDE_PROJECT_DIR to hooks alone, and a shell never inherits IFS.
-            let is_inherited = !self.options.environment_is_cleared && !matches!(name, "CLAUDE_PROJECT_DIR" | "IFS");
-            let text = (is_inherited && shell::is_name(name)).then(|| env::var(name).ok()).flatten();
+            let is_inherited = !self.options.environment_is_cleared
+                && !matches!(name, "CLAUDE_PROJECT_DIR" | "IFS");
+            let text = (is_inherited && shell::is_name(name))
+                .then(|| env::var(name).ok())
+                .flatten();
             Binding {
                 exported: text.is_some(),
                 values: [text.map_or(Value::Unset, |text| Value::Text(text.into()))].into(),
@@ -111,11 +133,23 @@ impl State {
 
     pub fn set(&mut self, name: &str, value: Value) {
         let exported = self.options.export_all || self.binding(name).exported;
-        self.bind(name, Binding { values: [value].into(), exported });
+        self.bind(
+            name,
+            Binding {
+                values: [value].into(),
+                exported,
+            },
+        );
     }
 
     pub fn export(&mut self, name: &str, value: Value) {
-        self.bind(name, Binding { values: [value].into(), exported: true });
+        self.bind(
+            name,
+            Binding {
+                values: [value].into(),
+                exported: true,
+            },
+        );
     }
 
     pub fn clear_environment(&mut self) {
@@ -140,15 +174,25 @@ impl State {
             }
         }
         if !Rc::ptr_eq(&self.functions, &other.functions) {
-            Rc::make_mut(&mut self.functions)
-                .extend(other.functions.iter().map(|(name, body)| (name.clone(), body.clone())));
+            Rc::make_mut(&mut self.functions).extend(
+                other
+                    .functions
+                    .iter()
+                    .map(|(name, body)| (name.clone(), body.clone())),
+            );
         }
         self.options.unset_is_unknown |= other.options.unset_is_unknown;
         if self.variables.ptr_eq(&other.variables) {
             return;
         }
         let differs = |name: &&String| self.variables.get(*name) != other.variables.get(*name);
-        let names: Vec<String> = self.variables.keys().chain(other.variables.keys()).filter(differs).cloned().collect();
+        let names: Vec<String> = self
+            .variables
+            .keys()
+            .chain(other.variables.keys())
+            .filter(differs)
+            .cloned()
+            .collect();
         for name in &names {
             let joined = self.binding(name).joined(&other.binding(name));
             self.bind(name, joined);

@@ -24,7 +24,11 @@ impl Input {
     }
 
     pub fn position(&self) -> usize {
-        if let Self::Lines { taken, .. } = self { *taken } else { 0 }
+        if let Self::Lines { taken, .. } = self {
+            *taken
+        } else {
+            0
+        }
     }
 }
 
@@ -35,7 +39,10 @@ pub fn take_all(lines: &Lines, taken: &mut usize) -> Lines {
         from if from == lines.text.len() && !is_known(&lines.text) => UNKNOWN_TEXT.into(),
         from => lines.text[from..].into(),
     };
-    Lines { text, exact: lines.exact }
+    Lines {
+        text,
+        exact: lines.exact,
+    }
 }
 
 pub fn take_line<'a>(lines: &'a Lines, taken: &mut usize) -> Option<&'a str> {
@@ -55,7 +62,12 @@ pub struct Output {
 
 impl Output {
     pub fn new(doubt: u32) -> Self {
-        Self { pieces: Vec::new(), length: 0, exact: true, doubt }
+        Self {
+            pieces: Vec::new(),
+            length: 0,
+            exact: true,
+            doubt,
+        }
     }
 
     pub fn push(&mut self, lines: Lines, doubt: u32) {
@@ -72,6 +84,9 @@ impl Output {
             [only] => Rc::clone(only),
             pieces => pieces.concat().into(),
         };
-        Lines { text, exact: self.exact }
+        Lines {
+            text,
+            exact: self.exact,
+        }
     }
 }

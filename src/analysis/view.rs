@@ -51,16 +51,27 @@ impl View {
             return Ok(join(cwd, path));
         }
         // The working directory is resolved already, and most absolute paths start with it.
-        let inside = path.strip_prefix(cwd).and_then(|rest| rest.strip_prefix('/'));
-        let path = inside.filter(|rest| is_known(cwd) && !rest.starts_with('/')).unwrap_or(path);
-        let unknown_from = path.find(UNKNOWN).map(|at| path[..at].rfind('/').map_or(0, |slash| slash + 1));
+        let inside = path
+            .strip_prefix(cwd)
+            .and_then(|rest| rest.strip_prefix('/'));
+        let path = inside
+            .filter(|rest| is_known(cwd) && !rest.starts_with('/'))
+            .unwrap_or(path);
+        let unknown_from = path
+            .find(UNKNOWN)
+            .map(|at| path[..at].rfind('/').map_or(0, |slash| slash + 1));
         let (known, unknown) = path.split_at(unknown_from.unwrap_or(path.len()));
         let follow = follow || known.ends_with('/') || known.ends_with("/.");
         let mut link_at = |step: &Path| match step.to_str()? {
             // These would lead to the hook's own descriptors and directory.
             "/proc/self/cwd" => Some(cwd.into()),
             "/proc/self/root" => Some("/".into()),
-            step if ["/proc/self", "/dev/fd", "/dev/std", "/dev/null"].iter().any(|own| step.starts_with(own)) => None,
+            step if ["/proc/self", "/dev/fd", "/dev/std", "/dev/null"]
+                .iter()
+                .any(|own| step.starts_with(own)) =>
+            {
+                None
+            }
             step => self.link_target(step).map(PathBuf::from),
         };
         let resolved = paths::walk(Path::new(cwd), Path::new(known), follow, &mut link_at)?;
@@ -82,7 +93,11 @@ impl View {
     }
 
     pub fn kind(&self, path: &str) -> FileKind {
-        let missing = if self.has_surprises || !is_known(path) { FileKind::Unknown } else { FileKind::Missing };
+        let missing = if self.has_surprises || !is_known(path) {
+            FileKind::Unknown
+        } else {
+            FileKind::Missing
+        };
         match self.source(path) {
             Source::Planned(planned) => planned_kind(planned).unwrap_or(missing),
             Source::Disk(path) => self.on_disk(&path).unwrap_or(missing),
@@ -94,14 +109,21 @@ impl View {
         let mut entries = BTreeMap::new();
         if let Source::Disk(folder) = self.source(folder) {
             for entry in fs::read_dir(&*folder).into_iter().flatten().flatten() {
-                entries.insert(entry.file_name().to_string_lossy().into_owned(), entry.file_type().ok().map(kind_of));
+                entries.insert(
+                    entry.file_name().to_string_lossy().into_owned(),
+                    entry.file_type().ok().map(kind_of),
+                );
             }
         }
         for (name, planned) in self.below(folder).filter(|(name, _)| !name.contains('/')) {
-            let copied = || matches!(planned, Planned::CopyOf(_)).then(|| self.kind(&join(folder, name)));
+            let copied =
+                || matches!(planned, Planned::CopyOf(_)).then(|| self.kind(&join(folder, name)));
             entries.insert(name.to_owned(), planned_kind(planned).or_else(copied));
         }
-        entries.into_iter().filter_map(|(name, kind)| Some((name, kind?))).collect()
+        entries
+            .into_iter()
+            .filter_map(|(name, kind)| Some((name, kind?)))
+            .collect()
     }
 
     /// The text of a file of a script's size.
@@ -136,7 +158,9 @@ impl View {
 
     pub fn plan_dir(&mut self, path: &str) {
         let mut folder = path;
-        while folder.len() > 1 && is_known(folder) && matches!(self.kind(folder), FileKind::Missing | FileKind::Unknown)
+        while folder.len() > 1
+            && is_known(folder)
+            && matches!(self.kind(folder), FileKind::Missing | FileKind::Unknown)
         {
             self.planned.insert(folder.to_owned(), Planned::Dir);
             folder = dir_name(folder);
@@ -149,7 +173,10 @@ impl View {
             Source::Planned(planned) => planned.clone(),
             Source::Disk(source) => Planned::CopyOf(source.into_owned()),
         };
-        let inside: Vec<_> = self.below(source).map(|(name, planned)| (join(path, name), planned.clone())).collect();
+        let inside: Vec<_> = self
+            .below(source)
+            .map(|(name, planned)| (join(path, name), planned.clone()))
+            .collect();
         self.plan(path, top);
         self.planned.extend(inside);
     }
@@ -161,7 +188,10 @@ impl View {
 
     /// Brings back the links that such a branch removed: a write may still go through them.
     pub fn restore_links(&mut self, checkpoint: usize) {
-        for (path, target) in self.lost_links.split_off(checkpoint.min(self.lost_links.len())) {
+        for (path, target) in self
+            .lost_links
+            .split_off(checkpoint.min(self.lost_links.len()))
+        {
             if !matches!(self.planned.get(&path), Some(Planned::Link(_))) {
                 self.planned.insert(path, Planned::Link(target));
             }
@@ -171,7 +201,9 @@ impl View {
     fn on_disk(&self, path: &str) -> Option<FileKind> {
         let mut seen = self.seen.borrow_mut();
         seen.get(path).copied().unwrap_or_else(|| {
-            let kind = fs::symlink_metadata(path).ok().map(|metadata| kind_of(metadata.file_type()));
+            let kind = fs::symlink_metadata(path)
+                .ok()
+                .map(|metadata| kind_of(metadata.file_type()));
             seen.insert(path.to_owned(), kind);
             kind
         })
@@ -180,7 +212,9 @@ impl View {
     /// What is planned inside `folder`, by relative path.
     fn below(&self, folder: &str) -> impl Iterator<Item = (&str, &Planned)> {
         let prefix = join(folder, "");
-        let from_prefix = self.planned.range::<str, _>((Bound::Excluded(prefix.as_str()), Bound::Unbounded));
+        let from_prefix = self
+            .planned
+            .range::<str, _>((Bound::Excluded(prefix.as_str()), Bound::Unbounded));
         from_prefix.map_while(move |(path, planned)| Some((path.strip_prefix(&prefix)?, planned)))
     }
 
@@ -195,7 +229,9 @@ impl View {
                 Some(_) => return Source::Planned(&Planned::Removed),
                 None => {}
             }
-            let Some((parent, _)) = above.rsplit_once('/') else { break };
+            let Some((parent, _)) = above.rsplit_once('/') else {
+                break;
+            };
             above = parent;
         }
         Source::Disk(path.into())

@@ -126,7 +126,11 @@ impl<'a> Walker<'a> {
     }
 
     /// Reads one command in each possible directory, and as often as its choices need.
-    pub fn each_reading(&mut self, state: State, mut read: impl FnMut(&mut Self, State) -> Flow) -> Flow {
+    pub fn each_reading(
+        &mut self,
+        state: State,
+        mut read: impl FnMut(&mut Self, State) -> Flow,
+    ) -> Flow {
         if state.cwd.len() > limits::POSSIBILITIES {
             self.exceed(Exceeded::Branches);
         }
@@ -144,7 +148,9 @@ impl<'a> Walker<'a> {
                     break;
                 }
                 self.reading = Reading { index, count };
-                flow.join(self.branch(is_certain, |walker| walker.step(|walker| read(walker, state.clone()))));
+                flow.join(self.branch(is_certain, |walker| {
+                    walker.step(|walker| read(walker, state.clone()))
+                }));
                 count = self.reading.count;
             }
         }
@@ -173,14 +179,22 @@ impl<'a> Walker<'a> {
         flow.join(jumps.returned);
         if flow.states().any(|state| !state.traps.is_empty()) {
             let mut last = None;
-            flow.states().for_each(|state| merge(&mut last, Some(state.clone())));
-            for (trap, last) in last.iter().flat_map(|last| last.traps.iter().map(move |trap| (trap, last))) {
+            flow.states()
+                .for_each(|state| merge(&mut last, Some(state.clone())));
+            for (trap, last) in last
+                .iter()
+                .flat_map(|last| last.traps.iter().map(move |trap| (trap, last)))
+            {
                 self.run_text(trap, last.clone());
             }
         }
         self.jumps = outer;
         self.hidden.truncate(hidden);
-        if flow.is_reached() { flow.in_state(state) } else { Flow::probably_ok(state.clone()) }
+        if flow.is_reached() {
+            flow.in_state(state)
+        } else {
+            Flow::probably_ok(state.clone())
+        }
     }
 
     /// Walks with standard output going to `output`, and returns what came.
@@ -188,7 +202,10 @@ impl<'a> Walker<'a> {
         let fresh = is_used.then(|| Output::new(self.open_branches()));
         let outer = mem::replace(&mut self.output, fresh);
         let result = walk(self);
-        (result, mem::replace(&mut self.output, outer).map_or_else(Lines::unknown, Output::finish))
+        (
+            result,
+            mem::replace(&mut self.output, outer).map_or_else(Lines::unknown, Output::finish),
+        )
     }
 
     pub fn print(&mut self, lines: Lines) {
@@ -201,9 +218,15 @@ impl<'a> Walker<'a> {
     /// Standard input, and how much of it has been read.
     pub fn open_input(&mut self) -> (&Lines, &mut usize) {
         if let Input::File(path) = &self.input {
-            self.input = Input::new(self.view.contents(path).map_or_else(|_| Lines::unknown(), Lines::exact));
+            self.input = Input::new(
+                self.view
+                    .contents(path)
+                    .map_or_else(|_| Lines::unknown(), Lines::exact),
+            );
         }
-        let Input::Lines { lines, taken } = &mut self.input else { unreachable!("the file was read above") };
+        let Input::Lines { lines, taken } = &mut self.input else {
+            unreachable!("the file was read above")
+        };
         (lines, taken)
     }
 
@@ -215,8 +238,14 @@ impl<'a> Walker<'a> {
     /// Walks with effects put down to the text at `span`.
     pub fn at<T>(&mut self, span: &Span, walk: impl FnOnce(&mut Self) -> T) -> T {
         let origin = match &self.source {
-            None => Origin { span: span.clone(), ..Origin::default() },
-            Some(source) => Origin { inner: Some((Rc::clone(source), span.clone())), ..self.origin.clone() },
+            None => Origin {
+                span: span.clone(),
+                ..Origin::default()
+            },
+            Some(source) => Origin {
+                inner: Some((Rc::clone(source), span.clone())),
+                ..self.origin.clone()
+            },
         };
         let outer = mem::replace(&mut self.origin, origin);
         let result = walk(self);
@@ -225,7 +254,10 @@ impl<'a> Walker<'a> {
     }
 
     pub fn record(&mut self, action: Action) {
-        let origin = Origin { is_conditional: self.open_branches() > 0, ..self.origin.clone() };
+        let origin = Origin {
+            is_conditional: self.open_branches() > 0,
+            ..self.origin.clone()
+        };
         self.effects.push(Effect { action, origin });
     }
 }

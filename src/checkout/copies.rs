@@ -15,12 +15,18 @@ pub fn register() -> Option<PathBuf> {
 }
 
 fn entry(root: &Path) -> Result<PathBuf> {
-    Ok(register().context("there is no home folder")?.join(files::name_for(root.as_os_str().as_encoded_bytes())))
+    Ok(register()
+        .context("there is no home folder")?
+        .join(files::name_for(root.as_os_str().as_encoded_bytes())))
 }
 
 /// Notes that `root` is a copy of `original`. Both must be resolved.
 pub fn add(root: &Path, original: &Path) -> Result<Checkout> {
-    let copy = Checkout { root: root.to_path_buf(), main: Some(original.to_path_buf()), git: None };
+    let copy = Checkout {
+        root: root.to_path_buf(),
+        main: Some(original.to_path_buf()),
+        git: None,
+    };
     let entry = entry(root)?;
     files::create_private_dir(entry.parent().unwrap_or(&entry))?;
     files::replace(&entry, &serde_json::to_vec(&copy)?)?;
@@ -33,6 +39,12 @@ pub fn forget(root: &Path) -> Result<()> {
 }
 
 pub fn all() -> Vec<Checkout> {
-    let entries = register().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
-    entries.filter_map(|entry| serde_json::from_slice(&fs::read(entry.path()).ok()?).ok()).collect()
+    let entries = register()
+        .and_then(|folder| fs::read_dir(folder).ok())
+        .into_iter()
+        .flatten()
+        .flatten();
+    entries
+        .filter_map(|entry| serde_json::from_slice(&fs::read(entry.path()).ok()?).ok())
+        .collect()
 }

@@ -26,20 +26,29 @@ impl GitDirs {
     /// Follows `folder/.git`. It is an error if that is something which git would hang on or refuse to read.
     pub fn of(folder: &Path) -> io::Result<Option<Self>> {
         let dot_git = folder.join(".git");
-        let Ok(metadata) = fs::metadata(&dot_git) else { return Ok(None) };
+        let Ok(metadata) = fs::metadata(&dot_git) else {
+            return Ok(None);
+        };
         if metadata.is_dir() {
             return Ok(Some(Self::from_git_dir(paths::resolve(&dot_git))));
         }
-        let name = |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", dot_git.display()));
+        let name = |error: io::Error| {
+            io::Error::new(error.kind(), format!("{}: {error}", dot_git.display()))
+        };
         let pointer = files::read(&dot_git, POINTER_LIMIT).map_err(name)?;
-        Ok(pointer.strip_prefix(b"gitdir:").map(|target| Self::from_git_dir(target_of(folder, target))))
+        Ok(pointer
+            .strip_prefix(b"gitdir:")
+            .map(|target| Self::from_git_dir(target_of(folder, target))))
     }
 
     pub fn from_git_dir(own: PathBuf) -> Self {
         let common = match files::read(&own.join("commondir"), POINTER_LIMIT) {
             Ok(target) => target_of(&own, &target),
             // A pruned worktree still points at `<common>/worktrees/<name>`.
-            Err(_) => match own.parent().filter(|parent| parent.ends_with("worktrees") && !own.exists()) {
+            Err(_) => match own
+                .parent()
+                .filter(|parent| parent.ends_with("worktrees") && !own.exists())
+            {
                 Some(worktrees) => worktrees.parent().unwrap_or(worktrees).to_path_buf(),
                 None => own.clone(),
             },
@@ -59,7 +68,8 @@ impl GitDirs {
     }
 
     pub fn is_bare(&self) -> bool {
-        self.core_setting("bare").is_some_and(|value| value == "true")
+        self.core_setting("bare")
+            .is_some_and(|value| value == "true")
     }
 
     /// The main checkout of the repository that the worktree at `root` is linked to.
@@ -67,22 +77,34 @@ impl GitDirs {
         if self.common.ends_with(".git") {
             let parent = self.common.parent()?;
             // A stray `core.bare = true` must not lift the guard from a checkout that has an index.
-            return (self.common.join("index").exists() || !self.is_bare()).then(|| parent.to_path_buf());
+            return (self.common.join("index").exists() || !self.is_bare())
+                .then(|| parent.to_path_buf());
         }
         if let Some(folder) = self.core_setting("worktree") {
             return Some(paths::resolve(&self.common.join(folder)));
         }
         // A separate git dir does not name its checkout, but a worktree often lies inside it.
-        let is_main = |folder: &&Path| matches!(Self::of(folder), Ok(Some(git)) if git.own == self.common);
-        root.ancestors().skip(1).find(is_main).filter(|_| !self.is_bare()).map(Path::to_path_buf)
+        let is_main =
+            |folder: &&Path| matches!(Self::of(folder), Ok(Some(git)) if git.own == self.common);
+        root.ancestors()
+            .skip(1)
+            .find(is_main)
+            .filter(|_| !self.is_bare())
+            .map(Path::to_path_buf)
     }
 
     /// One of the values that git itself writes under `[core]`.
     fn core_setting(&self, key: &str) -> Option<String> {
         let config = files::read(&self.common.join("config"), CONFIG_LIMIT).ok()?;
         let config = String::from_utf8_lossy(&config);
-        let section = config.lines().map(str::trim).skip_while(|line| *line != "[core]").skip(1);
-        let mut pairs = section.take_while(|line| !line.starts_with('[')).filter_map(|line| line.split_once('='));
+        let section = config
+            .lines()
+            .map(str::trim)
+            .skip_while(|line| *line != "[core]")
+            .skip(1);
+        let mut pairs = section
+            .take_while(|line| !line.starts_with('['))
+            .filter_map(|line| line.split_once('='));
         let (_, value) = pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case(key))?;
         Some(value.trim().trim_matches('"').to_owned())
     }
@@ -90,12 +112,16 @@ impl GitDirs {
 
 pub(super) fn branch(git_dir: &Path) -> Option<String> {
     let head = files::read(&git_dir.join("HEAD"), POINTER_LIMIT).ok()?;
-    let name = String::from_utf8_lossy(head.strip_prefix(b"ref: refs/heads/")?.trim_ascii()).into_owned();
+    let name =
+        String::from_utf8_lossy(head.strip_prefix(b"ref: refs/heads/")?.trim_ascii()).into_owned();
     if name != ".invalid" {
         return Some(name);
     }
     // The reftable format keeps HEAD in a binary table.
-    Git::at(git_dir).args(["symbolic-ref", "--short", "HEAD"]).text().ok()
+    Git::at(git_dir)
+        .args(["symbolic-ref", "--short", "HEAD"])
+        .text()
+        .ok()
 }
 
 /// The path in a pointer file, which may be relative to `base`.

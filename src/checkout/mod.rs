@@ -41,14 +41,27 @@ impl Checkout {
                 found => innermost = innermost.or(found),
             }
         }
-        Ok(copies::all().into_iter().find(|copy| paths::below(&cwd, &copy.root).is_some()).or(innermost))
+        Ok(copies::all()
+            .into_iter()
+            .find(|copy| paths::below(&cwd, &copy.root).is_some())
+            .or(innermost))
     }
 
     /// The git checkout whose top is exactly `folder`, which must be resolved.
     pub fn at(folder: &Path) -> io::Result<Option<Self>> {
-        let Some(git) = GitDirs::of(folder)? else { return Ok(None) };
-        let main = if git.is_linked() { git.main_checkout(folder) } else { Some(folder.to_path_buf()) };
-        Ok(Some(Self { root: folder.to_path_buf(), main, git: Some(git) }))
+        let Some(git) = GitDirs::of(folder)? else {
+            return Ok(None);
+        };
+        let main = if git.is_linked() {
+            git.main_checkout(folder)
+        } else {
+            Some(folder.to_path_buf())
+        };
+        Ok(Some(Self {
+            root: folder.to_path_buf(),
+            main,
+            git: Some(git),
+        }))
     }
 
     /// The worktree that `cwd` was part of, if this is its main checkout and only its folder is left.
@@ -56,13 +69,23 @@ impl Checkout {
         let folder = self.root.join(AGENT_WORKTREES);
         let name = cwd.strip_prefix(&folder).ok()?.iter().next()?;
         let common = self.git.as_ref()?.common.clone();
-        let git = GitDirs { own: common.join("worktrees").join(name), common };
-        Some(Self { root: folder.join(name), main: self.main.clone(), git: Some(git) })
+        let git = GitDirs {
+            own: common.join("worktrees").join(name),
+            common,
+        };
+        Some(Self {
+            root: folder.join(name),
+            main: self.main.clone(),
+            git: Some(git),
+        })
     }
 
     /// Whether the checkout is still there. A folder without its `.git` is not.
     pub fn exists(&self) -> bool {
-        self.git.as_ref().map_or_else(|| self.root.exists(), |git| git.own.exists() && self.root.join(".git").exists())
+        self.git.as_ref().map_or_else(
+            || self.root.exists(),
+            |git| git.own.exists() && self.root.join(".git").exists(),
+        )
     }
 
     /// Whether this is a linked worktree or a copy, as opposed to a main checkout.
@@ -72,13 +95,20 @@ impl Checkout {
 
     /// The same path for every checkout of one repository: the shared git dir, or a copy's original.
     pub fn repository(&self) -> &Path {
-        self.git.as_ref().map(|git| git.common.as_path()).or(self.main.as_deref()).unwrap_or(&self.root)
+        self.git
+            .as_ref()
+            .map(|git| git.common.as_path())
+            .or(self.main.as_deref())
+            .unwrap_or(&self.root)
     }
 
     /// The folder whose `.claude` holds the repository's settings: the main checkout, or else the one above the git
     /// dir.
     pub fn project(&self) -> &Path {
-        self.main.as_deref().or(self.repository().parent()).unwrap_or(&self.root)
+        self.main
+            .as_deref()
+            .or(self.repository().parent())
+            .unwrap_or(&self.root)
     }
 
     /// `None` on a detached HEAD.
@@ -94,12 +124,25 @@ impl Checkout {
     /// Every worktree of this repository, this one included, and those whose folder is gone too.
     pub fn worktrees(&self) -> Vec<Self> {
         let Some(git) = &self.git else {
-            return copies::all().into_iter().filter(|copy| copy.main == self.main).collect();
+            return copies::all()
+                .into_iter()
+                .filter(|copy| copy.main == self.main)
+                .collect();
         };
-        let entries = fs::read_dir(git.common.join("worktrees")).into_iter().flatten().flatten();
+        let entries = fs::read_dir(git.common.join("worktrees"))
+            .into_iter()
+            .flatten()
+            .flatten();
         let linked = entries.filter_map(|entry| {
-            let git = GitDirs { own: entry.path(), common: git.common.clone() };
-            Some(Self { root: git.registered_root()?, main: self.main.clone(), git: Some(git) })
+            let git = GitDirs {
+                own: entry.path(),
+                common: git.common.clone(),
+            };
+            Some(Self {
+                root: git.registered_root()?,
+                main: self.main.clone(),
+                git: Some(git),
+            })
         });
         linked.collect()
     }

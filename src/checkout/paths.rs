@@ -18,7 +18,8 @@ pub fn resolve(path: &Path) -> PathBuf {
 
 /// Like [`resolve`], from the resolved folder `base`.
 pub fn resolve_from(base: &Path, path: &Path) -> PathBuf {
-    walk(base, path, true, &mut |step| fs::read_link(step).ok()).unwrap_or_else(|LinkLoop| base.join(path))
+    walk(base, path, true, &mut |step| fs::read_link(step).ok())
+        .unwrap_or_else(|LinkLoop| base.join(path))
 }
 
 /// Follows `path` from the resolved folder `base`, one name at a time, so that `link/..` comes out right.
@@ -66,18 +67,33 @@ fn advance(
 
 /// Whether two resolved paths name one place. Where the file system ignores case or Unicode form, spellings may differ.
 pub fn same(a: &Path, b: &Path) -> bool {
-    let (a_bytes, b_bytes) = (a.as_os_str().as_encoded_bytes(), b.as_os_str().as_encoded_bytes());
+    let (a_bytes, b_bytes) = (
+        a.as_os_str().as_encoded_bytes(),
+        b.as_os_str().as_encoded_bytes(),
+    );
     if a_bytes == b_bytes {
         return true;
     }
-    let may_be_one = a_bytes.eq_ignore_ascii_case(b_bytes) || !a_bytes.is_ascii() || !b_bytes.is_ascii();
-    let identity = |path| fs::symlink_metadata(path).ok().map(|metadata| (metadata.dev(), metadata.ino()));
+    let may_be_one =
+        a_bytes.eq_ignore_ascii_case(b_bytes) || !a_bytes.is_ascii() || !b_bytes.is_ascii();
+    let identity = |path| {
+        fs::symlink_metadata(path)
+            .ok()
+            .map(|metadata| (metadata.dev(), metadata.ino()))
+    };
     may_be_one && identity(a).is_some_and(|found| identity(b) == Some(found))
 }
 
 /// The part of `path` below `root`, if it is `root` or lies in it. Both must be resolved.
 pub fn below<'a>(path: &'a Path, root: &Path) -> Option<&'a Path> {
-    let depth = path.components().count().checked_sub(root.components().count())?;
+    let depth = path
+        .components()
+        .count()
+        .checked_sub(root.components().count())?;
     let top = path.ancestors().nth(depth)?;
-    if same(top, root) { path.strip_prefix(top).ok() } else { None }
+    if same(top, root) {
+        path.strip_prefix(top).ok()
+    } else {
+        None
+    }
 }

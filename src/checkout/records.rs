@@ -27,20 +27,31 @@ pub fn folder(worktree: &Checkout) -> Result<PathBuf> {
         return Ok(git.own.join(IN_GIT_DIR));
     }
     let name = files::name_for(worktree.root.as_os_str().as_encoded_bytes());
-    Ok(dirs::state().context("there is no home folder")?.join("copy-records").join(name))
+    Ok(dirs::state()
+        .context("there is no home folder")?
+        .join("copy-records")
+        .join(name))
 }
 
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let parse = || -> Result<_> {
-        let Some(json) = files::optional(fs::read(path))? else { return Ok(None) };
+        let Some(json) = files::optional(fs::read(path))? else {
+            return Ok(None);
+        };
         let Versioned { v, record: () } = serde_json::from_slice(&json)?;
-        ensure!(v == FORMAT_VERSION, "it has format {v}, and this treefence knows format {FORMAT_VERSION}");
+        ensure!(
+            v == FORMAT_VERSION,
+            "it has format {v}, and this treefence knows format {FORMAT_VERSION}"
+        );
         Ok(Some(serde_json::from_slice(&json)?))
     };
     parse().with_context(|| format!("cannot read {}", path.display()))
 }
 
 pub fn write(path: &Path, record: &impl Serialize) -> Result<()> {
-    let json = serde_json::to_vec_pretty(&Versioned { v: FORMAT_VERSION, record })?;
+    let json = serde_json::to_vec_pretty(&Versioned {
+        v: FORMAT_VERSION,
+        record,
+    })?;
     files::replace(path, &json).with_context(|| format!("cannot write {}", path.display()))
 }

@@ -27,23 +27,54 @@ pub struct Territory<'a> {
 }
 
 impl<'a> Territory<'a> {
-    pub fn new(worktree: &'a Checkout, is_lost: bool, is_scratch: impl Fn(&Checkout) -> bool + 'a) -> Self {
-        Self { worktree, is_lost, is_scratch: Box::new(is_scratch), owned_and_siblings: OnceCell::new() }
+    pub fn new(
+        worktree: &'a Checkout,
+        is_lost: bool,
+        is_scratch: impl Fn(&Checkout) -> bool + 'a,
+    ) -> Self {
+        Self {
+            worktree,
+            is_lost,
+            is_scratch: Box::new(is_scratch),
+            owned_and_siblings: OnceCell::new(),
+        }
     }
 
     /// The innermost checkout or git dir around the resolved `path` decides.
     pub fn place(&self, path: &Path) -> Place {
-        path.ancestors().find_map(|folder| self.place_at(folder)).unwrap_or(Place::Outside)
+        path.ancestors()
+            .find_map(|folder| self.place_at(folder))
+            .unwrap_or(Place::Outside)
     }
 
     /// A protected place that lies below `folder`.
     pub fn protected_below(&self, folder: &Path) -> Option<Place> {
         let is_below = |top: &&Path| paths::below(top, folder).is_some();
-        let main = self.worktree.main.as_deref().filter(is_below).map(|main| Place::Main(main.into()));
-        let git = || self.common_dir().filter(is_below).map(|common| Place::SharedGit(common.into()));
-        let sibling =
-            || self.siblings().iter().map(|sibling| sibling.root.as_path()).filter(is_below).find(|root| root.exists());
-        main.or_else(git).or_else(|| folder.is_dir().then(sibling).flatten().map(|root| Place::Sibling(root.into())))
+        let main = self
+            .worktree
+            .main
+            .as_deref()
+            .filter(is_below)
+            .map(|main| Place::Main(main.into()));
+        let git = || {
+            self.common_dir()
+                .filter(is_below)
+                .map(|common| Place::SharedGit(common.into()))
+        };
+        let sibling = || {
+            self.siblings()
+                .iter()
+                .map(|sibling| sibling.root.as_path())
+                .filter(is_below)
+                .find(|root| root.exists())
+        };
+        main.or_else(git).or_else(|| {
+            folder
+                .is_dir()
+                .then(sibling)
+                .flatten()
+                .map(|root| Place::Sibling(root.into()))
+        })
     }
 
     /// The repository's other worktrees, less the scratch ones.
@@ -57,8 +88,12 @@ impl<'a> Territory<'a> {
     }
 
     fn owned_and_siblings(&self) -> &(Vec<Checkout>, Vec<Checkout>) {
-        self.owned_and_siblings
-            .get_or_init(|| self.worktree.worktrees().into_iter().partition(|other| self.owns(other)))
+        self.owned_and_siblings.get_or_init(|| {
+            self.worktree
+                .worktrees()
+                .into_iter()
+                .partition(|other| self.owns(other))
+        })
     }
 
     pub fn common_dir(&self) -> Option<&'a Path> {
@@ -68,7 +103,8 @@ impl<'a> Territory<'a> {
     fn owns(&self, other: &Checkout) -> bool {
         let inside = paths::below(&other.root, &self.worktree.root);
         // The client's own worktrees are other agents', wherever they lie.
-        inside.is_some_and(|inside| !inside.starts_with(super::AGENT_WORKTREES)) || (self.is_scratch)(other)
+        inside.is_some_and(|inside| !inside.starts_with(super::AGENT_WORKTREES))
+            || (self.is_scratch)(other)
     }
 
     fn place_at(&self, folder: &Path) -> Option<Place> {
@@ -80,7 +116,11 @@ impl<'a> Territory<'a> {
             return Some(Place::Main(folder.into()));
         }
         let Some(GitDirs { own, common }) = &self.worktree.git else {
-            return self.siblings().iter().any(|copy| is(&copy.root)).then(|| Place::Sibling(folder.into()));
+            return self
+                .siblings()
+                .iter()
+                .any(|copy| is(&copy.root))
+                .then(|| Place::Sibling(folder.into()));
         };
         if is(own) {
             return Some(Place::Own);
@@ -88,19 +128,40 @@ impl<'a> Territory<'a> {
         if is(common) {
             return Some(Place::SharedGit(folder.into()));
         }
-        if folder.parent().is_none_or(|parent| parent != common.join("worktrees")) {
-            let git = GitDirs::of(folder).ok().flatten().filter(|git| paths::same(&git.common, common));
+        if folder
+            .parent()
+            .is_none_or(|parent| parent != common.join("worktrees"))
+        {
+            let git = GitDirs::of(folder)
+                .ok()
+                .flatten()
+                .filter(|git| paths::same(&git.common, common));
             // A link to a checkout is not that checkout.
             let git = git.filter(|_| !folder.is_symlink())?;
             if !git.is_linked() {
                 return (!git.is_bare()).then(|| Place::Main(folder.into()));
             }
-            let other = Checkout { root: folder.into(), main: self.worktree.main.clone(), git: Some(git) };
-            return Some(if self.owns(&other) { Place::Own } else { Place::Sibling(other.root) });
+            let other = Checkout {
+                root: folder.into(),
+                main: self.worktree.main.clone(),
+                git: Some(git),
+            };
+            return Some(if self.owns(&other) {
+                Place::Own
+            } else {
+                Place::Sibling(other.root)
+            });
         }
         // Another worktree's git dir belongs to whoever owns that worktree.
-        let git = GitDirs { own: folder.into(), common: common.clone() };
-        let other = Checkout { root: git.registered_root()?, main: self.worktree.main.clone(), git: Some(git) };
+        let git = GitDirs {
+            own: folder.into(),
+            common: common.clone(),
+        };
+        let other = Checkout {
+            root: git.registered_root()?,
+            main: self.worktree.main.clone(),
+            git: Some(git),
+        };
         self.owns(&other).then_some(Place::Own)
     }
 }

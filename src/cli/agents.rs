@@ -32,15 +32,25 @@ impl Agents {
             output::json(&profiles)?;
             return Ok(Status::Success);
         }
-        profiles.agents.iter().try_for_each(|agent| print(agent, site.project()))?;
+        profiles
+            .agents
+            .iter()
+            .try_for_each(|agent| print(agent, site.project()))?;
         for unusable in &profiles.unusable {
             show::line(
                 BAD,
-                format!("{} defines no agent: {}", show::path(&unusable.file, site.project()), unusable.reason),
+                format!(
+                    "{} defines no agent: {}",
+                    show::path(&unusable.file, site.project()),
+                    unusable.reason
+                ),
             )?;
         }
         if profiles.agents.is_empty() {
-            show::line(PLAIN, "No agent is defined in .claude/agents or in your own agents folder.")?;
+            show::line(
+                PLAIN,
+                "No agent is defined in .claude/agents or in your own agents folder.",
+            )?;
         }
         Ok(Status::Success)
     }
@@ -50,19 +60,41 @@ fn print(agent: &Profile, project: &Path) -> Result<()> {
     let field = |name: &str, value: String| show::line(PLAIN, format!("  {name:<10} {value}"));
     show::line(HEADING, &agent.name)?;
     field("tools", tools(agent))?;
-    let base = agent.base_ref.as_ref().map(|base| format!(", base ref {base}")).unwrap_or_default();
-    field("isolation", format!("{}{base}", agent.isolation.as_deref().unwrap_or("none")))?;
-    let memory = agent
-        .memory
+    let base = agent
+        .base_ref
         .as_ref()
-        .map(|memory| format!("{}, in {}", memory.scope.name(), show::path(&memory.folder, project)));
+        .map(|base| format!(", base ref {base}"))
+        .unwrap_or_default();
+    field(
+        "isolation",
+        format!("{}{base}", agent.isolation.as_deref().unwrap_or("none")),
+    )?;
+    let memory = agent.memory.as_ref().map(|memory| {
+        format!(
+            "{}, in {}",
+            memory.scope.name(),
+            show::path(&memory.folder, project)
+        )
+    });
     field("memory", memory.unwrap_or_else(|| "none".into()))?;
-    field("loads", format!("{} bytes, about {} tokens", agent.bytes, agent.tokens))?;
+    field(
+        "loads",
+        format!("{} bytes, about {} tokens", agent.bytes, agent.tokens),
+    )?;
     for load in &agent.loads {
         let (kind, file) = (load.kind.name(), show::path(&load.file, project));
-        show::line(FAINT, format!("    {kind:<12} {:>7} bytes {:>6} tokens  {file}", load.bytes, load.tokens))?;
+        show::line(
+            FAINT,
+            format!(
+                "    {kind:<12} {:>7} bytes {:>6} tokens  {file}",
+                load.bytes, load.tokens
+            ),
+        )?;
     }
-    agent.warnings.iter().try_for_each(|warning| show::line(DOUBTFUL, format!("  warning: {warning}")))?;
+    agent
+        .warnings
+        .iter()
+        .try_for_each(|warning| show::line(DOUBTFUL, format!("  warning: {warning}")))?;
     Ok(show::line(PLAIN, "")?)
 }
 
@@ -72,6 +104,10 @@ fn tools(agent: &Profile) -> String {
         None => format!("all but {}", agent.disallowed_tools.join(", ")),
         Some(tools) if tools.is_empty() => "none".into(),
         Some(tools) if agent.tools_from_memory.is_empty() => tools.join(", "),
-        Some(tools) => format!("{} (memory adds {})", tools.join(", "), agent.tools_from_memory.join(", ")),
+        Some(tools) => format!(
+            "{} (memory adds {})",
+            tools.join(", "),
+            agent.tools_from_memory.join(", ")
+        ),
     }
 }

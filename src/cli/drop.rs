@@ -23,7 +23,10 @@ impl Drop {
         let project = Project::around(&env::current_dir()?)?;
         for rescue in Rescue::named(&project, &self.name)? {
             rescue.discard(&project)?;
-            show::line(PLAIN, format!("dropped {}, which held {}", rescue.id(), rescue.holds))?;
+            show::line(
+                PLAIN,
+                format!("dropped {}, which held {}", rescue.id(), rescue.holds),
+            )?;
         }
         Ok(Status::Success)
     }

@@ -55,18 +55,34 @@ impl Install {
         let file = self.target.file(checkout.as_ref())?;
         let (before, value) = claude::read(&file)?;
         let present = hooks::registered(&value);
-        let worktree_hooks = || present.iter().filter(|hook| WORKTREE_EVENTS.contains(&hook.event.as_str()));
-        if self.worktrees && worktree_hooks().any(|hook| hook.event == "WorktreeCreate" && !hook.handler.is_treefence())
+        let worktree_hooks = || {
+            present
+                .iter()
+                .filter(|hook| WORKTREE_EVENTS.contains(&hook.event.as_str()))
+        };
+        if self.worktrees
+            && worktree_hooks()
+                .any(|hook| hook.event == "WorktreeCreate" && !hook.handler.is_treefence())
         {
-            bail!("{} has another WorktreeCreate hook, and both would run; remove that one first", file.display());
+            bail!(
+                "{} has another WorktreeCreate hook, and both would run; remove that one first",
+                file.display()
+            );
         }
         let plan = Plan {
             // A committed file must not hold one machine's path.
-            program: if self.target.project { "treefence".into() } else { lasting_path()? },
+            program: if self.target.project {
+                "treefence".into()
+            } else {
+                lasting_path()?
+            },
             worktrees: self.worktrees || worktree_hooks().any(|hook| hook.handler.is_treefence()),
-            reading_tools: !Settings::load(checkout.as_ref().map(Checkout::project)).private.is_empty(),
+            reading_tools: !Settings::load(checkout.as_ref().map(Checkout::project))
+                .private
+                .is_empty(),
         };
-        let after = edit::install(&before, &value, &plan).with_context(|| file.display().to_string())?;
+        let after =
+            edit::install(&before, &value, &plan).with_context(|| file.display().to_string())?;
         if !self.target.write(&file, &before, &after)? {
             return Ok(Status::Success);
         }
@@ -79,7 +95,9 @@ impl Install {
         if self.target.project {
             println!("Commit that file: worktrees get only committed hooks.");
         }
-        println!("Start a new Claude Code session to use it; `treefence doctor` proves that it works.");
+        println!(
+            "Start a new Claude Code session to use it; `treefence doctor` proves that it works."
+        );
         Ok(Status::Success)
     }
 }
@@ -90,13 +108,22 @@ impl Uninstall {
         let checkout = Checkout::around(&here)?;
         let file = self.target.file(checkout.as_ref())?;
         let (before, value) = claude::read(&file)?;
-        if self.target.write(&file, &before, &edit::uninstall(&before, &value)?)? {
+        if self
+            .target
+            .write(&file, &before, &edit::uninstall(&before, &value)?)?
+        {
             // Sessions that are running keep the prelude that starts the fence, and ask for this.
             let project = checkout.as_ref().map_or(here.as_path(), Checkout::project);
-            if sources::all(project).iter().all(|source| source.ours().next().is_none()) {
+            if sources::all(project)
+                .iter()
+                .all(|source| source.ours().next().is_none())
+            {
                 UNINSTALLED.put("", &Timestamp::now());
             }
-            println!("Removed from {}. The log and any rescues are kept.", file.display());
+            println!(
+                "Removed from {}. The log and any rescues are kept.",
+                file.display()
+            );
         }
         Ok(Status::Success)
     }
@@ -131,11 +158,14 @@ impl Target {
         if self.dry_run {
             let name = file.display().to_string();
             let mut options = diffy::DiffOptions::new();
-            options.set_original_filename(name.clone()).set_modified_filename(name);
+            options
+                .set_original_filename(name.clone())
+                .set_modified_filename(name);
             write!(std::io::stdout(), "{}", options.create_patch(before, after))?;
             return Ok(false);
         }
-        files::replace(file, after.as_bytes()).with_context(|| format!("cannot write {}", file.display()))?;
+        files::replace(file, after.as_bytes())
+            .with_context(|| format!("cannot write {}", file.display()))?;
         Ok(true)
     }
 }
@@ -143,7 +173,14 @@ impl Target {
 /// This binary's path. A package manager's link on PATH is preferred to its target, which an upgrade removes.
 fn lasting_path() -> Result<String> {
     let real = fs::canonicalize(env::current_exe()?)?;
-    let is_this = |path: &PathBuf| path.is_absolute() && fs::canonicalize(path).is_ok_and(|target| target == real);
-    let path = which::which("treefence").ok().filter(is_this).unwrap_or(real);
-    path.to_str().map(str::to_owned).with_context(|| format!("the path {} is not valid UTF-8", path.display()))
+    let is_this = |path: &PathBuf| {
+        path.is_absolute() && fs::canonicalize(path).is_ok_and(|target| target == real)
+    };
+    let path = which::which("treefence")
+        .ok()
+        .filter(is_this)
+        .unwrap_or(real);
+    path.to_str()
+        .map(str::to_owned)
+        .with_context(|| format!("the path {} is not valid UTF-8", path.display()))
 }

@@ -14,7 +14,9 @@ use crate::lifecycle::{Project, Rescue, State};
 
 /// Show every worktree of the repository, what it holds, and the rescues
 #[derive(Args)]
-#[command(after_help = "Example:\n  treefence list --json | jq '.worktrees[] | select(.state == \"merged\")'")]
+#[command(
+    after_help = "Example:\n  treefence list --json | jq '.worktrees[] | select(.state == \"merged\")'"
+)]
 pub struct List {
     /// Print JSON
     #[arg(long)]
@@ -26,18 +28,27 @@ impl List {
         let project = Project::around(&env::current_dir()?)?;
         let (worktrees, rescues) = (overview::of(&project)?, Rescue::all(&project)?);
         if self.json {
-            let rescues: Result<Vec<_>> = rescues.iter().map(|rescue| rescue_json(&project, rescue)).collect();
+            let rescues: Result<Vec<_>> = rescues
+                .iter()
+                .map(|rescue| rescue_json(&project, rescue))
+                .collect();
             output::json(&json!({"worktrees": worktrees, "rescues": rescues?}))?;
             return Ok(Status::Success);
         }
         if worktrees.is_empty() {
             show::line(PLAIN, "There are no worktrees.")?;
         } else {
-            output::table(["NAME", "BRANCH", "AGE", "IN USE", "STATE", "HOLDS"], worktrees.iter().map(worktree_row))?;
+            output::table(
+                ["NAME", "BRANCH", "AGE", "IN USE", "STATE", "HOLDS"],
+                worktrees.iter().map(worktree_row),
+            )?;
         }
         if !rescues.is_empty() {
             show::line(PLAIN, "")?;
-            output::table(["RESCUE", "BRANCH", "AGE", "HOLDS"], rescues.iter().map(rescue_row))?;
+            output::table(
+                ["RESCUE", "BRANCH", "AGE", "HOLDS"],
+                rescues.iter().map(rescue_row),
+            )?;
         }
         Ok(Status::Success)
     }
@@ -49,20 +60,31 @@ fn worktree_row(worktree: &Summary) -> [String; 6] {
         State::Changed | State::Unpushed => DOUBTFUL,
         State::Unknown => BAD,
     };
-    let details = [worktree.state_detail.as_deref(), worktree.missing.then_some("(its folder is gone)")];
+    let details = [
+        worktree.state_detail.as_deref(),
+        worktree.missing.then_some("(its folder is gone)"),
+    ];
     [
         paint(PLAIN, &worktree.name),
         paint(PLAIN, worktree.branch.as_deref().unwrap_or("-")),
         paint(PLAIN, worktree.created.map_or("-".into(), show::age)),
         paint(PLAIN, if worktree.in_use { "yes" } else { "no" }),
         paint(style, worktree.state.name()),
-        paint(FAINT, Vec::from_iter(details.into_iter().flatten()).join(" ")),
+        paint(
+            FAINT,
+            Vec::from_iter(details.into_iter().flatten()).join(" "),
+        ),
     ]
 }
 
 fn rescue_row(rescue: &Rescue) -> [String; 4] {
     let branch = rescue.branch.as_deref().unwrap_or("-");
-    [paint(PLAIN, rescue.id()), paint(PLAIN, branch), paint(PLAIN, show::age(rescue.time)), paint(FAINT, &rescue.holds)]
+    [
+        paint(PLAIN, rescue.id()),
+        paint(PLAIN, branch),
+        paint(PLAIN, show::age(rescue.time)),
+        paint(FAINT, &rescue.holds),
+    ]
 }
 
 fn rescue_json(project: &Project, rescue: &Rescue) -> Result<Value> {

@@ -35,7 +35,10 @@ impl Man {
     pub fn run(self) -> Result<Status> {
         let mut command = Cli::command().disable_help_subcommand(true);
         command.build();
-        let (page, out) = (clap_mangen::Man::new(command.clone()), &mut io::stdout().lock());
+        let (page, out) = (
+            clap_mangen::Man::new(command.clone()),
+            &mut io::stdout().lock(),
+        );
         page.render_title(out)?;
         page.render_name_section(out)?;
         page.render_synopsis_section(out)?;
@@ -43,7 +46,11 @@ impl Man {
             let title = format!("TREEFENCE {}", subcommand.get_name().to_uppercase());
             let mut section = clap_mangen::roff::Roff::new();
             section.control("SH", [title.as_str()]).control("nf", []);
-            section.text([clap_mangen::roff::roman(subcommand.render_help().to_string())]).control("fi", []);
+            section
+                .text([clap_mangen::roff::roman(
+                    subcommand.render_help().to_string(),
+                )])
+                .control("fi", []);
             section.to_writer(out)?;
         }
         page.render_version_section(out)?;

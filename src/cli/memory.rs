@@ -41,7 +41,11 @@ impl Memory {
             Some(Action::Collect) => self.collect(&site)?,
             None => self.review(&site)?,
         };
-        Ok(if is_all_well { Status::Success } else { Status::Failure })
+        Ok(if is_all_well {
+            Status::Success
+        } else {
+            Status::Failure
+        })
     }
 
     fn review(&self, site: &Site) -> Result<bool> {
@@ -58,8 +62,8 @@ impl Memory {
         let mut reports = Vec::new();
         for worktree in site.worktrees() {
             let name = name_of(&worktree);
-            let report =
-                memory::bring_home(&worktree).with_context(|| format!("cannot collect the memory of {name}"))?;
+            let report = memory::bring_home(&worktree)
+                .with_context(|| format!("cannot collect the memory of {name}"))?;
             if report.merged.is_empty() && report.warnings().is_empty() {
                 continue;
             }
@@ -71,18 +75,26 @@ impl Memory {
         }
         if self.json {
             output::json(&Vec::from_iter(
-                reports.iter().map(|(name, report)| json!({"worktree": name, "memory": report})),
+                reports
+                    .iter()
+                    .map(|(name, report)| json!({"worktree": name, "memory": report})),
             ))?;
         } else if reports.is_empty() {
             show::line(PLAIN, "No memory is stranded.")?;
         }
-        Ok(reports.iter().all(|(_, report)| report.left_behind.is_empty()))
+        Ok(reports
+            .iter()
+            .all(|(_, report)| report.left_behind.is_empty()))
     }
 }
 
 fn print(review: &Review, site: &Site) -> Result<()> {
     let row = |memory: &review::Memory| {
-        let unused = if memory.is_used { "" } else { " (no agent here uses it)" };
+        let unused = if memory.is_used {
+            ""
+        } else {
+            " (no agent here uses it)"
+        };
         [
             paint(PLAIN, &memory.agent),
             paint(PLAIN, memory.scope.name()),
@@ -93,15 +105,35 @@ fn print(review: &Review, site: &Site) -> Result<()> {
         ]
     };
     if !review.memories.is_empty() {
-        output::table(["AGENT", "SCOPE", "LINES", "BYTES", "TOPICS", "FOLDER"], review.memories.iter().map(row))?;
+        output::table(
+            ["AGENT", "SCOPE", "LINES", "BYTES", "TOPICS", "FOLDER"],
+            review.memories.iter().map(row),
+        )?;
         show::line(PLAIN, "")?;
     }
     for finding in &review.findings {
-        let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
-        show::line(DOUBTFUL, format!("{}{line}: {}", show::path(&finding.file, site.project()), finding.message))?;
+        let line = finding
+            .line
+            .map(|line| format!(":{line}"))
+            .unwrap_or_default();
+        show::line(
+            DOUBTFUL,
+            format!(
+                "{}{line}: {}",
+                show::path(&finding.file, site.project()),
+                finding.message
+            ),
+        )?;
     }
     if review.findings.is_empty() {
-        show::line(GOOD, if review.memories.is_empty() { "No agent has any memory yet." } else { "No findings." })?;
+        show::line(
+            GOOD,
+            if review.memories.is_empty() {
+                "No agent has any memory yet."
+            } else {
+                "No findings."
+            },
+        )?;
     }
     Ok(())
 }

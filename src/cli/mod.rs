@@ -27,7 +27,10 @@ use crate::{hook, text};
 
 /// Keep Claude Code's agents inside their git worktrees
 #[derive(Parser)]
-#[command(version, after_help = "Example:\n  treefence install && treefence doctor")]
+#[command(
+    version,
+    after_help = "Example:\n  treefence install && treefence doctor"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -68,7 +71,10 @@ pub enum Status {
 /// Runs the process's command line and returns its exit code.
 pub fn run() -> u8 {
     if env::var_os("TREEFENCE_LOG").is_some() {
-        tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(tracing::Level::DEBUG).init();
+        tracing_subscriber::fmt()
+            .with_writer(io::stderr)
+            .with_max_level(tracing::Level::DEBUG)
+            .init();
     }
     // The hook and the launcher run on every tool call, and cannot afford to build clap's tables.
     match &env::args_os().collect::<Vec<_>>()[..] {
@@ -88,7 +94,11 @@ fn run_subcommand() -> u8 {
     };
     match dispatch(cli.command) {
         Ok(code) => code,
-        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => 0,
+        Err(error)
+            if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) =>
+        {
+            0
+        }
         Err(error) => {
             text::report(&error);
             1

@@ -21,9 +21,15 @@ pub fn paint(style: Style, text: impl AsRef<str>) -> String {
 }
 
 /// Prints aligned columns. Cells come from [`paint`].
-pub fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> io::Result<()> {
+pub fn table<const N: usize>(
+    heading: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> io::Result<()> {
     let mut out = TabWriter::new(anstream::stdout().lock()).ansi(true);
-    for row in [heading.map(|title| paint(HEADING, title))].into_iter().chain(rows) {
+    for row in [heading.map(|title| paint(HEADING, title))]
+        .into_iter()
+        .chain(rows)
+    {
         writeln!(out, "{}", row.join("\t"))?;
     }
     out.flush()

@@ -27,11 +27,22 @@ pub struct Resume;
 
 impl Pause {
     pub fn run(self) -> Result<Status> {
-        ensure!(self.duration.is_positive(), "a pause must last longer than zero");
-        let (checkout, end) = (checkout()?, ZonedDateTime::now().checked_add(self.duration)?);
+        ensure!(
+            self.duration.is_positive(),
+            "a pause must last longer than zero"
+        );
+        let (checkout, end) = (
+            checkout()?,
+            ZonedDateTime::now().checked_add(self.duration)?,
+        );
         pause::start(&checkout, end.timestamp())?;
         let (project, end) = (checkout.project().display(), show::time(end.timestamp()));
-        show::line(PLAIN, format!("The guard is off in {project} until {end}. `treefence resume` ends that sooner."))?;
+        show::line(
+            PLAIN,
+            format!(
+                "The guard is off in {project} until {end}. `treefence resume` ends that sooner."
+            ),
+        )?;
         Ok(Status::Success)
     }
 }
@@ -40,12 +51,17 @@ impl Resume {
     pub fn run(self) -> Result<Status> {
         show::line(
             PLAIN,
-            if pause::end(&checkout()?) { "The guard is on again." } else { "The guard was not paused." },
+            if pause::end(&checkout()?) {
+                "The guard is on again."
+            } else {
+                "The guard was not paused."
+            },
         )?;
         Ok(Status::Success)
     }
 }
 
 fn checkout() -> Result<Checkout> {
-    Checkout::around(&env::current_dir()?)?.context("a pause is for one repository, and this folder is in none")
+    Checkout::around(&env::current_dir()?)?
+        .context("a pause is for one repository, and this folder is in none")
 }

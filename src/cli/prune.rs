@@ -30,20 +30,31 @@ impl Prune {
     pub fn run(self) -> Result<Status> {
         let project = Project::around(&env::current_dir()?)?;
         let (pruner, worktrees) = (Pruner::new(&project, self.older_than)?, project.worktrees());
-        let (removed, kept) = if self.dry_run { ("would remove", "would keep") } else { ("removed", "kept") };
+        let (removed, kept) = if self.dry_run {
+            ("would remove", "would keep")
+        } else {
+            ("removed", "kept")
+        };
         let progress = ProgressBar::new(worktrees.len() as u64)
             .with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} {msg}")?);
         let (mut count, mut status) = (0, Status::Success);
         for worktree in &worktrees {
             let name = name_of(worktree);
             progress.set_message(text::inert(&name).into_owned());
-            let removal = if self.dry_run { pruner.rehearse(worktree) } else { pruner.prune(worktree) };
+            let removal = if self.dry_run {
+                pruner.rehearse(worktree)
+            } else {
+                pruner.prune(worktree)
+            };
             progress.suspend(|| match removal {
                 Ok(Removal::Removed { memory, .. }) => {
                     count += 1;
-                    show::line(GOOD, format!("{removed} {name}")).and_then(|()| show::homecoming(&memory))
+                    show::line(GOOD, format!("{removed} {name}"))
+                        .and_then(|()| show::homecoming(&memory))
                 }
-                Ok(Removal::Kept { reason }) => show::line(PLAIN, format!("{kept} {name}: it {reason}")),
+                Ok(Removal::Kept { reason }) => {
+                    show::line(PLAIN, format!("{kept} {name}: it {reason}"))
+                }
                 Err(error) => {
                     status = Status::Failure;
                     show::line(BAD, format!("{kept} {name}: {error:#}"))
@@ -52,8 +63,15 @@ impl Prune {
             progress.inc(1);
         }
         progress.finish_and_clear();
-        for worktree in if self.dry_run { Vec::new() } else { pruner.tidy()? } {
-            show::line(PLAIN, format!("unlocked {}: its client has ended", name_of(&worktree)))?;
+        for worktree in if self.dry_run {
+            Vec::new()
+        } else {
+            pruner.tidy()?
+        } {
+            show::line(
+                PLAIN,
+                format!("unlocked {}: its client has ended", name_of(&worktree)),
+            )?;
         }
         show::line(PLAIN, format!("{removed} {count} of {}", worktrees.len()))?;
         Ok(status)

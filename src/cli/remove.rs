@@ -35,7 +35,9 @@ impl Remove {
             Removal::Kept { reason } => bail!("{name} stays: it {reason}"),
             Removal::Removed { rescue, memory } => {
                 show::line(GOOD, format!("removed {name}"))?;
-                rescue.map(|rescue| show::line(PLAIN, format!("  {}", rescue.announcement()))).transpose()?;
+                rescue
+                    .map(|rescue| show::line(PLAIN, format!("  {}", rescue.announcement())))
+                    .transpose()?;
                 show::homecoming(&memory)?;
             }
         }

@@ -21,16 +21,30 @@ pub struct Restore {
 impl Restore {
     pub fn run(self) -> Result<Status> {
         let project = Project::around(&env::current_dir()?)?;
-        let rescue = Rescue::named(&project, &self.name)?.pop().context("the rescue is gone")?;
+        let rescue = Rescue::named(&project, &self.name)?
+            .pop()
+            .context("the rescue is gone")?;
         let worktree = lifecycle::restore(&project, &rescue)?;
         show::line(GOOD, format!("restored {}", worktree.root.display()))?;
-        if let Some(branch) = rescue.branch.as_ref().filter(|_| worktree.branch().is_none()) {
+        if let Some(branch) = rescue
+            .branch
+            .as_ref()
+            .filter(|_| worktree.branch().is_none())
+        {
             show::line(
                 DOUBTFUL,
-                format!("  HEAD is detached, because {branch} has moved or is checked out elsewhere"),
+                format!(
+                    "  HEAD is detached, because {branch} has moved or is checked out elsewhere"
+                ),
             )?;
         }
-        show::line(PLAIN, format!("  the rescue stays until `treefence drop {}`", shell_words::quote(&rescue.id())))?;
+        show::line(
+            PLAIN,
+            format!(
+                "  the rescue stays until `treefence drop {}`",
+                shell_words::quote(&rescue.id())
+            ),
+        )?;
         Ok(Status::Success)
     }
 }

@@ -24,10 +24,13 @@ pub struct Run {
 impl Run {
     pub fn run(self) -> Result<Status> {
         let worktree = Checkout::around(&env::current_dir()?)?.filter(Checkout::is_worktree);
-        let worktree = worktree.context("the fence goes round a worktree, and this folder is in none")?;
+        let worktree =
+            worktree.context("the fence goes round a worktree, and this folder is in none")?;
         let settings = Settings::load(Some(worktree.project()));
         fence::enter(&launcher::layout(&worktree, &settings)).context("cannot set up the fence")?;
-        let error = Command::new(&self.command[0]).args(&self.command[1..]).exec();
+        let error = Command::new(&self.command[0])
+            .args(&self.command[1..])
+            .exec();
         Err(error).with_context(|| format!("cannot run {}", self.command[0].display()))
     }
 }

@@ -18,26 +18,41 @@ pub fn line(style: Style, text: impl AsRef<str>) -> io::Result<()> {
 
 /// Prints what bringing memory home did, indented below the worktree's own line.
 pub fn homecoming(report: &Report) -> io::Result<()> {
-    report.merged.iter().try_for_each(|path| line(Style::new(), format!("  merged {path} into the main checkout")))?;
-    report.warnings().iter().try_for_each(|warning| line(DOUBTFUL, format!("  {warning}")))
+    report.merged.iter().try_for_each(|path| {
+        line(
+            Style::new(),
+            format!("  merged {path} into the main checkout"),
+        )
+    })?;
+    report
+        .warnings()
+        .iter()
+        .try_for_each(|warning| line(DOUBTFUL, format!("  {warning}")))
 }
 
 /// `path` from `base` if it is below it.
 pub fn path(path: &Path, base: &Path) -> String {
-    path.strip_prefix(base).unwrap_or(path).display().to_string()
+    path.strip_prefix(base)
+        .unwrap_or(path)
+        .display()
+        .to_string()
 }
 
 /// In its largest whole unit.
 pub fn age(since: Timestamp) -> String {
     let seconds = Timestamp::now().duration_since(since).as_secs().max(0);
-    let (length, unit) =
-        [(86_400, 'd'), (3_600, 'h'), (60, 'm')].into_iter().find(|(length, _)| seconds >= *length).unwrap_or((1, 's'));
+    let (length, unit) = [(86_400, 'd'), (3_600, 'h'), (60, 'm')]
+        .into_iter()
+        .find(|(length, _)| seconds >= *length)
+        .unwrap_or((1, 's'));
     format!("{}{unit}", seconds / length)
 }
 
 /// In the local time zone.
 pub fn time(time: Timestamp) -> String {
-    time.to_zoned_datetime(TimeZone::system()).strftime("%F %T").to_string()
+    time.to_zoned_datetime(TimeZone::system())
+        .strftime("%F %T")
+        .to_string()
 }
 
 /// Reads a length of time from the command line.
@@ -50,5 +65,7 @@ pub fn duration(text: &str) -> Result<Span> {
 
 /// The moment that lies a [`duration`] back.
 pub fn time_before(age: &str) -> Result<Timestamp> {
-    Ok(ZonedDateTime::now().checked_sub(duration(age)?)?.timestamp())
+    Ok(ZonedDateTime::now()
+        .checked_sub(duration(age)?)?
+        .timestamp())
 }

@@ -23,24 +23,42 @@ const NEEDS_MORE: [&str; 9] = [
 ];
 
 pub fn needs_more(argv: &[String], settings: &Settings) -> bool {
-    let Some((program, args)) = argv.split_first() else { return false };
+    let Some((program, args)) = argv.split_first() else {
+        return false;
+    };
     let is_given = |word: &str| {
         let letter = word.strip_prefix('-').filter(|letter| letter.len() == 1);
         let is_bundled = |arg: &str| {
-            arg.starts_with('-') && !arg.starts_with("--") && letter.is_some_and(|letter| arg.contains(letter))
+            arg.starts_with('-')
+                && !arg.starts_with("--")
+                && letter.is_some_and(|letter| arg.contains(letter))
         };
-        args.iter().any(|arg| arg.split('=').next() == Some(word) || is_bundled(arg))
+        args.iter()
+            .any(|arg| arg.split('=').next() == Some(word) || is_bundled(arg))
     };
-    NEEDS_MORE.into_iter().chain(settings.unfenced.iter().map(String::as_str)).any(|row| {
-        let mut words = row.split_ascii_whitespace();
-        words.next().is_some_and(|names| names.split('|').any(|name| name == base_name(program)))
-            && words.all(|choices| choices.trim_start_matches('!').split('|').any(is_given) != choices.starts_with('!'))
-    })
+    NEEDS_MORE
+        .into_iter()
+        .chain(settings.unfenced.iter().map(String::as_str))
+        .any(|row| {
+            let mut words = row.split_ascii_whitespace();
+            words
+                .next()
+                .is_some_and(|names| names.split('|').any(|name| name == base_name(program)))
+                && words.all(|choices| {
+                    choices.trim_start_matches('!').split('|').any(is_given)
+                        != choices.starts_with('!')
+                })
+        })
 }
 
 /// The launcher knows a call only by its text and by the checkout that it starts in.
 fn key(checkout: &Path, command: &str) -> Vec<u8> {
-    [checkout.as_os_str().as_encoded_bytes(), b"\0", command.trim().as_bytes()].concat()
+    [
+        checkout.as_os_str().as_encoded_bytes(),
+        b"\0",
+        command.trim().as_bytes(),
+    ]
+    .concat()
 }
 
 pub fn issue_ticket(checkout: &Path, command: &str) {

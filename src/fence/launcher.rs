@@ -31,30 +31,42 @@ pub const SHELL: &str = "--shell";
 pub fn prelude(binary: &Path) -> String {
     include_str!("launcher.sh")
         .replace("@ARMED@", &Timestamp::now().as_millisecond().to_string())
-        .replace("@COPIES@", &text::quoted(&copies::register().unwrap_or_default()))
+        .replace(
+            "@COPIES@",
+            &text::quoted(&copies::register().unwrap_or_default()),
+        )
         .replace("@BINARY@", &text::quoted(binary))
 }
 
 /// `treefence --shell ARMED SHELL STRING`. Whatever goes wrong with the fence, the shell starts.
 pub fn launch(args: &[OsString]) -> u8 {
-    let [armed, shell, string] = args else { return 1 };
+    let [armed, shell, string] = args else {
+        return 1;
+    };
     if let Err(error) = fence_call(armed, string) {
         tracing::warn!("no fence: {error:#}");
     }
-    let error = Command::new(shell).arg("-c").arg(string).env("TREEFENCE_SHELL", std::process::id().to_string()).exec();
+    let error = Command::new(shell)
+        .arg("-c")
+        .arg(string)
+        .env("TREEFENCE_SHELL", std::process::id().to_string())
+        .exec();
     eprintln!("treefence: cannot start {}: {error}", shell.display());
     127
 }
 
 fn fence_call(armed: &OsStr, string: &OsStr) -> Result<()> {
-    let Some(worktree) = Checkout::around(&env::current_dir()?)?.filter(Checkout::is_worktree) else {
+    let Some(worktree) = Checkout::around(&env::current_dir()?)?.filter(Checkout::is_worktree)
+    else {
         return Ok(());
     };
     let settings = Settings::load(Some(worktree.project()));
     let armed = Timestamp::from_millisecond(armed.to_string_lossy().parse()?)?;
-    let is_uninstalled = UNINSTALLED.get("").is_some_and(|time: Timestamp| time > armed);
-    let has_ticket =
-        agents_command(&string.to_string_lossy()).is_some_and(|command| exempt::has_ticket(&worktree.root, &command));
+    let is_uninstalled = UNINSTALLED
+        .get("")
+        .is_some_and(|time: Timestamp| time > armed);
+    let has_ticket = agents_command(&string.to_string_lossy())
+        .is_some_and(|command| exempt::has_ticket(&worktree.root, &command));
     if is_uninstalled || has_ticket || lifted_by(&worktree, &settings).is_some() {
         return Ok(());
     }
@@ -102,12 +114,19 @@ pub fn lifted_by(checkout: &Checkout, settings: &Settings) -> Option<&'static st
 fn agents_command(string: &str) -> Option<String> {
     let list = shell::parse(string).list;
     let last = list.last()?;
-    let pipelines = last.rest.iter().rev().map(|(_, pipeline)| pipeline).chain([&last.first]);
+    let pipelines = last
+        .rest
+        .iter()
+        .rev()
+        .map(|(_, pipeline)| pipeline)
+        .chain([&last.first]);
     let mut words = pipelines.filter_map(|pipeline| match &pipeline.commands.first()?.kind {
         Kind::Simple(simple) => Some(&simple.words[..]),
         _ => None,
     });
-    let [_, command] = words.find(|words| words.first().and_then(|name| name.bare()) == Some("eval"))? else {
+    let [_, command] =
+        words.find(|words| words.first().and_then(|name| name.bare()) == Some("eval"))?
+    else {
         return None;
     };
     let texts = command.0.iter().map(|part| match part {

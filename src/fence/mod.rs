@@ -22,8 +22,12 @@ pub const PROBE: &str = "--probe-fence";
 /// It is tried in a child: where a policy forbids only the later steps, the process is left in a namespace that is
 /// useless.
 pub fn obstacle() -> Option<String> {
-    let probe =
-        std::env::current_exe().and_then(|binary| Command::new(binary).arg(PROBE).stdin(Stdio::null()).output());
+    let probe = std::env::current_exe().and_then(|binary| {
+        Command::new(binary)
+            .arg(PROBE)
+            .stdin(Stdio::null())
+            .output()
+    });
     match probe {
         Ok(output) if output.status.success() => None,
         Ok(output) => Some(String::from_utf8_lossy(&output.stderr).trim().to_owned()),
@@ -33,6 +37,9 @@ pub fn obstacle() -> Option<String> {
 
 /// The child's side of [`obstacle`].
 pub fn probe() -> u8 {
-    let entered = enter(&Layout { read_only: vec![std::env::temp_dir()], writable: Vec::new() });
+    let entered = enter(&Layout {
+        read_only: vec![std::env::temp_dir()],
+        writable: Vec::new(),
+    });
     u8::from(entered.inspect_err(|error| eprintln!("{error:#}")).is_err())
 }

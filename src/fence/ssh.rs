@@ -18,7 +18,11 @@ use crate::{dirs, files};
 const DEPTH: u32 = 16;
 
 pub fn adopt_config() {
-    follow(Path::new("/etc/ssh/ssh_config"), Path::new("/etc/ssh"), DEPTH);
+    follow(
+        Path::new("/etc/ssh/ssh_config"),
+        Path::new("/etc/ssh"),
+        DEPTH,
+    );
     if let Some(folder) = dirs::home().map(|home| home.join(".ssh")) {
         adopt(&folder.join("config"), &folder, DEPTH);
     }
@@ -35,8 +39,15 @@ fn adopt(file: &Path, base: &Path, depth: u32) {
 /// Adopts what `file` includes. A relative path counts from `base`.
 fn follow(file: &Path, base: &Path, depth: u32) {
     let text = files::read_text(file).unwrap_or_default();
-    for mut words in text.lines().map(str::split_whitespace).filter(|_| depth > 0) {
-        if words.next().is_some_and(|keyword| keyword.eq_ignore_ascii_case("include")) {
+    for mut words in text
+        .lines()
+        .map(str::split_whitespace)
+        .filter(|_| depth > 0)
+    {
+        if words
+            .next()
+            .is_some_and(|keyword| keyword.eq_ignore_ascii_case("include"))
+        {
             let included = words.flat_map(|word| matching(&base.join(word.trim_matches('"'))));
             included.for_each(|file| adopt(&file, base, depth - 1));
         }
@@ -45,9 +56,16 @@ fn follow(file: &Path, base: &Path, depth: u32) {
 
 /// The files that fit a wildcard in the last part of `path`.
 fn matching(path: &Path) -> Vec<PathBuf> {
-    let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return Vec::new() };
+    let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
+        return Vec::new();
+    };
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let fits = |entry: &fs::DirEntry| pattern::matches(&name.to_string_lossy(), &entry.file_name().to_string_lossy());
+    let fits = |entry: &fs::DirEntry| {
+        pattern::matches(
+            &name.to_string_lossy(),
+            &entry.file_name().to_string_lossy(),
+        )
+    };
     entries.filter(fits).map(|entry| entry.path()).collect()
 }
 

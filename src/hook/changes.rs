@@ -25,21 +25,33 @@ const MOST_NAMED: usize = 10;
 const MOST_REMEMBERED: usize = 2000;
 
 pub fn check(situation: &Situation, call: &Call, analysis: &Analysis, ending: &Ending) -> Reply {
-    let Some(worktree) = situation.home().filter(|worktree| pause::until(worktree).is_none()) else {
+    let Some(worktree) = situation
+        .home()
+        .filter(|worktree| pause::until(worktree).is_none())
+    else {
         return Reply::Pass;
     };
-    let began = ending.duration_ms.and_then(|ms| SystemTime::now().checked_sub(Duration::from_millis(ms)));
+    let began = ending
+        .duration_ms
+        .and_then(|ms| SystemTime::now().checked_sub(Duration::from_millis(ms)));
     // The note was made before any permission prompt, which may have stood for a long time.
-    let noted = call_start::of(situation.caller, &call.id)
-        .map(|start| start.time.max(began.map_or(start.time, |time| time - HOOK_DELAY)));
-    let Some(since) = noted.or(began) else { return Reply::Pass };
+    let noted = call_start::of(situation.caller, &call.id).map(|start| {
+        start
+            .time
+            .max(began.map_or(start.time, |time| time - HOOK_DELAY))
+    });
+    let Some(since) = noted.or(began) else {
+        return Reply::Pass;
+    };
     let mut changed = afterwards::changed_since(worktree, situation.settings(), since);
     // treefence itself merges agents' notes into main.
     changed.retain(|path| !memory::may_be_named_in(&path.to_string_lossy()));
     if !changed.is_empty() {
         let accounted_for = accounted_for(analysis, since);
         changed.retain(|path| {
-            !accounted_for.iter().any(|written| path.starts_with(written) || written.parent() == Some(path))
+            !accounted_for
+                .iter()
+                .any(|written| path.starts_with(written) || written.parent() == Some(path))
         });
     }
     if changed.is_empty() {
@@ -54,8 +66,15 @@ pub fn check(situation: &Situation, call: &Call, analysis: &Analysis, ending: &E
 
 /// What this call is known to write, and what the log says that calls have written since.
 fn accounted_for(analysis: &Analysis, since: SystemTime) -> Vec<PathBuf> {
-    let mut paths: Vec<PathBuf> = analysis.writes().map(|target| target.path.clone()).collect();
-    let since_ms = since.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis().cast_signed();
+    let mut paths: Vec<PathBuf> = analysis
+        .writes()
+        .map(|target| target.path.clone())
+        .collect();
+    let since_ms = since
+        .duration_since(SystemTime::UNIX_EPOCH)
+        .unwrap_or_default()
+        .as_millis()
+        .cast_signed();
     _ = Reader::open().and_then(|mut reader| {
         reader.scan(RECENT_LOG_BYTES, &mut |Line { record, .. }| {
             let is_recent = i128::from(record.time.as_millisecond()) >= since_ms;
@@ -74,14 +93,27 @@ fn tell_once(session: &str, mut changed: Vec<PathBuf>, main: &Path) -> Reply {
     if changed.is_empty() {
         return Reply::Pass;
     }
-    told.extend(changed.iter().take(MOST_REMEMBERED.saturating_sub(told.len())).cloned());
+    told.extend(
+        changed
+            .iter()
+            .take(MOST_REMEMBERED.saturating_sub(told.len()))
+            .cloned(),
+    );
     TOLD.put(session, &told);
     let name = |path: &PathBuf| {
         let relative = path.strip_prefix(main).unwrap_or(path).to_string_lossy();
-        if path.is_dir() { format!("the entries of ./{relative}") } else { relative.into_owned() }
+        if path.is_dir() {
+            format!("the entries of ./{relative}")
+        } else {
+            relative.into_owned()
+        }
     };
     let mut names: Vec<String> = changed.iter().take(MOST_NAMED).map(name).collect();
-    names.extend((changed.len() > MOST_NAMED).then(|| format!("{} more", changed.len() - MOST_NAMED)));
+    names.extend(
+        (changed.len() > MOST_NAMED).then(|| format!("{} more", changed.len() - MOST_NAMED)),
+    );
     let (main, names) = (main.display(), names.join(", "));
-    tell([format!("While an agent's command ran, this changed in {main}: {names}. If that was not you, have a look.")])
+    tell([format!(
+        "While an agent's command ran, this changed in {main}: {names}. If that was not you, have a look."
+    )])
 }

@@ -8,7 +8,11 @@ use std::{mem, panic, ptr};
 use crate::protocol::Reply;
 
 /// Processor time, so that a busy machine causes no refusal. Unoptimized builds are many times slower.
-const PROCESSOR_MICROSECONDS: i64 = if cfg!(debug_assertions) { 20_000_000 } else { 800_000 };
+const PROCESSOR_MICROSECONDS: i64 = if cfg!(debug_assertions) {
+    20_000_000
+} else {
+    800_000
+};
 /// Real time, for a disk that does not answer. The client waits far longer.
 const WAITING_SECONDS: u32 = 30;
 const SIGNAL_STACK_BYTES: usize = 64 << 10;
@@ -35,7 +39,9 @@ pub fn arm() {
     IS_JUDGING.store(true, Ordering::Relaxed);
     panic::set_hook(Box::new(|panic| {
         if IS_JUDGING.swap(false, Ordering::Relaxed) {
-            let reason = format!("treefence: This call cannot be checked, because of a fault in treefence: {panic}");
+            let reason = format!(
+                "treefence: This call cannot be checked, because of a fault in treefence: {panic}"
+            );
             _ = io::stdout().write_all(&Reply::Deny(reason).render());
         }
         std::process::exit(0);
@@ -44,12 +50,29 @@ pub fn arm() {
     // calls.
     unsafe {
         // The handler needs a stack of its own to report that the usual one has overflowed.
-        let stack = Vec::<u8>::with_capacity(SIGNAL_STACK_BYTES).leak().as_mut_ptr().cast();
-        libc::sigaltstack(&libc::stack_t { ss_sp: stack, ss_flags: 0, ss_size: SIGNAL_STACK_BYTES }, ptr::null_mut());
+        let stack = Vec::<u8>::with_capacity(SIGNAL_STACK_BYTES)
+            .leak()
+            .as_mut_ptr()
+            .cast();
+        libc::sigaltstack(
+            &libc::stack_t {
+                ss_sp: stack,
+                ss_flags: 0,
+                ss_size: SIGNAL_STACK_BYTES,
+            },
+            ptr::null_mut(),
+        );
         let mut action: libc::sigaction = mem::zeroed();
         action.sa_sigaction = on_signal as *const () as usize;
         action.sa_flags = libc::SA_ONSTACK;
-        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGPROF, libc::SIGALRM, libc::SIGXFSZ] {
+        for signal in [
+            libc::SIGSEGV,
+            libc::SIGBUS,
+            libc::SIGABRT,
+            libc::SIGPROF,
+            libc::SIGALRM,
+            libc::SIGXFSZ,
+        ] {
             libc::sigaction(signal, &action, ptr::null_mut());
         }
         let mut timer: libc::itimerval = mem::zeroed();

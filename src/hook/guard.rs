@@ -28,21 +28,44 @@ pub struct Objection {
 /// What `tool` would do when started in `cwd`.
 pub fn analyze(situation: &Situation, tool: &Tool, cwd: &Path, in_hindsight: bool) -> Analysis {
     let watches_reads = !in_hindsight && watches_reads(situation);
-    let options = Options { cwd, table: &situation.table(), watches_reads, in_hindsight };
+    let options = Options {
+        cwd,
+        table: &situation.table(),
+        watches_reads,
+        in_hindsight,
+    };
     match tool {
         Tool::Shell { command, .. } => analysis::of_command(command, &options),
-        Tool::Write { written, removed, .. } => {
-            let removed = removed.iter().map(|path| (Access::RemoveTree, path.as_path()));
-            analysis::of_paths(written.iter().map(|path| (Access::Write, path.as_path())).chain(removed), &options)
+        Tool::Write {
+            written, removed, ..
+        } => {
+            let removed = removed
+                .iter()
+                .map(|path| (Access::RemoveTree, path.as_path()));
+            analysis::of_paths(
+                written
+                    .iter()
+                    .map(|path| (Access::Write, path.as_path()))
+                    .chain(removed),
+                &options,
+            )
         }
         Tool::Read { path } => analysis::of_paths([(Access::Read, path.as_path())], &options),
-        Tool::Grep { path, pattern, glob } => {
+        Tool::Grep {
+            path,
+            pattern,
+            glob,
+        } => {
             let root = paths::resolve(&cwd.join(path.as_deref().unwrap_or(cwd)));
-            let search = Search { patterns: pattern.iter().cloned().collect(), globs: glob.iter().cloned().collect() };
+            let search = Search {
+                patterns: pattern.iter().cloned().collect(),
+                globs: glob.iter().cloned().collect(),
+            };
             let mut analysis = analysis::of_paths([(Access::Read, root.as_path())], &options);
-            analysis
-                .effects
-                .push(Effect { action: Action::Report(Report::Search(root, search)), origin: Default::default() });
+            analysis.effects.push(Effect {
+                action: Action::Report(Report::Search(root, search)),
+                origin: Default::default(),
+            });
             analysis
         }
         Tool::EnterWorktree | Tool::ExitWorktree | Tool::Other => Analysis::default(),
@@ -53,7 +76,9 @@ pub fn analyze(situation: &Situation, tool: &Tool, cwd: &Path, in_hindsight: boo
 pub fn is_watched(situation: &Situation, tool: &Tool) -> bool {
     match tool {
         Tool::Shell { command, .. } => {
-            situation.isolation.is_some() || memory::may_be_named_in(command) || watches_reads(situation)
+            situation.isolation.is_some()
+                || memory::may_be_named_in(command)
+                || watches_reads(situation)
         }
         Tool::Write { .. } => true,
         Tool::Read { .. } | Tool::Grep { .. } => watches_reads(situation),
@@ -69,16 +94,22 @@ pub fn judge(situation: &Situation, tool: &Tool, analysis: &Analysis) -> Verdict
     let mut verdict = Verdict::default();
     let mut violation = None;
     if let Some(isolation) = &situation.isolation {
-        let territory = scratch::territory(&isolation.worktree, isolation.standing == Standing::Lost);
+        let territory =
+            scratch::territory(&isolation.worktree, isolation.standing == Standing::Lost);
         let mut judge = Judge::new(&territory, situation.settings(), analysis);
         violation = judge.first_violation(analysis.exceeded.as_ref());
         verdict.added_worktrees = judge.added_worktrees;
     }
-    let private =
-        watches_reads(situation).then(|| policy::private_read(analysis, situation.settings(), situation.project()));
-    let objection = private.flatten().or(violation).and_then(|violation| object(situation, tool, &violation));
+    let private = watches_reads(situation)
+        .then(|| policy::private_read(analysis, situation.settings(), situation.project()));
+    let objection = private
+        .flatten()
+        .or(violation)
+        .and_then(|violation| object(situation, tool, &violation));
     verdict.objection = match objection {
-        Some(Objection { mode: Mode::Deny, .. }) => objection,
+        Some(Objection {
+            mode: Mode::Deny, ..
+        }) => objection,
         milder => memory_objection(situation, tool, analysis).or(milder),
     };
     verdict
@@ -86,17 +117,30 @@ pub fn judge(situation: &Situation, tool: &Tool, analysis: &Analysis) -> Verdict
 
 fn object(situation: &Situation, tool: &Tool, violation: &Violation) -> Option<Objection> {
     let mode = violation.cause.answer(situation.mode())?;
-    let command = if let Tool::Shell { command, .. } = tool { command } else { "" };
+    let command = if let Tool::Shell { command, .. } = tool {
+        command
+    } else {
+        ""
+    };
     let mut message = format!("treefence: {}", violation.finding(command));
     // A question and a warning are for the person.
     if mode == Mode::Deny {
-        message = format!("{message}\n{}", violation.remedy(situation.isolation.as_ref()));
+        message = format!(
+            "{message}\n{}",
+            violation.remedy(situation.isolation.as_ref())
+        );
     }
     for mistake in &situation.settings().mistakes {
-        message =
-            format!("{message}\nA mistake in the settings is being ignored: {}", text::inert(&mistake.to_string()));
+        message = format!(
+            "{message}\nA mistake in the settings is being ignored: {}",
+            text::inert(&mistake.to_string())
+        );
     }
-    Some(Objection { mode, code: violation.cause.code(), message })
+    Some(Objection {
+        mode,
+        code: violation.cause.code(),
+        message,
+    })
 }
 
 fn memory_objection(situation: &Situation, tool: &Tool, analysis: &Analysis) -> Option<Objection> {
@@ -106,7 +150,17 @@ fn memory_objection(situation: &Situation, tool: &Tool, analysis: &Analysis) -> 
             Tool::Write { text, .. } => (caller.agent_type.as_deref(), &|| text.get()),
             _ => (None, &|| target.text.as_deref().map(str::to_owned)),
         };
-        memory::refusal(agent_type, &caller.cwd, situation.checkout.as_ref(), &target.path, text)
+        memory::refusal(
+            agent_type,
+            &caller.cwd,
+            situation.checkout.as_ref(),
+            &target.path,
+            text,
+        )
     })?;
-    Some(Objection { mode: Mode::Deny, code: "memory", message: format!("treefence: {reason}") })
+    Some(Objection {
+        mode: Mode::Deny,
+        code: "memory",
+        message: format!("treefence: {reason}"),
+    })
 }

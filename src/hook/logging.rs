@@ -22,16 +22,27 @@ pub fn log_call(
     if !situation.settings().log() {
         return;
     }
-    let mut record = Record::new(outcome, Some(situation.caller), situation.checkout.as_ref().or(situation.home()));
+    let mut record = Record::new(
+        outcome,
+        Some(situation.caller),
+        situation.checkout.as_ref().or(situation.home()),
+    );
     record.tool = Some(call.tool_name.as_str().into());
     match &call.tool {
         Tool::Shell { command, .. } => {
             record.command = Some(cleaned(&without_bodies(command, &analysis.heredoc_bodies)))
         }
-        Tool::Write { written, removed, .. } => {
-            record.path = paths(written.iter().chain(removed).map(AsRef::as_ref)).into_iter().next()
+        Tool::Write {
+            written, removed, ..
+        } => {
+            record.path = paths(written.iter().chain(removed).map(AsRef::as_ref))
+                .into_iter()
+                .next()
         }
-        Tool::Read { path } | Tool::Grep { path: Some(path), .. } => record.path = paths([path.as_path()]).pop(),
+        Tool::Read { path }
+        | Tool::Grep {
+            path: Some(path), ..
+        } => record.path = paths([path.as_path()]).pop(),
         _ => {}
     }
     record.writes = paths(analysis.writes().map(|target| target.path.as_path()));
@@ -49,19 +60,32 @@ pub fn paths<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Vec<Text<'static>
             kept.push(path);
         }
     }
-    kept.into_iter().map(|path| cleaned(&partial::show(&path.to_string_lossy()))).collect()
+    kept.into_iter()
+        .map(|path| cleaned(&partial::show(&path.to_string_lossy())))
+        .collect()
 }
 
 /// Masks before it cuts, since a secret that is cut short is no longer recognized.
 fn cleaned(text: &str) -> Text<'static> {
-    text::cut(&secrets::mask(&text::cut(text, 4 * LONGEST_TEXT)), LONGEST_TEXT).into_owned().into()
+    text::cut(
+        &secrets::mask(&text::cut(text, 4 * LONGEST_TEXT)),
+        LONGEST_TEXT,
+    )
+    .into_owned()
+    .into()
 }
 
 fn without_bodies(command: &str, bodies: &[Span]) -> String {
     let mut kept = String::new();
     let mut from = 0;
     for body in bodies {
-        kept.extend([&text::cut(command.get(from..body.start).unwrap_or(""), 4 * LONGEST_TEXT), "…\n"]);
+        kept.extend([
+            &text::cut(
+                command.get(from..body.start).unwrap_or(""),
+                4 * LONGEST_TEXT,
+            ),
+            "…\n",
+        ]);
         from = body.end;
     }
     kept.push_str(&text::cut(&command[from..], 4 * LONGEST_TEXT));

@@ -43,7 +43,10 @@ fn fail(error: &anyhow::Error, code: u8) -> u8 {
 
 fn read_payload() -> Result<String> {
     let mut bytes = Vec::with_capacity(8 << 10);
-    io::stdin().take(limits::PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes).context("cannot read the event")?;
+    io::stdin()
+        .take(limits::PAYLOAD_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .context("cannot read the event")?;
     ensure!(
         bytes.len() <= limits::PAYLOAD_BYTES,
         "the event is larger than the limit of {} MiB",
@@ -75,6 +78,13 @@ fn send(reply: &Reply) -> Result<()> {
 
 /// Shows `lines` to the person, if there are any.
 fn tell(lines: impl IntoIterator<Item = String>) -> Reply {
-    let lines: Vec<_> = lines.into_iter().map(|line| format!("treefence: {}", text::inert(&line))).collect();
-    if lines.is_empty() { Reply::Pass } else { Reply::TellUser(lines.join("\n")) }
+    let lines: Vec<_> = lines
+        .into_iter()
+        .map(|line| format!("treefence: {}", text::inert(&line)))
+        .collect();
+    if lines.is_empty() {
+        Reply::Pass
+    } else {
+        Reply::TellUser(lines.join("\n"))
+    }
 }

@@ -10,7 +10,9 @@ use crate::protocol::{Caller, Reply};
 
 /// SessionStart and SubagentStart.
 pub fn agent_start(caller: &Caller) -> Result<()> {
-    let Some(checkout) = Checkout::around(&caller.cwd)? else { return Ok(()) };
+    let Some(checkout) = Checkout::around(&caller.cwd)? else {
+        return Ok(());
+    };
     if caller.agent_id.is_none()
         && let Err(error) = lifecycle::clear_leftovers(&checkout, caller)
     {
@@ -37,18 +39,31 @@ pub fn agent_start(caller: &Caller) -> Result<()> {
 /// Brings the subagent's notes home, and removes the worktree that treefence made for it unless that is still needed.
 pub fn subagent_stop(caller: &Caller) -> Result<Reply> {
     let worktree = Checkout::around(&caller.cwd)?;
-    let worktree = worktree.filter(|checkout| checkout.is_worktree() && lifecycle::is_for_agents(checkout));
-    let (Some(worktree), Some(id)) = (worktree, &caller.agent_id) else { return Ok(Reply::Pass) };
+    let worktree =
+        worktree.filter(|checkout| checkout.is_worktree() && lifecycle::is_for_agents(checkout));
+    let (Some(worktree), Some(id)) = (worktree, &caller.agent_id) else {
+        return Ok(Reply::Pass);
+    };
     let memory = memory::bring_home(&worktree)?;
     let mut news = memory.warnings();
     let is_its_own = occupants::belongs_to(&worktree, id);
-    let is_custom = caller.agent_type.as_deref().is_some_and(|name| !definition::is_built_in(name));
+    let is_custom = caller
+        .agent_type
+        .as_deref()
+        .is_some_and(|name| !definition::is_built_in(name));
     if lifecycle::is_ours(&worktree) {
         occupants::leave(&worktree, id)?;
         let site = Site::new(&caller.cwd, Some(&worktree));
-        if is_its_own && !stop_hooks::may_keep_running(caller, &site) && occupants::have_all_left(&worktree)? {
+        if is_its_own
+            && !stop_hooks::may_keep_running(caller, &site)
+            && occupants::have_all_left(&worktree)?
+        {
             occupants::unlock(&worktree)?;
-            lifecycle::remove(&Project::around(&worktree.root)?, &worktree, Remover::Sweeper(Some(caller)))?;
+            lifecycle::remove(
+                &Project::around(&worktree.root)?,
+                &worktree,
+                Remover::Sweeper(Some(caller)),
+            )?;
         }
     } else if !memory.left_behind.is_empty() && (is_its_own || is_custom) {
         // The client cannot see hidden notes, and will remove a worktree that looks clean to it.

@@ -11,23 +11,44 @@ use crate::{lifecycle, memory};
 
 pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Reply> {
     let situation = Situation::of(caller)?;
-    let outcome = if ending.error.is_some() { Outcome::Failed } else { Outcome::Ok };
+    let outcome = if ending.error.is_some() {
+        Outcome::Failed
+    } else {
+        Outcome::Ok
+    };
     match &call.tool {
-        Tool::Shell { command, background } => {
+        Tool::Shell {
+            command,
+            background,
+        } => {
             let notes = secure_notes(&situation, command);
             let reply = after_shell(&situation, call, command, *background, ending);
-            return if reply == Reply::Pass { notes } else { Ok(reply) };
+            return if reply == Reply::Pass {
+                notes
+            } else {
+                Ok(reply)
+            };
         }
-        Tool::Write { written, removed, .. } => {
+        Tool::Write {
+            written, removed, ..
+        } => {
             let analysis = guard::analyze(&situation, &call.tool, &caller.cwd, true);
-            logging::log_call(&situation, call, &analysis, outcome, |record| record.duration_ms = ending.duration_ms);
+            logging::log_call(&situation, call, &analysis, outcome, |record| {
+                record.duration_ms = ending.duration_ms
+            });
             return secure_notes(
                 &situation,
-                &written.iter().chain(removed).map(|path| path.to_string_lossy()).collect::<String>(),
+                &written
+                    .iter()
+                    .chain(removed)
+                    .map(|path| path.to_string_lossy())
+                    .collect::<String>(),
             );
         }
         // Both tools report from the place that they have moved the agent to.
-        Tool::EnterWorktree if outcome == Outcome::Ok => assignments::set(caller, situation.worktree_here().cloned()),
+        Tool::EnterWorktree if outcome == Outcome::Ok => {
+            assignments::set(caller, situation.worktree_here().cloned())
+        }
         Tool::ExitWorktree if outcome == Outcome::Ok => assignments::set(caller, None),
         _ => {}
     }
@@ -36,7 +57,11 @@ pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Reply> {
 
 /// An agent that is stopped or runs out of turns gets no SubagentStop, so its notes go home as it writes them.
 fn secure_notes(situation: &Situation, subject: &str) -> Result<Reply> {
-    match situation.checkout.as_ref().filter(|_| memory::may_be_named_in(subject)) {
+    match situation
+        .checkout
+        .as_ref()
+        .filter(|_| memory::may_be_named_in(subject))
+    {
         Some(checkout) => Ok(tell(lifecycle::secure_notes(checkout)?.warnings())),
         None => Ok(Reply::Pass),
     }
@@ -48,16 +73,33 @@ pub fn may_move_shell(caller: &Caller, command: &str) -> bool {
     caller.agent_id.is_none() && (has(b"cd".as_slice()) || has(b"pushd"))
 }
 
-fn after_shell(situation: &Situation, call: &Call, command: &str, background: bool, ending: &Ending) -> Reply {
+fn after_shell(
+    situation: &Situation,
+    call: &Call,
+    command: &str,
+    background: bool,
+    ending: &Ending,
+) -> Reply {
     let caller = situation.caller;
-    let started_in =
-        may_move_shell(caller, command).then(|| call_start::of(caller, &call.id)).flatten().map(|start| start.cwd);
-    let analysis = guard::analyze(situation, &call.tool, started_in.as_ref().unwrap_or(&caller.cwd), true);
+    let started_in = may_move_shell(caller, command)
+        .then(|| call_start::of(caller, &call.id))
+        .flatten()
+        .map(|start| start.cwd);
+    let analysis = guard::analyze(
+        situation,
+        &call.tool,
+        started_in.as_ref().unwrap_or(&caller.cwd),
+        true,
+    );
     let error = ending.error.as_deref();
     // A background command has only just started.
-    let may_need_more = situation.isolation.is_some() && !background && (error.is_some() || !analysis.is_complete());
+    let may_need_more = situation.isolation.is_some()
+        && !background
+        && (error.is_some() || !analysis.is_complete());
     let was_fenced = may_need_more && was_fenced(situation, command);
-    let advice = error.filter(|_| was_fenced).and_then(|error| advice(situation, error));
+    let advice = error
+        .filter(|_| was_fenced)
+        .and_then(|error| advice(situation, error));
     let outcome = match error {
         Some(_) if advice.is_some() => Outcome::Fenced,
         Some(_) => Outcome::Failed,
@@ -68,7 +110,10 @@ fn after_shell(situation: &Situation, call: &Call, command: &str, background: bo
         record.cause = advice.as_ref().map(|_| "fence".into());
     });
     match advice {
-        Some(text) => Reply::TellAgent { call_failed: true, text },
+        Some(text) => Reply::TellAgent {
+            call_failed: true,
+            text,
+        },
         None if may_need_more && !was_fenced && !analysis.is_complete() => {
             changes::check(situation, call, &analysis, ending)
         }
@@ -78,9 +123,12 @@ fn after_shell(situation: &Situation, call: &Call, command: &str, background: bo
 
 /// Whether the fence kept the command out of the main checkout.
 fn was_fenced(situation: &Situation, command: &str) -> bool {
-    let Some(here) = situation.worktree_here() else { return false };
+    let Some(here) = situation.worktree_here() else {
+        return false;
+    };
     let settings = situation.settings();
-    let leaves_main_open = || !settings.allow.is_empty() && !launcher::layout(here, settings).closes(here.project());
+    let leaves_main_open =
+        || !settings.allow.is_empty() && !launcher::layout(here, settings).closes(here.project());
     launcher::has_fenced(&situation.caller.session)
         && !exempt::return_ticket(&here.root, command)
         && launcher::lifted_by(here, settings).is_none()
@@ -98,7 +146,13 @@ fn advice(situation: &Situation, error: &str) -> Option<String> {
              the shared git hooks are read-only for your commands. Make it write inside {own} or in a temporary \
              folder; do not look for a way round."
         ))
-    } else if says(&["cross-device link", "exdev", "must be owned by uid 0", "no new privileges", "newuidmap"]) {
+    } else if says(&[
+        "cross-device link",
+        "exdev",
+        "must be owned by uid 0",
+        "no new privileges",
+        "newuidmap",
+    ]) {
         Some(format!(
             "treefence: Your commands run in a fence, where a program cannot gain privileges, nor hard-link or \
              rename(2) across the edge of {own}. Copy instead, keep temporary files inside it, run `sudo` or `ln` \

@@ -15,7 +15,9 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
     let situation = match Situation::of(caller) {
         Ok(situation) => situation,
         Err(error) => {
-            return send(&Reply::Deny(format!("treefence: Cannot tell which checkout this is: {error}")));
+            return send(&Reply::Deny(format!(
+                "treefence: Cannot tell which checkout this is: {error}"
+            )));
         }
     };
     if !guard::is_watched(&situation, &call.tool) {
@@ -29,9 +31,21 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
     let verdict = guard::judge(&situation, &call.tool, &analysis);
     let (reply, outcome) = match &verdict.objection {
         None => (Reply::Pass, None),
-        Some(Objection { mode: Mode::Deny, message, .. }) => (Reply::Deny(message.clone()), Some(Outcome::Denied)),
-        Some(Objection { mode: Mode::Ask, message, .. }) => (Reply::Ask(message.clone()), Some(Outcome::Asked)),
-        Some(Objection { mode: Mode::Warn, message, .. }) => (Reply::TellUser(message.clone()), Some(Outcome::Warned)),
+        Some(Objection {
+            mode: Mode::Deny,
+            message,
+            ..
+        }) => (Reply::Deny(message.clone()), Some(Outcome::Denied)),
+        Some(Objection {
+            mode: Mode::Ask,
+            message,
+            ..
+        }) => (Reply::Ask(message.clone()), Some(Outcome::Asked)),
+        Some(Objection {
+            mode: Mode::Warn,
+            message,
+            ..
+        }) => (Reply::TellUser(message.clone()), Some(Outcome::Warned)),
     };
     send(&reply)?;
     failsafe::stand_down();
@@ -39,30 +53,39 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
         prepare(&situation, call, &analysis, &verdict);
     }
     if let (Some(outcome), Some(objection)) = (outcome, &verdict.objection) {
-        logging::log_call(&situation, call, &analysis, outcome, |record| record.cause = Some(objection.code.into()));
+        logging::log_call(&situation, call, &analysis, outcome, |record| {
+            record.cause = Some(objection.code.into())
+        });
     }
     Ok(())
 }
 
 /// Leaves the notes that the launcher and PostToolUse need about a shell call that may run.
 fn prepare(situation: &Situation, call: &Call, analysis: &Analysis, verdict: &Verdict) {
-    let (Tool::Shell { command, .. }, caller) = (&call.tool, situation.caller) else { return };
+    let (Tool::Shell { command, .. }, caller) = (&call.tool, situation.caller) else {
+        return;
+    };
     let mut needs_start = super::post_tool::may_move_shell(caller, command);
     if let Some(isolation) = &situation.isolation {
-        verdict.added_worktrees.iter().for_each(|root| scratch::claim(&isolation.worktree, root));
+        verdict
+            .added_worktrees
+            .iter()
+            .for_each(|root| scratch::claim(&isolation.worktree, root));
         // The launcher goes by `cwd` alone, and would fence a strayed agent out of its own worktree.
         let here = situation.worktree_here();
         let runs_outside = here.is_some_and(|here| {
             let is_exempt = verdict.objection.is_some()
                 || here.root != isolation.worktree.root
-                || analysis.commands().any(|argv| exempt::needs_more(argv, situation.settings()));
+                || analysis
+                    .commands()
+                    .any(|argv| exempt::needs_more(argv, situation.settings()));
             if is_exempt {
                 exempt::issue_ticket(&here.root, command);
             }
             is_exempt
         });
-        needs_start |=
-            !analysis.is_complete() && (runs_outside || here.is_none() || !launcher::has_fenced(&caller.session));
+        needs_start |= !analysis.is_complete()
+            && (runs_outside || here.is_none() || !launcher::has_fenced(&caller.session));
     }
     if needs_start {
         call_start::note(caller, &call.id);

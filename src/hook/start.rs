@@ -18,7 +18,9 @@ pub fn session(caller: &Caller, source: &str) -> Result<Reply> {
     shelf::sweep();
     let here = Checkout::around(&caller.cwd)?.filter(Checkout::is_worktree);
     // A resumed session reports main as its `cwd`, and a compacted one wherever its shell stands.
-    let kept = matches!(source, "resume" | "compact").then(|| assignments::of(caller)).flatten();
+    let kept = matches!(source, "resume" | "compact")
+        .then(|| assignments::of(caller))
+        .flatten();
     if kept.is_some() || source != "compact" {
         assignments::set(caller, kept.map_or(here, |assignment| assignment.worktree));
     }
@@ -30,9 +32,14 @@ pub fn session(caller: &Caller, source: &str) -> Result<Reply> {
     occupancy::agent_start(caller)?;
 
     let mistakes = situation.settings().mistakes.iter();
-    let mut news: Vec<_> =
-        mistakes.map(|mistake| format!("A mistake in the settings is being ignored: {mistake}")).collect();
-    if let Some(isolation) = situation.isolation.as_ref().filter(|isolation| isolation.standing == Standing::Lost) {
+    let mut news: Vec<_> = mistakes
+        .map(|mistake| format!("A mistake in the settings is being ignored: {mistake}"))
+        .collect();
+    if let Some(isolation) = situation
+        .isolation
+        .as_ref()
+        .filter(|isolation| isolation.standing == Standing::Lost)
+    {
         news.push(format!(
             "This session's worktree {} is gone, and it still may not write in the main checkout. Ask it to enter a \
              new worktree, or start a new session.",
@@ -46,7 +53,9 @@ pub fn session(caller: &Caller, source: &str) -> Result<Reply> {
 pub fn subagent(caller: &Caller) -> Result<Reply> {
     if let Some(here) = Checkout::around(&caller.cwd)?.filter(Checkout::is_worktree) {
         let sessions = assignments::of_session(caller).and_then(|assignment| assignment.worktree);
-        if assignments::of(caller).is_none() && sessions.is_none_or(|worktree| worktree.root != here.root) {
+        if assignments::of(caller).is_none()
+            && sessions.is_none_or(|worktree| worktree.root != here.root)
+        {
             assignments::set(caller, Some(here));
         }
     }
@@ -55,13 +64,18 @@ pub fn subagent(caller: &Caller) -> Result<Reply> {
 
 /// Every session gets the prelude, since any may enter a worktree or start an isolated subagent later.
 fn arm_fence() -> Result<()> {
-    let Some(path) = env::var_os("CLAUDE_ENV_FILE").filter(|path| !path.is_empty()) else { return Ok(()) };
+    let Some(path) = env::var_os("CLAUDE_ENV_FILE").filter(|path| !path.is_empty()) else {
+        return Ok(());
+    };
     if let Some(obstacle) = fence::obstacle() {
         tracing::info!("no fence: {obstacle}");
         return Ok(());
     }
     let prelude = format!("\n{}", launcher::prelude(&env::current_exe()?));
-    let append =
-        File::options().append(true).create(true).open(&path).and_then(|mut file| file.write_all(prelude.as_bytes()));
+    let append = File::options()
+        .append(true)
+        .create(true)
+        .open(&path)
+        .and_then(|mut file| file.write_all(prelude.as_bytes()));
     append.with_context(|| format!("cannot write {}", path.display()))
 }

@@ -17,14 +17,19 @@ use crate::setup::hooks::{self, Handler};
 pub(super) fn may_keep_running(caller: &Caller, site: &Site) -> bool {
     let agent_type = caller.agent_type.as_deref().unwrap_or_default();
     let has_rival = |settings: Value| has_rival(&settings, agent_type);
-    let file_has_rival = |file: &Path| claude::read(file).is_ok_and(|(_, settings)| has_rival(settings));
+    let file_has_rival =
+        |file: &Path| claude::read(file).is_ok_and(|(_, settings)| has_rival(settings));
     let plugin_has_rival = |folder: &Path| {
-        ["hooks/hooks.json", ".claude-plugin/plugin.json"].iter().any(|file| file_has_rival(&folder.join(file)))
+        ["hooks/hooks.json", ".claude-plugin/plugin.json"]
+            .iter()
+            .any(|file| file_has_rival(&folder.join(file)))
     };
     let started_in = std::env::var_os("CLAUDE_PROJECT_DIR");
     let started_in = started_in.as_deref().map_or(site.project(), Path::new);
     let option_has_rival = |(option, value): (&str, &str)| match option {
-        "--settings" if value.trim_start().starts_with('{') => serde_json::from_str(value).map_or(true, has_rival),
+        "--settings" if value.trim_start().starts_with('{') => {
+            serde_json::from_str(value).map_or(true, has_rival)
+        }
         "--settings" => !started_in.join(value).exists() || file_has_rival(&started_in.join(value)),
         "--plugin-dir" => plugin_has_rival(&started_in.join(value)),
         "--agents" => value.contains("Stop"),
@@ -32,9 +37,14 @@ pub(super) fn may_keep_running(caller: &Caller, site: &Site) -> bool {
         "--input-format" => value == "stream-json",
         _ => false,
     };
-    let arguments = Process::client().map(Process::arguments).unwrap_or_default();
+    let arguments = Process::client()
+        .map(Process::arguments)
+        .unwrap_or_default();
     let joined = arguments.iter().filter_map(|word| word.split_once('='));
-    let mut options = arguments.windows(2).map(|pair| (pair[0].as_str(), pair[1].as_str())).chain(joined);
+    let mut options = arguments
+        .windows(2)
+        .map(|pair| (pair[0].as_str(), pair[1].as_str()))
+        .chain(joined);
     let mut settings_files = [site.project(), started_in]
         .into_iter()
         .flat_map(|project| Scope::ALL.map(|scope| scope.file(Some(project))))
@@ -42,14 +52,25 @@ pub(super) fn may_keep_running(caller: &Caller, site: &Site) -> bool {
 
     settings_files.any(|file| file_has_rival(&file))
         || options.any(option_has_rival)
-        || plugins::enabled(site.project()).iter().any(|plugin| plugin_has_rival(&plugin.folder))
+        || plugins::enabled(site.project())
+            .iter()
+            .any(|plugin| plugin_has_rival(&plugin.folder))
         || definition::find(site, agent_type).is_some_and(|agent| agent.has_stop_hooks)
 }
 
 fn has_rival(settings: &Value, agent_type: &str) -> bool {
     let applies = |group: &&Value| hooks::matches(group["matcher"].as_str(), agent_type);
-    let groups = settings["hooks"]["SubagentStop"].as_array().into_iter().flatten().filter(applies);
-    let mut hooks = groups.filter_map(|group| group["hooks"].as_array()).flatten();
+    let groups = settings["hooks"]["SubagentStop"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(applies);
+    let mut hooks = groups
+        .filter_map(|group| group["hooks"].as_array())
+        .flatten();
     // The client does not wait for the answer of an asynchronous hook.
-    hooks.any(|hook| hook["async"] != true && !Handler::deserialize(hook).is_ok_and(|handler| handler.is_treefence()))
+    hooks.any(|hook| {
+        hook["async"] != true
+            && !Handler::deserialize(hook).is_ok_and(|handler| handler.is_treefence())
+    })
 }

@@ -16,9 +16,15 @@ pub fn create(caller: &Caller, name: &str) -> Result<Reply> {
 pub fn remove(caller: &Caller, path: &Path) -> Result<Reply> {
     match lifecycle::remove_path(path, caller)? {
         None => Ok(Reply::Pass),
-        Some(Removal::Kept { reason }) => bail!("{} stays: it {}", path.display(), text::inert(&reason)),
-        Some(Removal::Removed { rescue, memory }) => {
-            Ok(tell(rescue.as_deref().map(Rescue::announcement).into_iter().chain(memory.warnings())))
+        Some(Removal::Kept { reason }) => {
+            bail!("{} stays: it {}", path.display(), text::inert(&reason))
         }
+        Some(Removal::Removed { rescue, memory }) => Ok(tell(
+            rescue
+                .as_deref()
+                .map(Rescue::announcement)
+                .into_iter()
+                .chain(memory.warnings()),
+        )),
     }
 }

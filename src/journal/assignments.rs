@@ -14,7 +14,12 @@ pub struct Assignment {
 
 /// Names one agent: a session, or one of its subagents.
 pub(super) fn key(caller: &Caller) -> String {
-    [&caller.session, "/", caller.agent_id.as_deref().unwrap_or("")].concat()
+    [
+        &caller.session,
+        "/",
+        caller.agent_id.as_deref().unwrap_or(""),
+    ]
+    .concat()
 }
 
 pub fn of(caller: &Caller) -> Option<Assignment> {

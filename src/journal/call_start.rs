@@ -20,17 +20,39 @@ pub struct CallStart {
 
 /// Overwrites the note in place: a new file for each call would cost a good part of the hook's time.
 pub fn note(caller: &Caller, call_id: &str) {
-    let Some(path) = CALLS.path(assignments::key(caller)) else { return };
-    let line = [call_id.as_bytes(), b"\0", caller.cwd.as_os_str().as_bytes(), b"\0"].concat();
-    let write =
-        || -> io::Result<()> { File::options().write(true).create(true).truncate(false).open(&path)?.write_all(&line) };
-    _ = write().or_else(|_| files::create_private_dir(path.parent().unwrap_or(&path)).and_then(|()| write()));
+    let Some(path) = CALLS.path(assignments::key(caller)) else {
+        return;
+    };
+    let line = [
+        call_id.as_bytes(),
+        b"\0",
+        caller.cwd.as_os_str().as_bytes(),
+        b"\0",
+    ]
+    .concat();
+    let write = || -> io::Result<()> {
+        File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(&path)?
+            .write_all(&line)
+    };
+    _ = write().or_else(|_| {
+        files::create_private_dir(path.parent().unwrap_or(&path)).and_then(|()| write())
+    });
 }
 
 pub fn of(caller: &Caller, call_id: &str) -> Option<CallStart> {
     let path = CALLS.path(assignments::key(caller))?;
     let line = files::read(&path, 64 << 10).ok()?;
     let mut fields = line.split(|byte| *byte == 0);
-    let cwd = fields.next().filter(|id| *id == call_id.as_bytes()).and(fields.next())?;
-    Some(CallStart { cwd: OsStr::from_bytes(cwd).into(), time: fs::metadata(path).ok()?.modified().ok()? })
+    let cwd = fields
+        .next()
+        .filter(|id| *id == call_id.as_bytes())
+        .and(fields.next())?;
+    Some(CallStart {
+        cwd: OsStr::from_bytes(cwd).into(),
+        time: fs::metadata(path).ok()?.modified().ok()?,
+    })
 }

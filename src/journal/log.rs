@@ -14,7 +14,11 @@ pub(super) const FILE_COUNT: usize = 8;
 
 /// The file in use is number 0, and higher numbers are older.
 pub(super) fn file(folder: &Path, number: usize) -> PathBuf {
-    folder.join(if number == 0 { "log.jsonl".into() } else { format!("log.{number}.jsonl") })
+    folder.join(if number == 0 {
+        "log.jsonl".into()
+    } else {
+        format!("log.{number}.jsonl")
+    })
 }
 
 /// Adds `record` unless the settings turn the log off. A failure is not the call's fault, so it goes no further.
@@ -52,6 +56,13 @@ fn append_in(folder: &Path, record: &Record) -> io::Result<()> {
 }
 
 fn open(folder: &Path, path: &Path) -> io::Result<File> {
-    let open = || File::options().read(true).append(true).create(true).mode(0o600).open(path);
+    let open = || {
+        File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .mode(0o600)
+            .open(path)
+    };
     open().or_else(|_| files::create_private_dir(folder).and_then(|()| open()))
 }

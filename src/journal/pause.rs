@@ -12,7 +12,9 @@ fn key(checkout: &Checkout) -> &[u8] {
 
 /// When the pause ends, if there is one now.
 pub fn until(checkout: &Checkout) -> Option<Timestamp> {
-    PAUSES.get(key(checkout)).filter(|end| *end > Timestamp::now())
+    PAUSES
+        .get(key(checkout))
+        .filter(|end| *end > Timestamp::now())
 }
 
 pub fn start(checkout: &Checkout, end: Timestamp) -> Result<()> {

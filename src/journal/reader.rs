@@ -26,7 +26,10 @@ pub type Visit<'a> = &'a mut dyn FnMut(&Line) -> io::Result<()>;
 
 impl Reader {
     pub fn open() -> io::Result<Self> {
-        let mut reader = Self { folder: dirs::state().unwrap_or_default(), files: Vec::new() };
+        let mut reader = Self {
+            folder: dirs::state().unwrap_or_default(),
+            files: Vec::new(),
+        };
         reader.files = reader.newer_files()?;
         Ok(reader)
     }
@@ -39,7 +42,13 @@ impl Reader {
     pub fn scan(&mut self, bytes: u64, visit: Visit) -> io::Result<()> {
         let mut left = self.size();
         for (file, end) in &mut self.files {
-            scan(file, left.saturating_sub(bytes).min(*end), *end, left, visit)?;
+            scan(
+                file,
+                left.saturating_sub(bytes).min(*end),
+                *end,
+                left,
+                visit,
+            )?;
             left -= *end;
         }
         Ok(())
@@ -49,7 +58,11 @@ impl Reader {
     pub fn catch_up(&mut self, visit: Visit) -> io::Result<()> {
         // Asked first: once a newer file exists, the older one is complete.
         let newer = self.newer_files()?;
-        let unread = self.files.pop().into_iter().chain(newer.into_iter().map(|(file, _)| (file, 0)));
+        let unread = self
+            .files
+            .pop()
+            .into_iter()
+            .chain(newer.into_iter().map(|(file, _)| (file, 0)));
         for (mut file, start) in unread {
             let end = scan(&mut file, start, u64::MAX, 0, visit)?;
             self.files = vec![(file, end)];
@@ -58,11 +71,18 @@ impl Reader {
     }
 
     fn newer_files(&self) -> io::Result<Vec<(File, u64)>> {
-        let known = self.files.last().map(|(file, _)| file.metadata()).transpose()?.map(|metadata| metadata.ino());
+        let known = self
+            .files
+            .last()
+            .map(|(file, _)| file.metadata())
+            .transpose()?
+            .map(|metadata| metadata.ino());
         let mut newer: Vec<(File, fs::Metadata)> = Vec::new();
         // From new to old, a rotation meanwhile can show us a file twice, but cannot hide one.
         for number in 0..log::FILE_COUNT {
-            let Some(file) = files::optional(File::open(log::file(&self.folder, number)))? else { continue };
+            let Some(file) = files::optional(File::open(log::file(&self.folder, number)))? else {
+                continue;
+            };
             let metadata = file.metadata()?;
             if Some(metadata.ino()) == known {
                 break;
@@ -71,12 +91,22 @@ impl Reader {
                 newer.push((file, metadata));
             }
         }
-        Ok(newer.into_iter().rev().map(|(file, metadata)| (file, metadata.len())).collect())
+        Ok(newer
+            .into_iter()
+            .rev()
+            .map(|(file, metadata)| (file, metadata.len()))
+            .collect())
     }
 }
 
 /// Returns where the last whole line ends. A line that is no record, as a torn one is not, is passed over.
-fn scan(file: &mut File, start: u64, end: u64, to_end_of_log: u64, visit: Visit) -> io::Result<u64> {
+fn scan(
+    file: &mut File,
+    start: u64,
+    end: u64,
+    to_end_of_log: u64,
+    visit: Visit,
+) -> io::Result<u64> {
     file.seek(SeekFrom::Start(start))?;
     let mut reader = BufReader::with_capacity(64 << 10, file);
     let (mut line, mut position) = (Vec::new(), start);
@@ -86,7 +116,11 @@ fn scan(file: &mut File, start: u64, end: u64, to_end_of_log: u64, visit: Visit)
         if let Ok(text) = str::from_utf8(&line)
             && let Ok(record) = serde_json::from_str(text)
         {
-            visit(&Line { record, text, from_end })?;
+            visit(&Line {
+                record,
+                text,
+                from_end,
+            })?;
         }
         line.clear();
     }

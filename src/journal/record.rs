@@ -68,18 +68,28 @@ pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 impl<'a> Record<'a> {
     /// A record of now, about `checkout`. `caller` is `None` for what a person does at the command line.
-    pub fn new(outcome: Outcome, caller: Option<&'a Caller>, checkout: Option<&'a Checkout>) -> Self {
+    pub fn new(
+        outcome: Outcome,
+        caller: Option<&'a Caller>,
+        checkout: Option<&'a Checkout>,
+    ) -> Self {
         let now = Timestamp::now();
         Self {
             v: FORMAT_VERSION,
             time: Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now),
             outcome,
             session: caller.map(|caller| caller.session.as_str().into()),
-            agent_id: caller.and_then(|caller| caller.agent_id.as_deref()).map(Text::from),
-            agent_type: caller.and_then(|caller| caller.agent_type.as_deref()).map(Text::from),
+            agent_id: caller
+                .and_then(|caller| caller.agent_id.as_deref())
+                .map(Text::from),
+            agent_type: caller
+                .and_then(|caller| caller.agent_type.as_deref())
+                .map(Text::from),
             worktree: checkout.map(|checkout| checkout.root.as_path().into()),
             branch: checkout.and_then(Checkout::branch).map(Text::from),
-            main: checkout.and_then(|checkout| checkout.main.as_deref()).map(Text::from),
+            main: checkout
+                .and_then(|checkout| checkout.main.as_deref())
+                .map(Text::from),
             repository: checkout.map(|checkout| checkout.repository().into()),
             tool: None,
             command: None,
@@ -108,7 +118,10 @@ impl Outcome {
 
     /// Whether the guard or the fence objected to the call.
     pub fn is_refusal(self) -> bool {
-        matches!(self, Self::Denied | Self::Asked | Self::Warned | Self::Fenced)
+        matches!(
+            self,
+            Self::Denied | Self::Asked | Self::Warned | Self::Fenced
+        )
     }
 }
 

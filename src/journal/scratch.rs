@@ -35,7 +35,13 @@ fn claims_of(owner: &Checkout) -> Vec<Claim> {
 
 pub fn claim(owner: &Checkout, path: &Path) {
     let mut claims = claims_of(owner);
-    claims.insert(0, Claim { path: path.into(), time: SystemTime::now() });
+    claims.insert(
+        0,
+        Claim {
+            path: path.into(),
+            time: SystemTime::now(),
+        },
+    );
     claims.truncate(MOST_CLAIMS);
     SCRATCH.put(key(owner), &claims);
 }
@@ -53,7 +59,17 @@ impl Claim {
             None => self.path == worktree.root,
         };
         // git writes this file when it adds or moves the worktree.
-        let made = || worktree.git.as_ref()?.own.join("gitdir").metadata().ok()?.modified().ok();
+        let made = || {
+            worktree
+                .git
+                .as_ref()?
+                .own
+                .join("gitdir")
+                .metadata()
+                .ok()?
+                .modified()
+                .ok()
+        };
         fits && made().is_some_and(|made| (self.time - CLOCK_LAG..self.time + SOON).contains(&made))
     }
 }
@@ -61,5 +77,7 @@ impl Claim {
 /// The territory of `worktree`, with its scratch worktrees. The claims are read only if another worktree comes up.
 pub fn territory(worktree: &Checkout, is_lost: bool) -> Territory<'_> {
     let claims = LazyCell::new(|| claims_of(worktree));
-    Territory::new(worktree, is_lost, move |other| claims.iter().any(|claim| claim.covers(other)))
+    Territory::new(worktree, is_lost, move |other| {
+        claims.iter().any(|claim| claim.covers(other))
+    })
 }

@@ -26,25 +26,56 @@ pub struct Shelf {
 }
 
 /// Each session's and subagent's worktree.
-pub const AGENTS: Shelf = Shelf { name: "agents", lifetime: MONTH };
+pub const AGENTS: Shelf = Shelf {
+    name: "agents",
+    lifetime: MONTH,
+};
 /// Where and when each agent's latest shell call began.
-pub const CALLS: Shelf = Shelf { name: "calls", lifetime: DAY };
+pub const CALLS: Shelf = Shelf {
+    name: "calls",
+    lifetime: DAY,
+};
 /// Whether each session's shells get into the fence.
-pub const FENCED: Shelf = Shelf { name: "fenced", lifetime: MONTH };
-pub const PAUSES: Shelf = Shelf { name: "pauses", lifetime: Duration::MAX };
+pub const FENCED: Shelf = Shelf {
+    name: "fenced",
+    lifetime: MONTH,
+};
+pub const PAUSES: Shelf = Shelf {
+    name: "pauses",
+    lifetime: Duration::MAX,
+};
 /// The scratch worktrees that each worktree has made.
-pub const SCRATCH: Shelf = Shelf { name: "scratch", lifetime: MONTH };
+pub const SCRATCH: Shelf = Shelf {
+    name: "scratch",
+    lifetime: MONTH,
+};
 /// The commands that may run outside the fence.
-pub const TICKETS: Shelf = Shelf { name: "tickets", lifetime: DAY };
+pub const TICKETS: Shelf = Shelf {
+    name: "tickets",
+    lifetime: DAY,
+};
 /// The changed files that each session's user has been told of.
-pub const TOLD: Shelf = Shelf { name: "told", lifetime: MONTH };
+pub const TOLD: Shelf = Shelf {
+    name: "told",
+    lifetime: MONTH,
+};
 /// When treefence was last taken out of the client's settings.
-pub const UNINSTALLED: Shelf = Shelf { name: "uninstalled", lifetime: MONTH };
-const SWEPT: Shelf = Shelf { name: "swept", lifetime: HOUR };
+pub const UNINSTALLED: Shelf = Shelf {
+    name: "uninstalled",
+    lifetime: MONTH,
+};
+const SWEPT: Shelf = Shelf {
+    name: "swept",
+    lifetime: HOUR,
+};
 
 impl Shelf {
     pub fn get<T: DeserializeOwned>(self, key: impl AsRef<[u8]>) -> Option<T> {
-        let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(self.path(key)?).ok()?;
+        let file = File::options()
+            .read(true)
+            .custom_flags(libc::O_NONBLOCK)
+            .open(self.path(key)?)
+            .ok()?;
         if self.has_expired(&file.metadata().ok()?) {
             return None;
         }
@@ -70,7 +101,8 @@ impl Shelf {
 
     /// Returns whether there was such a record.
     pub fn remove(self, key: impl AsRef<[u8]>) -> bool {
-        self.path(key).is_some_and(|path| fs::remove_file(path).is_ok())
+        self.path(key)
+            .is_some_and(|path| fs::remove_file(path).is_ok())
     }
 
     pub(super) fn path(self, key: impl AsRef<[u8]>) -> Option<PathBuf> {
@@ -78,17 +110,28 @@ impl Shelf {
     }
 
     fn has_expired(self, metadata: &fs::Metadata) -> bool {
-        metadata.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > self.lifetime))
+        metadata
+            .modified()
+            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > self.lifetime))
     }
 }
 
 /// Deletes the expired records, at most once an hour.
 pub fn sweep() {
-    let Some(state) = dirs::state().filter(|_| SWEPT.get::<()>("").is_none()) else { return };
+    let Some(state) = dirs::state().filter(|_| SWEPT.get::<()>("").is_none()) else {
+        return;
+    };
     SWEPT.put("", &());
     for shelf in [AGENTS, CALLS, FENCED, SCRATCH, TICKETS, TOLD] {
-        for entry in fs::read_dir(state.join(shelf.name)).into_iter().flatten().flatten() {
-            if entry.metadata().is_ok_and(|metadata| shelf.has_expired(&metadata)) {
+        for entry in fs::read_dir(state.join(shelf.name))
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
+            if entry
+                .metadata()
+                .is_ok_and(|metadata| shelf.has_expired(&metadata))
+            {
                 _ = fs::remove_file(entry.path());
             }
         }

@@ -17,7 +17,13 @@ const FETCH_LIMIT: Duration = Duration::from_secs(5);
 /// A pull request has nothing to fall back on, so it gets more time.
 const PULL_REQUEST_LIMIT: Duration = Duration::from_mins(1);
 
-const FETCH: [&str; 5] = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"];
+const FETCH: [&str; 5] = [
+    "fetch",
+    "--quiet",
+    "--no-tags",
+    "--no-recurse-submodules",
+    "--no-auto-gc",
+];
 
 pub(super) struct Base {
     pub commit: String,
@@ -26,27 +32,50 @@ pub(super) struct Base {
 
 /// Call it in the project's turn, since it may fetch.
 pub(super) fn choose(project: &Project, name: &Name, settings: &ClaudeSettings) -> Result<Base> {
-    let has_origin = project.git().args(["remote", "get-url", "origin"]).succeeds();
+    let has_origin = project
+        .git()
+        .args(["remote", "get-url", "origin"])
+        .succeeds();
     if let Some(number) = name.pull_request().filter(|_| has_origin) {
-        return Ok(Base { commit: pull_request(project, number)?, is_pull_request: true });
+        return Ok(Base {
+            commit: pull_request(project, number)?,
+            is_pull_request: true,
+        });
     }
     let wants_fresh = settings.value::<String>("/worktree/baseRef").as_deref() != Some("head");
-    let fresh = (has_origin && wants_fresh).then(|| fresh(project)).flatten();
+    let fresh = (has_origin && wants_fresh)
+        .then(|| fresh(project))
+        .flatten();
     let head = || Git::in_git_dir(&project.here.git.as_ref()?.own).object("HEAD^{commit}");
-    let commit = fresh.or_else(head).context("the repository has no commit to start a worktree from")?;
-    Ok(Base { commit, is_pull_request: false })
+    let commit = fresh
+        .or_else(head)
+        .context("the repository has no commit to start a worktree from")?;
+    Ok(Base {
+        commit,
+        is_pull_request: false,
+    })
 }
 
 /// The name of the default branch on `origin`, as far as this clone knows it.
 pub(super) fn default_branch(project: &Project) -> Option<String> {
-    let named = project.git().args(["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]).text().ok();
-    let named = named.as_deref().and_then(|name| name.strip_prefix("refs/remotes/origin/"));
+    let named = project
+        .git()
+        .args(["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"])
+        .text()
+        .ok();
+    let named = named
+        .as_deref()
+        .and_then(|name| name.strip_prefix("refs/remotes/origin/"));
     let mut candidates = named.into_iter().chain(["main", "master"]);
-    candidates.find(|branch| remote_tip(project, branch).is_some()).map(str::to_owned)
+    candidates
+        .find(|branch| remote_tip(project, branch).is_some())
+        .map(str::to_owned)
 }
 
 pub(super) fn remote_tip(project: &Project, branch: &str) -> Option<String> {
-    project.git().object(&format!("refs/remotes/origin/{branch}"))
+    project
+        .git()
+        .object(&format!("refs/remotes/origin/{branch}"))
 }
 
 fn fresh(project: &Project) -> Option<String> {
@@ -54,7 +83,12 @@ fn fresh(project: &Project) -> Option<String> {
     let branch = known.as_deref().unwrap_or("main");
     if is_fetch_due(project) {
         let refspec = format!("+refs/heads/{branch}:refs/remotes/origin/{branch}");
-        if let Err(error) = project.git().args(FETCH).args(["origin", &refspec]).run_within(FETCH_LIMIT) {
+        if let Err(error) = project
+            .git()
+            .args(FETCH)
+            .args(["origin", &refspec])
+            .run_within(FETCH_LIMIT)
+        {
             tracing::warn!(%error, "starting from the last fetch");
         }
     }
@@ -62,10 +96,19 @@ fn fresh(project: &Project) -> Option<String> {
 }
 
 fn is_fetch_due(project: &Project) -> bool {
-    let Ok(last) = fs::metadata(project.here.repository().join("FETCH_HEAD")) else { return true };
+    let Ok(last) = fs::metadata(project.here.repository().join("FETCH_HEAD")) else {
+        return true;
+    };
     // Git empties the file before it connects.
-    let lasts = if last.len() == 0 { FAILED_FETCH_LASTS } else { FETCH_LASTS };
-    last.modified().ok().and_then(|time| time.elapsed().ok()).is_some_and(|age| age > lasts)
+    let lasts = if last.len() == 0 {
+        FAILED_FETCH_LASTS
+    } else {
+        FETCH_LASTS
+    };
+    last.modified()
+        .ok()
+        .and_then(|time| time.elapsed().ok())
+        .is_some_and(|age| age > lasts)
 }
 
 fn pull_request(project: &Project, number: u64) -> Result<String> {
@@ -73,7 +116,11 @@ fn pull_request(project: &Project, number: u64) -> Result<String> {
     const LANDING: &str = "refs/treefence/fetched";
     let fetch = |namespace: &str| {
         let refspec = format!("+refs/{namespace}/{number}/head:{LANDING}");
-        project.git().args(FETCH).args(["--no-write-fetch-head", "origin", &refspec]).run_within(PULL_REQUEST_LIMIT)
+        project
+            .git()
+            .args(FETCH)
+            .args(["--no-write-fetch-head", "origin", &refspec])
+            .run_within(PULL_REQUEST_LIMIT)
     };
     fetch("pull")
         .or_else(|first| fetch("merge-requests").map_err(|_| first))

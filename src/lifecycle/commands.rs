@@ -27,15 +27,26 @@ pub(super) fn run(script: &str, cwd: &Path, worktree: &Checkout) -> Result<Strin
     let (output, errors) = (tempfile::tempfile()?, tempfile::tempfile()?);
     let mut command = Command::new("sh");
     command.args(["-ec", script]).current_dir(cwd);
-    command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(errors.try_clone()?);
-    command.env("TREEFENCE_NAME", name_of(worktree)).env("TREEFENCE_PATH", &worktree.root);
+    command
+        .stdin(Stdio::null())
+        .stdout(output.try_clone()?)
+        .stderr(errors.try_clone()?);
+    command
+        .env("TREEFENCE_NAME", name_of(worktree))
+        .env("TREEFENCE_PATH", &worktree.root);
     command.env("TREEFENCE_MAIN", worktree.project());
     git::clear_inherited_variables(&mut command);
-    let status = command.status().with_context(|| format!("cannot run sh in {}", cwd.display()))?;
+    let status = command
+        .status()
+        .with_context(|| format!("cannot run sh in {}", cwd.display()))?;
     let (output, errors) = (contents(output)?, contents(errors)?);
     let lines: Vec<_> = output.lines().chain(errors.lines()).collect();
     let last_lines = lines[lines.len().saturating_sub(LAST_LINES)..].join("\n");
-    ensure!(status.success(), "`{}` failed ({status})\n{last_lines}", script.trim());
+    ensure!(
+        status.success(),
+        "`{}` failed ({status})\n{last_lines}",
+        script.trim()
+    );
     Ok(output)
 }
 

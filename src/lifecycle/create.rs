@@ -34,10 +34,21 @@ use crate::{files, memory};
 pub fn create(project: &Project, name: &str, caller: &Caller) -> Result<PathBuf> {
     let name = Name::parse(name)?;
     let root = project.location()?.join(name.folder());
-    ensure!(!root.is_symlink(), "{} is a symbolic link; remove it or choose another name", root.display());
+    ensure!(
+        !root.is_symlink(),
+        "{} is a symbolic link; remove it or choose another name",
+        root.display()
+    );
     let _turn = project.turn_on(&root)?;
     let settings = ClaudeSettings::load(Some(&project.root));
-    let creation = Creation { project, branch: branch_for(&name.folder()), name, root, settings, caller };
+    let creation = Creation {
+        project,
+        branch: branch_for(&name.folder()),
+        name,
+        root,
+        settings,
+        caller,
+    };
     creation.run()?;
     Ok(creation.root)
 }
@@ -53,7 +64,9 @@ struct Creation<'a> {
 
 impl Creation<'_> {
     fn run(&self) -> Result<()> {
-        let Some(worktree) = self.project.worktree_at(&self.root) else { return self.start_afresh() };
+        let Some(worktree) = self.project.worktree_at(&self.root) else {
+            return self.start_afresh();
+        };
         if remove::is_stillborn(&worktree)? {
             remove::discard(self.project, &worktree)?;
         } else if !self.root.exists() {
@@ -70,17 +83,28 @@ impl Creation<'_> {
 
     fn start_afresh(&self) -> Result<()> {
         ensure!(
-            files::optional(fs::read_dir(&self.root))?.is_none_or(|mut entries| entries.next().is_none()),
+            files::optional(fs::read_dir(&self.root))?
+                .is_none_or(|mut entries| entries.next().is_none()),
             "{} exists and is not a worktree of this project; move it away or choose another name",
             self.root.display()
         );
         remove::empty_trash(&self.root)?;
         let (worktree, base) = match self.project.here.git {
-            Some(_) => self.register().map(|(worktree, base)| (worktree, Some(base)))?,
+            Some(_) => self
+                .register()
+                .map(|(worktree, base)| (worktree, Some(base)))?,
             None => (self.register_copy()?, None),
         };
-        let fetched = base.filter(|base| base.is_pull_request).map(|base| base.commit);
-        let made = self.fill(&worktree, Origin { fetched, ..Origin::default() });
+        let fetched = base
+            .filter(|base| base.is_pull_request)
+            .map(|base| base.commit);
+        let made = self.fill(
+            &worktree,
+            Origin {
+                fetched,
+                ..Origin::default()
+            },
+        );
         if made.is_err()
             && let Err(error) = remove::discard(self.project, &worktree)
         {
@@ -94,42 +118,82 @@ impl Creation<'_> {
         let project = self.project;
         let _turn = project.turn()?;
         self.clear_torn_registration()?;
-        if let Some(location) = self.root.parent().and_then(|folder| folder.strip_prefix(&project.root).ok()) {
+        if let Some(location) = self
+            .root
+            .parent()
+            .and_then(|folder| folder.strip_prefix(&project.root).ok())
+        {
             let is_the_top = location.as_os_str().is_empty();
-            let hidden = if is_the_top { self.name.folder() } else { location.display().to_string() };
-            git::exclude(&project.root, project.here.repository(), &format!("{hidden}/"))?;
+            let hidden = if is_the_top {
+                self.name.folder()
+            } else {
+                location.display().to_string()
+            };
+            git::exclude(
+                &project.root,
+                project.here.repository(),
+                &format!("{hidden}/"),
+            )?;
         }
         let base = base::choose(project, &self.name, &self.settings)?;
-        let add = project.git().args(["worktree", "add", "--quiet", "--no-checkout", "--lock", "--reason"]);
+        let add = project.git().args([
+            "worktree",
+            "add",
+            "--quiet",
+            "--no-checkout",
+            "--lock",
+            "--reason",
+        ]);
         let add = add.arg(lock::creating_reason());
         if self.may_move_branch(&base)? {
-            add.args(["--no-track", "-B", &self.branch]).arg(&self.root).arg(&base.commit).run()?;
+            add.args(["--no-track", "-B", &self.branch])
+                .arg(&self.root)
+                .arg(&base.commit)
+                .run()?;
         } else {
             add.arg(&self.root).arg(&self.branch).run()?;
         }
-        Ok((Checkout::at(&self.root)?.context("git did not create the worktree")?, base))
+        Ok((
+            Checkout::at(&self.root)?.context("git did not create the worktree")?,
+            base,
+        ))
     }
 
     /// Clears what a git that was killed within `worktree add` leaves in the way.
     fn clear_torn_registration(&self) -> Result<()> {
         let common = self.project.here.repository();
-        for git_dir in fs::read_dir(common.join("worktrees")).into_iter().flatten().flatten().map(|entry| entry.path())
+        for git_dir in fs::read_dir(common.join("worktrees"))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
         {
-            let lock = files::read_text(&git_dir.join("locked")).map(|reason| Lock::parse(reason.trim()));
+            let lock =
+                files::read_text(&git_dir.join("locked")).map(|reason| Lock::parse(reason.trim()));
             // Git writes `commondir` last, and while it is empty no other worktree can be added.
             let is_whole = fs::metadata(git_dir.join("commondir")).is_ok_and(|file| file.len() > 0);
             if !is_whole && matches!(lock, Ok(Lock::Creating(holder)) if !holder.is_alive()) {
-                let dirs = GitDirs { own: git_dir, common: common.to_path_buf() };
-                dirs.registered_root().map(|root| tree::delete(&root.join(".git"))).transpose()?;
+                let dirs = GitDirs {
+                    own: git_dir,
+                    common: common.to_path_buf(),
+                };
+                dirs.registered_root()
+                    .map(|root| tree::delete(&root.join(".git")))
+                    .transpose()?;
                 tree::delete(&dirs.own)?;
             }
         }
-        Ok(tree::delete(&common.join(format!("refs/heads/{}.lock", self.branch)))?)
+        Ok(tree::delete(
+            &common.join(format!("refs/heads/{}.lock", self.branch)),
+        )?)
     }
 
     fn register_copy(&self) -> Result<Checkout> {
         fs::create_dir_all(self.root.parent().unwrap_or(Path::new("/")))?;
-        let copy = Checkout { root: self.root.clone(), ..self.project.here.clone() };
+        let copy = Checkout {
+            root: self.root.clone(),
+            ..self.project.here.clone()
+        };
         tree::delete(&records::folder(&copy)?)?;
         lock::set(&copy, &lock::creating_reason())?;
         copies::add(&self.root, &self.project.root)
@@ -137,26 +201,52 @@ impl Creation<'_> {
 
     /// Whether the branch is new, or has no commits of its own left to lose.
     fn may_move_branch(&self, base: &Base) -> Result<bool> {
-        let Some(tip) = self.project.git().object(&format!("refs/heads/{}", self.branch)) else {
+        let Some(tip) = self
+            .project
+            .git()
+            .object(&format!("refs/heads/{}", self.branch))
+        else {
             return Ok(true);
         };
         let mainline = Mainline::of(self.project);
-        Ok(commits::are_all_merged(self.project, &self.branch, &base.commit)? || mainline.has_changes_of(&tip)?)
+        Ok(
+            commits::are_all_merged(self.project, &self.branch, &base.commit)?
+                || mainline.has_changes_of(&tip)?,
+        )
     }
 
     fn check_out(&self, worktree: &Checkout) -> Result<()> {
         if worktree.git.is_none() {
-            commands::run(&commands::for_copies(self.project)?.create, &self.project.root, worktree)?;
-            ensure!(self.root.is_dir(), "the `create` command did not make {}", self.root.display());
+            commands::run(
+                &commands::for_copies(self.project)?.create,
+                &self.project.root,
+                worktree,
+            )?;
+            ensure!(
+                self.root.is_dir(),
+                "the `create` command did not make {}",
+                self.root.display()
+            );
             return Ok(());
         }
         let sparse_paths = self.settings.list("/worktree/sparsePaths");
         if !sparse_paths.is_empty() {
             // The first sparse worktree turns on an extension in the shared config.
             let _turn = self.project.turn()?;
-            Git::hookless(&self.root).args(["sparse-checkout", "set", "--cone", "--"]).args(sparse_paths).run()?;
+            Git::hookless(&self.root)
+                .args(["sparse-checkout", "set", "--cone", "--"])
+                .args(sparse_paths)
+                .run()?;
         }
-        Git::hookless(&self.root).args(["read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"]).run()
+        Git::hookless(&self.root)
+            .args([
+                "read-tree",
+                "--reset",
+                "-u",
+                "--no-recurse-submodules",
+                "HEAD",
+            ])
+            .run()
     }
 
     fn fill(&self, worktree: &Checkout, mut origin: Origin) -> Result<()> {
@@ -173,7 +263,9 @@ impl Creation<'_> {
             furniture.extend(LooseFiles::survey(self.project, worktree)?.untracked);
         }
         for path in furniture {
-            origin.furnished.extend(tree::entry(&self.root, &path)?.map(|file| fingerprint(&path, &file)));
+            origin
+                .furnished
+                .extend(tree::entry(&self.root, &path)?.map(|file| fingerprint(&path, &file)));
         }
         origin.save(worktree)?;
         self.hand_over(worktree)
@@ -181,7 +273,10 @@ impl Creation<'_> {
 
     fn included(&self) -> Result<Vec<PathBuf>> {
         let here = &self.project.here;
-        here.main.as_deref().filter(|_| here.git.is_some()).map_or(Ok(Vec::new()), included_files)
+        here.main
+            .as_deref()
+            .filter(|_| here.git.is_some())
+            .map_or(Ok(Vec::new()), included_files)
     }
 
     fn hand_over(&self, worktree: &Checkout) -> Result<()> {
@@ -193,13 +288,18 @@ impl Creation<'_> {
 
     fn reuse(&self, worktree: &Checkout) -> Result<()> {
         ensure!(
-            worktree.git.is_none() || Checkout::at(&self.root)?.is_some_and(|found| found.git == worktree.git),
+            worktree.git.is_none()
+                || Checkout::at(&self.root)?.is_some_and(|found| found.git == worktree.git),
             "{} has lost its link to the repository; `treefence remove {}` rescues its files",
             self.root.display(),
             self.name.folder()
         );
-        if is_for_agents(worktree) && occupants::user_of(worktree, &WorkingFolders::now()?)?.is_none() {
-            if worktree.branch().as_ref() == Some(&self.branch) && self.name.pull_request().is_none() {
+        if is_for_agents(worktree)
+            && occupants::user_of(worktree, &WorkingFolders::now()?)?.is_none()
+        {
+            if worktree.branch().as_ref() == Some(&self.branch)
+                && self.name.pull_request().is_none()
+            {
                 self.catch_up(worktree)?;
             }
             memory::refresh(worktree)?;
@@ -220,8 +320,18 @@ impl Creation<'_> {
             return Ok(());
         }
         // Git refuses if an ignored file is in the way, and the worktree then stays as it is.
-        let switch = ["checkout", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", "--no-track", "-B"];
-        let has_moved = Git::hookless(&self.root).args(switch).args([&self.branch, &base.commit]).succeeds();
+        let switch = [
+            "checkout",
+            "--quiet",
+            "--no-overwrite-ignore",
+            "--no-recurse-submodules",
+            "--no-track",
+            "-B",
+        ];
+        let has_moved = Git::hookless(&self.root)
+            .args(switch)
+            .args([&self.branch, &base.commit])
+            .succeeds();
         drop(turn);
         if let Some(main) = worktree.main.as_ref().filter(|_| has_moved) {
             add_submodules(main, worktree);

@@ -23,9 +23,15 @@ pub(super) fn furnish(
     if let Some(main) = &worktree.main {
         if worktree.git.is_some() {
             add_submodules(main, worktree);
-            link_folders(main, &worktree.root, &settings.list("/worktree/symlinkDirectories"))?;
+            link_folders(
+                main,
+                &worktree.root,
+                &settings.list("/worktree/symlinkDirectories"),
+            )?;
             let copier = Copier::new(main, &worktree.root);
-            let mut lacking = included.iter().filter(|path| tree::is_free(&worktree.root, path));
+            let mut lacking = included
+                .iter()
+                .filter(|path| tree::is_free(&worktree.root, path));
             lacking.try_for_each(|path| copier.copy(path))?;
         }
         memory::seed(worktree)?;
@@ -39,17 +45,23 @@ pub(super) fn furnish(
 /// A submodule that cannot be had leaves the worktree as useful as the client's own, which has none.
 pub(super) fn add_submodules(main: &Path, worktree: &Checkout) {
     if let Err(error) = submodules::populate(main, &worktree.root) {
-        eprintln!("treefence: a submodule is missing from {}: {error:#}", worktree.root.display());
+        eprintln!(
+            "treefence: a submodule is missing from {}: {error:#}",
+            worktree.root.display()
+        );
     }
 }
 
 fn link_folders(main: &Path, root: &Path, folders: &[String]) -> Result<()> {
     for folder in folders.iter().map(path_clean::clean) {
-        let stays_inside = folder.components().all(|step| matches!(step, Component::Normal(_)));
+        let stays_inside = folder
+            .components()
+            .all(|step| matches!(step, Component::Normal(_)));
         if stays_inside && main.join(&folder).exists() && tree::is_free(root, &folder) {
             let link = root.join(&folder);
             fs::create_dir_all(link.parent().unwrap_or(root))?;
-            symlink(main.join(&folder), &link).with_context(|| format!("cannot link {}", link.display()))?;
+            symlink(main.join(&folder), &link)
+                .with_context(|| format!("cannot link {}", link.display()))?;
         }
     }
     Ok(())

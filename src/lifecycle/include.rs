@@ -12,20 +12,33 @@ use crate::git::{self, Git};
 /// The files of the checkout at `root` that `.worktreeinclude` lists and git ignores, relative to `root`.
 pub fn included_files(root: &Path) -> Result<Vec<PathBuf>> {
     let list = root.join(".worktreeinclude");
-    let patterns =
-        files::optional(files::read_text(&list)).with_context(|| format!("cannot read {}", list.display()))?;
-    let Some(patterns) = patterns else { return Ok(Vec::new()) };
+    let patterns = files::optional(files::read_text(&list))
+        .with_context(|| format!("cannot read {}", list.display()))?;
+    let Some(patterns) = patterns else {
+        return Ok(Vec::new());
+    };
     // Git applies the patterns, so that they mean exactly what they would in a `.gitignore`.
     let mut decoded = tempfile::NamedTempFile::new()?;
     decoded.write_all(patterns.as_bytes())?;
-    let listed = Git::hookless(root).args(["ls-files", "-z", "--others", "--ignored", "--exclude-from"]);
+    let listed =
+        Git::hookless(root).args(["ls-files", "-z", "--others", "--ignored", "--exclude-from"]);
     let mut listed = listed.arg(decoded.path()).paths()?;
     // A final slash marks another checkout.
-    listed.retain(|path| !path.as_os_str().as_encoded_bytes().ends_with(b"/") && !path.starts_with(AGENT_WORKTREES));
+    listed.retain(|path| {
+        !path.as_os_str().as_encoded_bytes().ends_with(b"/") && !path.starts_with(AGENT_WORKTREES)
+    });
     // `./` keeps a name that starts with a colon from being read as a pathspec.
     let ignored = Git::hookless(root).args(["check-ignore", "-z", "--stdin", "--no-index"]);
-    let ignored = ignored.stdin_paths(listed.iter().map(|path| Path::new(".").join(path)))?.output()?;
+    let ignored = ignored
+        .stdin_paths(listed.iter().map(|path| Path::new(".").join(path)))?
+        .output()?;
     let errors = String::from_utf8_lossy(&ignored.stderr);
-    ensure!(matches!(ignored.status.code(), Some(0 | 1)), "`git check-ignore` failed: {}", errors.trim());
-    Ok(git::records(&ignored.stdout).map(|path| path_clean::clean(git::path_from(path))).collect())
+    ensure!(
+        matches!(ignored.status.code(), Some(0 | 1)),
+        "`git check-ignore` failed: {}",
+        errors.trim()
+    );
+    Ok(git::records(&ignored.stdout)
+        .map(|path| path_clean::clean(git::path_from(path)))
+        .collect())
 }

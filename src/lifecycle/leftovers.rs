@@ -13,13 +13,20 @@ use crate::protocol::Caller;
 
 /// Brings home the notes in the worktrees of sessions that have ended, and removes those whose removal was put off.
 pub fn clear_leftovers(checkout: &Checkout, caller: &Caller) -> Result<()> {
-    let is_left_over = |worktree: &&Checkout| occupants::has_lost_its_client(worktree) && is_ours(worktree);
+    let is_left_over =
+        |worktree: &&Checkout| occupants::has_lost_its_client(worktree) && is_ours(worktree);
     for worktree in checkout.worktrees().iter().filter(is_left_over) {
         memory::bring_home(worktree)?;
-        if occupants::has_stopped(worktree) && occupants::user_of(worktree, &WorkingFolders::now()?)?.is_none() {
+        if occupants::has_stopped(worktree)
+            && occupants::user_of(worktree, &WorkingFolders::now()?)?.is_none()
+        {
             // One that holds work stays, and without its lock is not looked at again.
             occupants::unlock(worktree)?;
-            remove(&Project::around(&checkout.root)?, worktree, Remover::Sweeper(Some(caller)))?;
+            remove(
+                &Project::around(&checkout.root)?,
+                worktree,
+                Remover::Sweeper(Some(caller)),
+            )?;
         }
     }
     Ok(())
@@ -29,5 +36,9 @@ pub fn clear_leftovers(checkout: &Checkout, caller: &Caller) -> Result<()> {
 /// wait.
 pub fn secure_notes(checkout: &Checkout) -> Result<Report> {
     let is_at_risk = checkout.is_worktree() && !is_ours(checkout) && is_for_agents(checkout);
-    if is_at_risk { memory::bring_home(checkout) } else { Ok(Report::default()) }
+    if is_at_risk {
+        memory::bring_home(checkout)
+    } else {
+        Ok(Report::default())
+    }
 }

@@ -22,15 +22,20 @@ pub(super) enum Lock {
 
 impl Lock {
     pub fn of(worktree: &Checkout) -> Result<Option<Self>> {
-        Ok(files::optional(files::read_text(&file(worktree)?))?.map(|reason| Self::parse(reason.trim())))
+        Ok(files::optional(files::read_text(&file(worktree)?))?
+            .map(|reason| Self::parse(reason.trim())))
     }
 
     pub fn parse(reason: &str) -> Self {
-        let holder = reason.rfind("(pid ").and_then(|at| Process::parse(&reason[at..]));
+        let holder = reason
+            .rfind("(pid ")
+            .and_then(|at| Process::parse(&reason[at..]));
         match holder {
             Some(holder) if reason.starts_with("claude ") => Self::Client(holder),
             Some(holder) if reason.starts_with(CREATING) => Self::Creating(holder),
-            _ => Self::Person { reason: reason.to_owned() },
+            _ => Self::Person {
+                reason: reason.to_owned(),
+            },
         }
     }
 
@@ -55,7 +60,11 @@ pub(super) fn creating_reason() -> String {
 
 /// Locks `worktree` in the client's own words, so that the client can tell when the lock is dead.
 pub(super) fn hand_to_client(worktree: &Checkout, name: &str) -> Result<()> {
-    let kind = if name.starts_with("agent-") { "agent" } else { "session" };
+    let kind = if name.starts_with("agent-") {
+        "agent"
+    } else {
+        "session"
+    };
     match Process::client() {
         Some(client) => set(worktree, &format!("claude {kind} {name} {client}")),
         None => release(worktree),
@@ -63,7 +72,10 @@ pub(super) fn hand_to_client(worktree: &Checkout, name: &str) -> Result<()> {
 }
 
 pub(super) fn set(worktree: &Checkout, reason: &str) -> Result<()> {
-    Ok(files::replace(&file(worktree)?, format!("{reason}\n").as_bytes())?)
+    Ok(files::replace(
+        &file(worktree)?,
+        format!("{reason}\n").as_bytes(),
+    )?)
 }
 
 pub(super) fn release(worktree: &Checkout) -> Result<()> {
@@ -72,5 +84,9 @@ pub(super) fn release(worktree: &Checkout) -> Result<()> {
 }
 
 fn file(worktree: &Checkout) -> Result<PathBuf> {
-    Ok(worktree.git.as_ref().map_or_else(|| records::folder(worktree), |git| Ok(git.own.clone()))?.join("locked"))
+    Ok(worktree
+        .git
+        .as_ref()
+        .map_or_else(|| records::folder(worktree), |git| Ok(git.own.clone()))?
+        .join("locked"))
 }

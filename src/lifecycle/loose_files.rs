@@ -44,9 +44,15 @@ struct Survey<'a> {
 
 impl LooseFiles {
     pub fn survey(project: &Project, worktree: &Checkout) -> Result<Self> {
-        let git = worktree.git.as_ref().context("a copy has no index to survey")?;
+        let git = worktree
+            .git
+            .as_ref()
+            .context("a copy has no index to survey")?;
         if !worktree.root.exists() {
-            return Ok(Self { changed: staged(git)?, ..Self::default() });
+            return Ok(Self {
+                changed: staged(git)?,
+                ..Self::default()
+            });
         }
         let mut survey = Survey {
             worktree,
@@ -65,8 +71,19 @@ fn staged(git: &GitDirs) -> Result<BTreeSet<PathBuf>> {
     if !git.own.join("index").exists() {
         return Ok(BTreeSet::new());
     }
-    let diff = ["diff", "--cached", "--name-only", "--no-renames", "--ignore-submodules=none", "-z"];
-    Ok(Git::in_git_dir(&git.own).args(diff).paths()?.into_iter().collect())
+    let diff = [
+        "diff",
+        "--cached",
+        "--name-only",
+        "--no-renames",
+        "--ignore-submodules=none",
+        "-z",
+    ];
+    Ok(Git::in_git_dir(&git.own)
+        .args(diff)
+        .paths()?
+        .into_iter()
+        .collect())
 }
 
 impl Survey<'_> {
@@ -74,8 +91,14 @@ impl Survey<'_> {
     fn checkout(&mut self, prefix: &Path, git_dir: &Path) -> Result<()> {
         let folder = self.worktree.root.join(prefix);
         let mut unwatched = Vec::new();
-        for record in git::records(&Git::in_tree(&folder, git_dir).args(["ls-files", "-z", "-v", "--stage"]).bytes()?) {
-            let (details, path) = record.split_once_str("\t").context("git listed a file in an unknown form")?;
+        for record in git::records(
+            &Git::in_tree(&folder, git_dir)
+                .args(["ls-files", "-z", "-v", "--stage"])
+                .bytes()?,
+        ) {
+            let (details, path) = record
+                .split_once_str("\t")
+                .context("git listed a file in an unknown form")?;
             let path = || git::path_from(path);
             match details {
                 [_, b' ', b'1', b'6', ..] => self.submodule(&prefix.join(path()))?,
@@ -84,16 +107,28 @@ impl Survey<'_> {
                 [b'S', ..] if tree::entry(&folder, &path())?.is_none() => {}
                 _ => {
                     self.found.spare.insert(prefix.join(path()));
-                    unwatched.extend(Some(path()).filter(|path| !self.goes_home(&prefix.join(path))));
+                    unwatched
+                        .extend(Some(path()).filter(|path| !self.goes_home(&prefix.join(path))));
                 }
             }
         }
         let status = status(&folder, git_dir, &unwatched)?;
         let entries: Vec<(_, PathBuf)> = git::records(&status)
-            .map(|record| (record[0], prefix.join(git::path_from(&record[3..])).components().collect()))
+            .map(|record| {
+                (
+                    record[0],
+                    prefix
+                        .join(git::path_from(&record[3..]))
+                        .components()
+                        .collect(),
+                )
+            })
             .collect();
-        let ignored: HashSet<_> =
-            entries.iter().filter(|(code, _)| *code == b'!').map(|(_, path)| path.as_path()).collect();
+        let ignored: HashSet<_> = entries
+            .iter()
+            .filter(|(code, _)| *code == b'!')
+            .map(|(_, path)| path.as_path())
+            .collect();
         for (code, path) in &entries {
             match code {
                 b'!' => self.walk(path, true, &HashSet::new())?,
@@ -111,7 +146,8 @@ impl Survey<'_> {
             return Ok(());
         }
         self.found.spare.insert(path.to_path_buf());
-        let has_pointer = tree::entry(root, &path.join(".git"))?.is_some_and(|found| found.is_file());
+        let has_pointer =
+            tree::entry(root, &path.join(".git"))?.is_some_and(|found| found.is_file());
         match GitDirs::of(&root.join(path))?.filter(|git| has_pointer && git.own.exists()) {
             Some(git) => self.checkout(path, &git.own),
             // Never checked out, or a whole repository that was added where it lay.
@@ -123,13 +159,16 @@ impl Survey<'_> {
     fn walk(&mut self, top: &Path, is_ignored: bool, sorted_apart: &HashSet<&Path>) -> Result<()> {
         let root = &self.worktree.root;
         let mut repository: Option<PathBuf> = None;
-        let mut walk = WalkDir::new(root.join(top)).follow_root_links(false).into_iter();
+        let mut walk = WalkDir::new(root.join(top))
+            .follow_root_links(false)
+            .into_iter();
         while let Some(found) = walk.next().transpose()? {
             let path = found.path().strip_prefix(root)?;
             let is_dir = found.file_type().is_dir();
             // Another repository has its own ideas of what is ignored, and may have a branch called `target/x`.
             repository = repository.filter(|repository| path.starts_with(repository));
-            let is_rebuildable = is_ignored && repository.is_none() && self.is_rebuildable(top, path, is_dir);
+            let is_rebuildable =
+                is_ignored && repository.is_none() && self.is_rebuildable(top, path, is_dir);
             if is_rebuildable {
                 self.found.rebuildable.insert(path.to_path_buf());
             }
@@ -138,14 +177,27 @@ impl Survey<'_> {
                     walk.skip_current_dir();
                 }
             } else if is_dir {
-                repository = repository.or_else(|| found.path().join(".git").exists().then(|| path.to_path_buf()));
+                repository = repository.or_else(|| {
+                    found
+                        .path()
+                        .join(".git")
+                        .exists()
+                        .then(|| path.to_path_buf())
+                });
                 if fs::read_dir(found.path())?.next().is_none() {
                     self.found.spare.insert(path.to_path_buf());
                 }
             } else if found.file_type().is_file() || found.file_type().is_symlink() {
-                let is_spare =
-                    self.is_spare(path, &fs::symlink_metadata(found.path())?, is_ignored && repository.is_none());
-                let class = if is_spare { &mut self.found.spare } else { &mut self.found.untracked };
+                let is_spare = self.is_spare(
+                    path,
+                    &fs::symlink_metadata(found.path())?,
+                    is_ignored && repository.is_none(),
+                );
+                let class = if is_spare {
+                    &mut self.found.spare
+                } else {
+                    &mut self.found.untracked
+                };
                 class.insert(path.to_path_buf());
             }
         }
@@ -155,7 +207,11 @@ impl Survey<'_> {
     /// A pattern must match within the ignored `top`: a `.env` in the source folder `src/target` is not build output.
     fn is_rebuildable(&self, top: &Path, path: &Path, is_dir: bool) -> bool {
         let above = top.parent().unwrap_or(top);
-        let judged = if self.patterns.covers(above, true) { path.strip_prefix(above).unwrap_or(path) } else { path };
+        let judged = if self.patterns.covers(above, true) {
+            path.strip_prefix(above).unwrap_or(path)
+        } else {
+            path
+        };
         self.patterns.covers(judged, is_dir)
     }
 
@@ -163,39 +219,74 @@ impl Survey<'_> {
         if self.goes_home(path) || self.furnished.contains(&fingerprint(path, metadata)) {
             return true;
         }
-        let Some(main) = &self.worktree.main else { return false };
+        let Some(main) = &self.worktree.main else {
+            return false;
+        };
         let (ours, mains) = (self.worktree.root.join(path), main.join(path));
         if let Ok(target) = fs::read_link(&ours) {
-            return target == mains || is_ignored && fs::read_link(&mains).is_ok_and(|theirs| theirs == target);
+            return target == mains
+                || is_ignored && fs::read_link(&mains).is_ok_and(|theirs| theirs == target);
         }
         // Not through a link, which could lead back into this worktree.
-        let is_twin = |twin: Metadata| twin.is_file() && twin.len() == metadata.len() && twin.len() <= COMPARISON_LIMIT;
+        let is_twin = |twin: Metadata| {
+            twin.is_file() && twin.len() == metadata.len() && twin.len() <= COMPARISON_LIMIT
+        };
         is_ignored
             && tree::entry(main, path).ok().flatten().is_some_and(is_twin)
             && matches!((fs::read(ours), fs::read(mains)), (Ok(ours), Ok(mains)) if ours == mains)
     }
 
     fn goes_home(&self, path: &Path) -> bool {
-        self.memory.as_ref().is_some_and(|memory| memory.takes_care_of(path))
+        self.memory
+            .as_ref()
+            .is_some_and(|memory| memory.takes_care_of(path))
     }
 }
 
 /// `git status`, made to look at the `unwatched` files too by way of a scratch index.
 fn status(folder: &Path, git_dir: &Path, unwatched: &[PathBuf]) -> Result<Vec<u8>> {
-    let scratch = if unwatched.is_empty() { None } else { Some(tempfile::tempdir()?) };
-    let index = scratch.as_ref().map_or(git_dir, |scratch| scratch.path()).join("index");
-    let git = || Git::in_tree(folder, git_dir).env("GIT_INDEX_FILE", &index).env("LC_ALL", "C");
+    let scratch = if unwatched.is_empty() {
+        None
+    } else {
+        Some(tempfile::tempdir()?)
+    };
+    let index = scratch
+        .as_ref()
+        .map_or(git_dir, |scratch| scratch.path())
+        .join("index");
+    let git = || {
+        Git::in_tree(folder, git_dir)
+            .env("GIT_INDEX_FILE", &index)
+            .env("LC_ALL", "C")
+    };
     if let Some(scratch) = &scratch {
         Copier::new(git_dir, scratch.path()).copy(Path::new("index"))?;
         for flag in ["--no-assume-unchanged", "--no-skip-worktree"] {
-            git().args(["update-index", flag, "-z", "--stdin"]).stdin_paths(unwatched)?.run()?;
+            git()
+                .args(["update-index", flag, "-z", "--stdin"])
+                .stdin_paths(unwatched)?
+                .run()?;
         }
     }
-    let options = ["--no-renames", "--untracked-files=normal", "--ignored=traditional", "--ignore-submodules=dirty"];
-    let output = git().args(["status", "--porcelain", "-z"]).args(options).output()?;
+    let options = [
+        "--no-renames",
+        "--untracked-files=normal",
+        "--ignored=traditional",
+        "--ignore-submodules=dirty",
+    ];
+    let output = git()
+        .args(["status", "--porcelain", "-z"])
+        .args(options)
+        .output()?;
     // Git only warns of a file or folder that it may not look at. What it is "unable to access" is a config file.
-    let is_blind_spot = |line: &[u8]| line.ends_with(b"Permission denied") && !line.contains_str("unable to access");
+    let is_blind_spot = |line: &[u8]| {
+        line.ends_with(b"Permission denied") && !line.contains_str("unable to access")
+    };
     let is_complete = output.status.success() && !output.stderr.lines().any(is_blind_spot);
-    ensure!(is_complete, "`git status` failed: {}", output.stderr.trim().as_bstr());
+    ensure!(
+        is_complete,
+        "`git status` failed: {}",
+        output.stderr.trim().as_bstr()
+    );
     Ok(output.stdout)
 }

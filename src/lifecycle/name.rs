@@ -12,7 +12,8 @@ pub(super) struct Name<'a>(&'a str);
 impl<'a> Name<'a> {
     pub fn parse(text: &'a str) -> Result<Self> {
         let is_plain = |part: &str| {
-            part.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+            part.chars()
+                .all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
                 && !["", ".", ".git"].contains(&part.to_ascii_lowercase().as_str())
         };
         let suits_git = !text.contains("..") && !text.ends_with('.') && !text.ends_with(".lock");
@@ -44,7 +45,12 @@ pub(super) fn folder_for(name: &str) -> String {
 
 /// What `worktree` is called on the command line: the name of its folder.
 pub fn name_of(worktree: &Checkout) -> String {
-    worktree.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    worktree
+        .root
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 /// The branch that Claude Code gives the worktree in `folder`.

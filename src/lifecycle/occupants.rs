@@ -45,13 +45,18 @@ pub fn leave(worktree: &Checkout, agent_id: &str) -> Result<()> {
 pub fn have_all_left(worktree: &Checkout) -> Result<bool> {
     let agents = files::optional(fs::read_dir(records::folder(worktree)?.join(RUNNING)))?;
     Ok(agents.is_none_or(|mut agents| agents.next().is_none())
-        && WorkingFolders::now()?.without_this_hook().first_in(&worktree.root).is_none())
+        && WorkingFolders::now()?
+            .without_this_hook()
+            .first_in(&worktree.root)
+            .is_none())
 }
 
 /// Gives up the lock that creation took, for this hook's client or for one that has ended.
 pub fn unlock(worktree: &Checkout) -> Result<()> {
     match Lock::of(worktree)? {
-        Some(Lock::Client(holder)) if holder.is_the_client() || !holder.is_alive() => lock::release(worktree),
+        Some(Lock::Client(holder)) if holder.is_the_client() || !holder.is_alive() => {
+            lock::release(worktree)
+        }
         _ => Ok(()),
     }
 }
@@ -68,10 +73,18 @@ pub fn has_stopped(worktree: &Checkout) -> bool {
 
 /// What keeps `worktree` in use, in words that complete "the worktree is ...".
 pub fn user_of(worktree: &Checkout, running: &WorkingFolders) -> Result<Option<String>> {
-    let lock = Lock::of(worktree)?.filter(|lock| !lock.is_dead()).map(|lock| lock.describe());
-    Ok(lock.or_else(|| running.first_in(&worktree.root).map(|pid| format!("in use by process {pid}"))))
+    let lock = Lock::of(worktree)?
+        .filter(|lock| !lock.is_dead())
+        .map(|lock| lock.describe());
+    Ok(lock.or_else(|| {
+        running
+            .first_in(&worktree.root)
+            .map(|pid| format!("in use by process {pid}"))
+    }))
 }
 
 fn presence(worktree: &Checkout, agent_id: &str) -> Result<PathBuf> {
-    Ok(records::folder(worktree)?.join(RUNNING).join(files::name_for(agent_id)))
+    Ok(records::folder(worktree)?
+        .join(RUNNING)
+        .join(files::name_for(agent_id)))
 }

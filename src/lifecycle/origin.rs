@@ -36,7 +36,12 @@ impl Origin {
 
 /// Changes when the file is written.
 pub(super) fn fingerprint(relative: &Path, metadata: &Metadata) -> String {
-    let stamp = format!("\0{} {} {}", metadata.len(), metadata.mtime(), metadata.mtime_nsec());
+    let stamp = format!(
+        "\0{} {} {}",
+        metadata.len(),
+        metadata.mtime(),
+        metadata.mtime_nsec()
+    );
     files::name_for([relative.as_os_str().as_encoded_bytes(), stamp.as_bytes()].concat())
 }
 
@@ -46,8 +51,13 @@ pub fn is_ours(worktree: &Checkout) -> bool {
 
 /// Whether treefence or Claude Code made `worktree`, and not a person.
 pub fn is_for_agents(worktree: &Checkout) -> bool {
-    let Some(git) = &worktree.git else { return true };
-    let is_where_the_client_puts_it = worktree.root.parent().is_some_and(|folder| folder.ends_with(AGENT_WORKTREES));
+    let Some(git) = &worktree.git else {
+        return true;
+    };
+    let is_where_the_client_puts_it = worktree
+        .root
+        .parent()
+        .is_some_and(|folder| folder.ends_with(AGENT_WORKTREES));
     is_ours(worktree)
         || git.own.join("CLAUDE_BASE").exists()
         || matches!(Lock::of(worktree), Ok(Some(Lock::Creating(_))))

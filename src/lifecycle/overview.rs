@@ -41,19 +41,32 @@ pub fn of(project: &Project) -> Result<Vec<Summary>> {
     let running = WorkingFolders::now()?;
     let (worktrees, mainline) = (project.worktrees(), Mainline::of(project));
     let summarise_all = |share: &[Checkout]| -> Result<Vec<_>> {
-        share.iter().map(|worktree| summarise(project, worktree, &mainline, &running)).collect()
+        share
+            .iter()
+            .map(|worktree| summarise(project, worktree, &mainline, &running))
+            .collect()
     };
     // Two threads to a core, since each spends much of its time waiting for git to start.
     let threads = 2 * thread::available_parallelism().map_or(1, NonZero::get);
     let shares = worktrees.chunks(worktrees.len().div_ceil(threads).max(1));
     let summaries: Result<Vec<_>> = thread::scope(|scope| {
-        let started: Vec<_> = shares.map(|share| scope.spawn(|| summarise_all(share))).collect();
-        started.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
+        let started: Vec<_> = shares
+            .map(|share| scope.spawn(|| summarise_all(share)))
+            .collect();
+        started
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)))
+            .collect()
     });
     Ok(summaries?.into_iter().flatten().collect())
 }
 
-fn summarise(project: &Project, worktree: &Checkout, mainline: &Mainline, running: &WorkingFolders) -> Result<Summary> {
+fn summarise(
+    project: &Project,
+    worktree: &Checkout,
+    mainline: &Mainline,
+    running: &WorkingFolders,
+) -> Result<Summary> {
     let use_detail = occupants::user_of(worktree, running)?;
     let (state, state_detail) = match Work::in_worktree(project, worktree, mainline) {
         Ok(work) => (work.state(), work.is_some().then(|| work.to_string())),

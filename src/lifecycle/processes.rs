@@ -19,7 +19,14 @@ pub struct Process {
 impl Process {
     /// The Claude Code process that this hook works for.
     pub fn client() -> Option<Self> {
-        Some(Self::running_as(Pid::from_raw(env::var("CLAUDE_PID").ok()?.parse::<u32>().ok()?.try_into().ok()?)?))
+        Some(Self::running_as(Pid::from_raw(
+            env::var("CLAUDE_PID")
+                .ok()?
+                .parse::<u32>()
+                .ok()?
+                .try_into()
+                .ok()?,
+        )?))
     }
 
     pub(super) fn current() -> Self {
@@ -27,18 +34,27 @@ impl Process {
     }
 
     fn running_as(pid: Pid) -> Self {
-        Self { pid, start: system::start_of(pid) }
+        Self {
+            pid,
+            start: system::start_of(pid),
+        }
     }
 
     /// Reads what [`fmt::Display`] writes, which is the client's own form.
     pub(super) fn parse(text: &str) -> Option<Self> {
         let mut words = text.strip_prefix("(pid ")?.strip_suffix(')')?.split(' ');
         let pid = Pid::from_raw(words.next()?.parse::<u32>().ok()?.try_into().ok()?)?;
-        Some(Self { pid, start: words.nth(1).and_then(|start| start.parse().ok()) })
+        Some(Self {
+            pid,
+            start: words.nth(1).and_then(|start| start.parse().ok()),
+        })
     }
 
     pub(super) fn is_alive(self) -> bool {
-        let is_successor = self.start.zip(system::start_of(self.pid)).is_some_and(|(then, now)| then != now);
+        let is_successor = self
+            .start
+            .zip(system::start_of(self.pid))
+            .is_some_and(|(then, now)| then != now);
         test_kill_process(self.pid) != Err(Errno::SRCH) && !is_successor
     }
 
@@ -66,7 +82,9 @@ pub struct WorkingFolders(Vec<(Pid, PathBuf)>);
 
 impl WorkingFolders {
     pub fn now() -> Result<Self> {
-        Ok(Self(system::working_folders().context("cannot tell which processes are running")?))
+        Ok(Self(
+            system::working_folders().context("cannot tell which processes are running")?,
+        ))
     }
 
     /// Leaves out this process and the shell that started it, since the client runs hooks in the agent's folder.
@@ -77,7 +95,10 @@ impl WorkingFolders {
     }
 
     pub(super) fn first_in(&self, root: &Path) -> Option<Pid> {
-        self.0.iter().find(|(_, folder)| paths::below(folder, root).is_some()).map(|(pid, _)| *pid)
+        self.0
+            .iter()
+            .find(|(_, folder)| paths::below(folder, root).is_some())
+            .map(|(pid, _)| *pid)
     }
 }
 
@@ -96,7 +117,12 @@ mod system {
 
     pub fn arguments_of(pid: Pid) -> Option<Vec<String>> {
         let line = fs::read(format!("/proc/{pid}/cmdline")).ok()?;
-        Some(String::from_utf8_lossy(&line).split('\0').map(str::to_owned).collect())
+        Some(
+            String::from_utf8_lossy(&line)
+                .split('\0')
+                .map(str::to_owned)
+                .collect(),
+        )
     }
 
     pub fn working_folders() -> io::Result<Vec<(Pid, PathBuf)>> {
@@ -122,13 +148,28 @@ mod system {
 
     /// `ps` joins the words with spaces, so one that holds a space comes back in pieces.
     pub fn arguments_of(pid: Pid) -> Option<Vec<String>> {
-        let output = Command::new("ps").args(["-ww", "-o", "args=", "-p", &pid.to_string()]).output().ok()?;
-        Some(String::from_utf8_lossy(&output.stdout).split_whitespace().map(str::to_owned).collect())
+        let output = Command::new("ps")
+            .args(["-ww", "-o", "args=", "-p", &pid.to_string()])
+            .output()
+            .ok()?;
+        Some(
+            String::from_utf8_lossy(&output.stdout)
+                .split_whitespace()
+                .map(str::to_owned)
+                .collect(),
+        )
     }
 
     pub fn working_folders() -> io::Result<Vec<(Pid, PathBuf)>> {
-        let lsof = if cfg!(target_os = "macos") { "/usr/sbin/lsof" } else { "lsof" };
-        let output = Command::new(lsof).args(["-w", "-d", "cwd", "-F", "pn"]).current_dir("/").output()?;
+        let lsof = if cfg!(target_os = "macos") {
+            "/usr/sbin/lsof"
+        } else {
+            "lsof"
+        };
+        let output = Command::new(lsof)
+            .args(["-w", "-d", "cwd", "-F", "pn"])
+            .current_dir("/")
+            .output()?;
         let mut pid = None;
         let mut folders = Vec::new();
         for line in String::from_utf8_lossy(&output.stdout).lines() {
@@ -139,6 +180,10 @@ mod system {
             }
         }
         // This process has a working directory, so an empty list is a failure.
-        if folders.is_empty() { Err(io::Error::other("lsof listed nothing")) } else { Ok(folders) }
+        if folders.is_empty() {
+            Err(io::Error::other("lsof listed nothing"))
+        } else {
+            Ok(folders)
+        }
     }
 }

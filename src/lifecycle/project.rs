@@ -28,7 +28,13 @@ impl Project {
             Some(checkout) if checkout.is_worktree() => None,
             _ => original_around(&cwd, found.as_ref())?,
         };
-        let here = original.map(|root| Checkout { main: Some(root.clone()), root, git: None }).or(found);
+        let here = original
+            .map(|root| Checkout {
+                main: Some(root.clone()),
+                root,
+                git: None,
+            })
+            .or(found);
         let here = here.with_context(|| {
             format!(
                 "{} is not in a git repository; for other version control, set [worktrees.commands] in {PROJECT_FILE}",
@@ -36,7 +42,11 @@ impl Project {
             )
         })?;
         let root = here.project().to_path_buf();
-        Ok(Self { settings: sound_settings(&root)?, root, here })
+        Ok(Self {
+            settings: sound_settings(&root)?,
+            root,
+            here,
+        })
     }
 
     /// Sorted by path.
@@ -51,19 +61,34 @@ impl Project {
         let mut named = self.worktrees();
         named.retain(|worktree| name_of(worktree) == folder_for(name));
         if named.len() > 1 {
-            bail!("{} worktrees are called {name}; give the path that `treefence list --json` shows", named.len());
+            bail!(
+                "{} worktrees are called {name}; give the path that `treefence list --json` shows",
+                named.len()
+            );
         }
-        let found = named.pop().or_else(|| self.worktree_at(&paths::resolve(Path::new(name))));
-        found.with_context(|| format!("there is no worktree called {name}; `treefence list` shows them all"))
+        let found = named
+            .pop()
+            .or_else(|| self.worktree_at(&paths::resolve(Path::new(name))));
+        found.with_context(|| {
+            format!("there is no worktree called {name}; `treefence list` shows them all")
+        })
     }
 
     pub(super) fn worktree_at(&self, root: &Path) -> Option<Checkout> {
-        self.here.worktrees().into_iter().find(|worktree| paths::same(&worktree.root, root))
+        self.here
+            .worktrees()
+            .into_iter()
+            .find(|worktree| paths::same(&worktree.root, root))
     }
 
     /// The folder for new worktrees.
     pub(super) fn location(&self) -> Result<PathBuf> {
-        let chosen = self.settings.worktrees.location.as_deref().unwrap_or(Path::new(AGENT_WORKTREES));
+        let chosen = self
+            .settings
+            .worktrees
+            .location
+            .as_deref()
+            .unwrap_or(Path::new(AGENT_WORKTREES));
         let repo = self.root.file_name().unwrap_or_default().to_string_lossy();
         let chosen = chosen.to_string_lossy().replace("{repo}", &repo);
         let location = path_clean::clean(match chosen.strip_prefix("~/") {
@@ -71,9 +96,14 @@ impl Project {
             None => self.root.join(chosen),
         });
         // A cloned repository could bring a link that sends checkouts, and later removals, anywhere.
-        let mut inside = location.ancestors().take_while(|step| step.starts_with(&self.root));
+        let mut inside = location
+            .ancestors()
+            .take_while(|step| step.starts_with(&self.root));
         if let Some(link) = inside.find(|step| step.is_symlink()) {
-            bail!("{} is a symbolic link; make it a folder, or set `location` under [worktrees]", link.display());
+            bail!(
+                "{} is a symbolic link; make it a folder, or set `location` under [worktrees]",
+                link.display()
+            );
         }
         Ok(paths::resolve(&location))
     }
@@ -106,12 +136,21 @@ impl Project {
 
 /// The top of the working copy around `cwd`, if the settings put it under other version control.
 fn original_around(cwd: &Path, git: Option<&Checkout>) -> Result<Option<PathBuf>> {
-    let mut folders = cwd.ancestors().take_while(|folder| git.is_none_or(|git| folder.starts_with(&git.root)));
+    let mut folders = cwd
+        .ancestors()
+        .take_while(|folder| git.is_none_or(|git| folder.starts_with(&git.root)));
     let root = folders.find(|folder| fs::symlink_metadata(folder.join(PROJECT_FILE)).is_ok());
-    let launched_in = env::var_os("CLAUDE_PROJECT_DIR").map(|folder| paths::resolve(folder.as_ref()));
-    let root = root.or(launched_in.as_deref().filter(|folder| cwd.starts_with(folder))).unwrap_or(cwd);
+    let launched_in =
+        env::var_os("CLAUDE_PROJECT_DIR").map(|folder| paths::resolve(folder.as_ref()));
+    let root = root
+        .or(launched_in
+            .as_deref()
+            .filter(|folder| cwd.starts_with(folder)))
+        .unwrap_or(cwd);
     let commands = sound_settings(root)?.worktrees.commands;
-    Ok(commands.filter(|commands| commands.are_the_projects || git.is_none()).map(|_| root.to_path_buf()))
+    Ok(commands
+        .filter(|commands| commands.are_the_projects || git.is_none())
+        .map(|_| root.to_path_buf()))
 }
 
 /// Going on without a faulty file would skip its setup, and delete what it has declared not to be rebuildable.

@@ -23,7 +23,11 @@ pub struct Pruner<'a> {
 
 impl<'a> Pruner<'a> {
     pub fn new(project: &'a Project, created_before: Option<Timestamp>) -> Result<Self> {
-        Ok(Self { project, running: WorkingFolders::now()?, created_before })
+        Ok(Self {
+            project,
+            running: WorkingFolders::now()?,
+            created_before,
+        })
     }
 
     pub fn prune(&self, worktree: &Checkout) -> Result<Removal> {
@@ -43,8 +47,13 @@ impl<'a> Pruner<'a> {
             let work = Work::in_worktree(self.project, worktree, &Mainline::of(self.project))?;
             reason = work.is_some().then(|| format!("holds {work}"));
         }
-        Ok(reason
-            .map_or(Removal::Removed { rescue: None, memory: Report::default() }, |reason| Removal::Kept { reason }))
+        Ok(reason.map_or(
+            Removal::Removed {
+                rescue: None,
+                memory: Report::default(),
+            },
+            |reason| Removal::Kept { reason },
+        ))
     }
 
     /// Clears the locks of clients that have ended, and the trash of removals that were killed. Returns what it
@@ -61,9 +70,17 @@ impl<'a> Pruner<'a> {
                 }
             }
         }
-        let location = self.project.location().ok().and_then(|location| fs::read_dir(location).ok());
+        let location = self
+            .project
+            .location()
+            .ok()
+            .and_then(|location| fs::read_dir(location).ok());
         for entry in location.into_iter().flatten().flatten() {
-            if entry.file_name().to_string_lossy().starts_with(remove::TRASH) {
+            if entry
+                .file_name()
+                .to_string_lossy()
+                .starts_with(remove::TRASH)
+            {
                 tree::delete(&entry.path())?;
             }
         }
@@ -78,6 +95,9 @@ impl<'a> Pruner<'a> {
             return Ok(Some(format!("is {user}")));
         }
         let is_young = |limit| overview::created(worktree).is_none_or(|created| created > limit);
-        Ok(self.created_before.is_some_and(is_young).then(|| "is not old enough".into()))
+        Ok(self
+            .created_before
+            .is_some_and(is_young)
+            .then(|| "is not old enough".into()))
     }
 }

@@ -42,26 +42,32 @@ pub enum Removal {
         memory: Report,
     },
     /// `reason` completes "it ...".
-    Kept {
-        reason: String,
-    },
+    Kept { reason: String },
 }
 
 pub fn remove(project: &Project, worktree: &Checkout, remover: Remover) -> Result<Removal> {
     let _turn = project.turn_on(&worktree.root)?;
     match project.worktree_at(&worktree.root) {
         Some(worktree) => remove_in_turn(project, &worktree, remover),
-        None => Ok(Removal::Removed { rescue: None, memory: Report::default() }),
+        None => Ok(Removal::Removed {
+            rescue: None,
+            memory: Report::default(),
+        }),
     }
 }
 
 /// Removes the worktree that the client names. `None` if it is gone already.
 pub fn remove_path(path: &Path, caller: &Caller) -> Result<Option<Removal>> {
-    let (Some(parent), Some(name), true) = (path.parent(), path.file_name(), path.is_absolute()) else {
+    let (Some(parent), Some(name), true) = (path.parent(), path.file_name(), path.is_absolute())
+    else {
         bail!("{} is not the absolute path of a worktree", path.display());
     };
     let root = paths::resolve(parent).join(name);
-    ensure!(!root.is_symlink(), "{} is a symbolic link and not a worktree, so it stays", path.display());
+    ensure!(
+        !root.is_symlink(),
+        "{} is a symbolic link and not a worktree, so it stays",
+        path.display()
+    );
     // A folder that is gone no longer says whose it was.
     let projects = [Project::around(&root), Project::around(&caller.cwd)];
     for project in projects.iter().flatten() {
@@ -71,21 +77,32 @@ pub fn remove_path(path: &Path, caller: &Caller) -> Result<Option<Removal>> {
     }
     if root.exists() {
         let [around_it, _] = projects;
-        let refusal =
-            || format!("{} is not a linked worktree or one of treefence's copies, so it stays", path.display());
+        let refusal = || {
+            format!(
+                "{} is not a linked worktree or one of treefence's copies, so it stays",
+                path.display()
+            )
+        };
         around_it.with_context(refusal)?;
         bail!(refusal());
     }
     empty_trash(&root).map(|()| None)
 }
 
-pub(super) fn remove_in_turn(project: &Project, worktree: &Checkout, remover: Remover) -> Result<Removal> {
+pub(super) fn remove_in_turn(
+    project: &Project,
+    worktree: &Checkout,
+    remover: Remover,
+) -> Result<Removal> {
     if let Some(reason) = obstacle(project, worktree, remover)? {
         return Ok(Removal::Kept { reason });
     }
     if is_stillborn(worktree)? {
         discard(project, worktree)?;
-        return Ok(Removal::Removed { rescue: None, memory: Report::default() });
+        return Ok(Removal::Removed {
+            rescue: None,
+            memory: Report::default(),
+        });
     }
     let caller = match remover {
         Remover::Client(caller) | Remover::Successor(caller) => Some(caller),
@@ -95,18 +112,32 @@ pub(super) fn remove_in_turn(project: &Project, worktree: &Checkout, remover: Re
     // Held from the survey on: of two branches with the same commits, each would count on the other.
     let turn = project.turn()?;
     let was_cut_short = !worktree.root.exists() && trash_for(&worktree.root).exists();
-    let work =
-        if was_cut_short { Work::default() } else { Work::in_worktree(project, worktree, &Mainline::of(project))? };
+    let work = if was_cut_short {
+        Work::default()
+    } else {
+        Work::in_worktree(project, worktree, &Mainline::of(project))?
+    };
     if work.is_some() && (worktree.git.is_none() || matches!(remover, Remover::Sweeper(_))) {
-        return Ok(Removal::Kept { reason: format!("holds {work}") });
+        return Ok(Removal::Kept {
+            reason: format!("holds {work}"),
+        });
     }
     let memory = memory::bring_home(worktree)?;
-    let rescue = work.is_some().then(|| Rescue::take_in_turn(project, worktree, &work)).transpose();
-    let rescue =
-        rescue.with_context(|| format!("cannot rescue the work in {}, so it stays", worktree.root.display()))?;
+    let rescue = work
+        .is_some()
+        .then(|| Rescue::take_in_turn(project, worktree, &work))
+        .transpose();
+    let rescue = rescue.with_context(|| {
+        format!(
+            "cannot rescue the work in {}, so it stays",
+            worktree.root.display()
+        )
+    })?;
 
     let mut record = Record::new(Outcome::Removed, caller, Some(worktree));
-    record.cause = rescue.as_ref().map(|rescue| format!("rescued as {}", rescue.id()).into());
+    record.cause = rescue
+        .as_ref()
+        .map(|rescue| format!("rescued as {}", rescue.id()).into());
     let branch = branch_for(&name_of(worktree));
     let may_lose_branch = is_for_agents(worktree) && !matches!(remover, Remover::Successor(_));
     let is_accounted_for = !was_cut_short && worktree.branch().as_ref() == Some(&branch);
@@ -117,11 +148,18 @@ pub(super) fn remove_in_turn(project: &Project, worktree: &Checkout, remover: Re
     drop(turn);
     log::append(&project.settings, &record);
     empty_trash(&worktree.root)?;
-    Ok(Removal::Removed { rescue: rescue.map(Box::new), memory })
+    Ok(Removal::Removed {
+        rescue: rescue.map(Box::new),
+        memory,
+    })
 }
 
 /// Why `worktree` must stay whatever it holds.
-pub(super) fn obstacle(project: &Project, worktree: &Checkout, remover: Remover) -> Result<Option<String>> {
+pub(super) fn obstacle(
+    project: &Project,
+    worktree: &Checkout,
+    remover: Remover,
+) -> Result<Option<String>> {
     let lock = Lock::of(worktree)?.filter(|lock| match (lock, remover) {
         (_, Remover::Person) | (Lock::Client(_), Remover::Successor(_)) => false,
         (Lock::Client(holder), Remover::Client(_)) if holder.is_the_client() => false,
@@ -131,14 +169,25 @@ pub(super) fn obstacle(project: &Project, worktree: &Checkout, remover: Remover)
         return Ok(Some(format!("is {}", lock.describe())));
     }
     let root = &worktree.root;
-    let is_another =
-        |found: GitDirs| worktree.git.as_ref().is_some_and(|git| git.own != found.own && found.own.exists());
+    let is_another = |found: GitDirs| {
+        worktree
+            .git
+            .as_ref()
+            .is_some_and(|git| git.own != found.own && found.own.exists())
+    };
     if root.is_symlink() || GitDirs::of(root)?.is_some_and(is_another) {
         return Ok(Some("has been replaced by something else".into()));
     }
-    let others = project.worktrees().into_iter().map(|other| other.root).chain([project.root.clone()]);
-    let mut inside = others.filter(|other| other != root && other.starts_with(root) && other.exists());
-    Ok(inside.next().map(|other| format!("has the checkout {} inside it", other.display())))
+    let others = project
+        .worktrees()
+        .into_iter()
+        .map(|other| other.root)
+        .chain([project.root.clone()]);
+    let mut inside =
+        others.filter(|other| other != root && other.starts_with(root) && other.exists());
+    Ok(inside
+        .next()
+        .map(|other| format!("has the checkout {} inside it", other.display())))
 }
 
 /// Whether its creation ended before the files were all there, so that it was never handed to anybody.
@@ -166,14 +215,23 @@ fn unregister(project: &Project, worktree: &Checkout) -> Result<()> {
     let root = &worktree.root;
     let Some(git) = &worktree.git else {
         if root.exists() {
-            commands::run(&commands::for_copies(project)?.remove, &project.root, worktree)?;
-            ensure!(!root.exists(), "the `remove` command left {} in place", root.display());
+            commands::run(
+                &commands::for_copies(project)?.remove,
+                &project.root,
+                worktree,
+            )?;
+            ensure!(
+                !root.exists(),
+                "the `remove` command left {} in place",
+                root.display()
+            );
         }
         return forget_copy(worktree);
     };
     if root.exists() {
         empty_trash(root)?;
-        fs::rename(root, trash_for(root)).with_context(|| format!("cannot remove {}", root.display()))?;
+        fs::rename(root, trash_for(root))
+            .with_context(|| format!("cannot remove {}", root.display()))?;
     }
     let doomed = project.store()?.join("removing");
     tree::delete(&doomed)?;
@@ -191,7 +249,10 @@ fn delete_branch(project: &Project, branch: &str, is_accounted_for: bool) {
     let is_safe = || commits::are_all_merged(project, branch, "--remotes").unwrap_or(false);
     if project.here.git.is_some()
         && (is_accounted_for || is_safe())
-        && let Err(error) = project.git().args(["branch", "--quiet", "-D", branch]).run()
+        && let Err(error) = project
+            .git()
+            .args(["branch", "--quiet", "-D", branch])
+            .run()
     {
         tracing::warn!(%error, "the branch stays");
     }

@@ -29,8 +29,14 @@ pub(super) const GIT_DIR: &str = "git";
 pub(super) const OBJECTS: &str = "objects.pack";
 
 /// Refs that belong to one worktree, and files in which an unfinished operation names commits.
-const PRIVATE_REFS: [&str; 6] =
-    ["ORIG_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD", "AUTO_MERGE", "MERGE_AUTOSTASH"];
+const PRIVATE_REFS: [&str; 6] = [
+    "ORIG_HEAD",
+    "CHERRY_PICK_HEAD",
+    "REVERT_HEAD",
+    "REBASE_HEAD",
+    "AUTO_MERGE",
+    "MERGE_AUTOSTASH",
+];
 const COMMIT_LISTS: [&str; 5] = [
     "MERGE_HEAD",
     "rebase-merge/orig-head",
@@ -60,7 +66,10 @@ impl Rescue {
     /// By name, oldest first.
     pub fn all(project: &Project) -> Result<Vec<Self>> {
         let mut rescues: Vec<Self> = Vec::new();
-        for entry in files::optional(fs::read_dir(shelf(project)?))?.into_iter().flatten() {
+        for entry in files::optional(fs::read_dir(shelf(project)?))?
+            .into_iter()
+            .flatten()
+        {
             rescues.extend(records::read(&entry?.path().join(MANIFEST))?);
         }
         rescues.sort_by(|a, b| (&a.name, a.number).cmp(&(&b.name, b.number)));
@@ -71,29 +80,52 @@ impl Rescue {
     pub fn named(project: &Project, name: &str) -> Result<Vec<Self>> {
         let mut rescues = Self::all(project)?;
         rescues.retain(|rescue| [&rescue.name, &rescue.id()].contains(&&folder_for(name)));
-        ensure!(!rescues.is_empty(), "there is no rescue called {name}; `treefence list` shows them all");
+        ensure!(
+            !rescues.is_empty(),
+            "there is no rescue called {name}; `treefence list` shows them all"
+        );
         Ok(rescues)
     }
 
     /// Rescues a worktree that somebody else is about to remove.
     pub fn take(project: &Project, worktree: &Checkout) -> Result<Self> {
         let _turn = project.turn()?;
-        Self::take_in_turn(project, worktree, &Work::in_worktree(project, worktree, &Mainline::of(project))?)
+        Self::take_in_turn(
+            project,
+            worktree,
+            &Work::in_worktree(project, worktree, &Mainline::of(project))?,
+        )
     }
 
-    pub(super) fn take_in_turn(project: &Project, worktree: &Checkout, work: &Work) -> Result<Self> {
-        let git = worktree.git.as_ref().context("only git worktrees can be rescued")?;
+    pub(super) fn take_in_turn(
+        project: &Project,
+        worktree: &Checkout,
+        work: &Work,
+    ) -> Result<Self> {
+        let git = worktree
+            .git
+            .as_ref()
+            .context("only git worktrees can be rescued")?;
         let name = name_of(worktree);
-        let earlier = Self::all(project)?.into_iter().filter(|rescue| rescue.name == name);
+        let earlier = Self::all(project)?
+            .into_iter()
+            .filter(|rescue| rescue.name == name);
         let rescue = Self {
             number: earlier.map(|rescue| rescue.number).max().unwrap_or(0) + 1,
             name,
             time: Timestamp::now(),
-            path: worktree.root.strip_prefix(&project.root).unwrap_or(&worktree.root).to_path_buf(),
+            path: worktree
+                .root
+                .strip_prefix(&project.root)
+                .unwrap_or(&worktree.root)
+                .to_path_buf(),
             git_dir: git.own.file_name().unwrap_or_default().into(),
             head: Git::in_git_dir(&git.own).object("HEAD"),
             branch: worktree.branch(),
-            upstream: Git::in_git_dir(&git.own).args(["rev-parse", "--symbolic-full-name", "@{upstream}"]).text().ok(),
+            upstream: Git::in_git_dir(&git.own)
+                .args(["rev-parse", "--symbolic-full-name", "@{upstream}"])
+                .text()
+                .ok(),
             holds: work.to_string(),
         };
         let folder = rescue.folder(project)?;
@@ -134,7 +166,10 @@ impl Rescue {
         let folder = self.folder(project)?;
         tree::delete(&folder.join(MANIFEST))?;
         tree::delete(&folder)?;
-        project.git().args(["update-ref", "-d", &self.reference()]).run()
+        project
+            .git()
+            .args(["update-ref", "-d", &self.reference()])
+            .run()
     }
 
     fn reference(&self) -> String {
@@ -150,12 +185,16 @@ impl Rescue {
         let is_passing = |path: &Path| {
             path == "index.lock"
                 || path == "locked" && !keeps_lock
-                || path.strip_prefix(records::IN_GIT_DIR).is_ok_and(|record| record == RUNNING || record == STOPPED)
+                || path
+                    .strip_prefix(records::IN_GIT_DIR)
+                    .is_ok_and(|record| record == RUNNING || record == STOPPED)
         };
         Copier::saving(&git.own, &folder.join(GIT_DIR), &is_passing).copy_all()?;
         fs::write(folder.join(OBJECTS), self.private_objects(git)?)?;
         if let Some(head) = &self.head {
-            Git::in_git_dir(&git.own).args(["update-ref", &self.reference(), head]).run()?;
+            Git::in_git_dir(&git.own)
+                .args(["update-ref", &self.reference(), head])
+                .run()?;
         }
         records::write(&folder.join(MANIFEST), self)
     }
@@ -165,15 +204,42 @@ impl Rescue {
     /// No ref may lead to these: a staged file or an amended commit can hold a secret.
     fn private_objects(&self, git: &GitDirs) -> Result<Vec<u8>> {
         let here = || Git::in_git_dir(&git.own);
-        let reflog = here().args(["rev-list", "--walk-reflogs", "HEAD", "--"]).text().unwrap_or_default();
-        let listed = COMMIT_LISTS.map(|file| fs::read_to_string(git.own.join(file)).unwrap_or_default()).join("\n");
-        let tips = PRIVATE_REFS.into_iter().chain(reflog.lines()).chain(listed.split_whitespace());
+        let reflog = here()
+            .args(["rev-list", "--walk-reflogs", "HEAD", "--"])
+            .text()
+            .unwrap_or_default();
+        let listed = COMMIT_LISTS
+            .map(|file| fs::read_to_string(git.own.join(file)).unwrap_or_default())
+            .join("\n");
+        let tips = PRIVATE_REFS
+            .into_iter()
+            .chain(reflog.lines())
+            .chain(listed.split_whitespace());
         let tips: String = tips.flat_map(|tip| [tip, "\n"]).collect();
-        let objects = here().args(["rev-list", "--objects", "--single-worktree", "--indexed-objects"]);
-        let objects = objects.args(["--missing=allow-promisor", "--glob=refs/worktree/*", "--glob=refs/bisect/*"]);
-        let objects = objects.args(self.head.iter().flat_map(|head| [format!("^{head}"), format!("^{head}^{{tree}}")]));
-        let objects = objects.args(["--ignore-missing", "--stdin"]).stdin(tips.as_bytes())?.bytes()?;
-        here().args(["pack-objects", "--quiet", "--stdout"]).stdin(&objects)?.bytes()
+        let objects = here().args([
+            "rev-list",
+            "--objects",
+            "--single-worktree",
+            "--indexed-objects",
+        ]);
+        let objects = objects.args([
+            "--missing=allow-promisor",
+            "--glob=refs/worktree/*",
+            "--glob=refs/bisect/*",
+        ]);
+        let objects = objects.args(
+            self.head
+                .iter()
+                .flat_map(|head| [format!("^{head}"), format!("^{head}^{{tree}}")]),
+        );
+        let objects = objects
+            .args(["--ignore-missing", "--stdin"])
+            .stdin(tips.as_bytes())?
+            .bytes()?;
+        here()
+            .args(["pack-objects", "--quiet", "--stdout"])
+            .stdin(&objects)?
+            .bytes()
     }
 }
 
@@ -182,12 +248,20 @@ fn shelf(project: &Project) -> Result<PathBuf> {
 }
 
 fn save_files(root: &Path, git: &GitDirs, work: &Work, folder: &Path) -> Result<()> {
-    let (files, is_rebuildable) = (folder.join(FILES), |path: &Path| work.files.rebuildable.contains(path));
+    let (files, is_rebuildable) = (folder.join(FILES), |path: &Path| {
+        work.files.rebuildable.contains(path)
+    });
     let copier = Copier::saving(root, &files, &is_rebuildable);
     let mut deleted = Vec::new();
     let mut last_copied: Option<&Path> = None;
     let private = with_own_permissions(root, git)?;
-    let loose = [&work.files.changed, &work.files.untracked, &work.files.spare].into_iter().flatten();
+    let loose = [
+        &work.files.changed,
+        &work.files.untracked,
+        &work.files.spare,
+    ]
+    .into_iter()
+    .flatten();
     for path in loose.chain(&private).collect::<BTreeSet<_>>() {
         if tree::entry(root, path)?.is_none() {
             deleted.push(path.clone());
@@ -203,9 +277,14 @@ fn save_files(root: &Path, git: &GitDirs, work: &Work, folder: &Path) -> Result<
 fn with_own_permissions(root: &Path, git: &GitDirs) -> Result<Vec<PathBuf>> {
     let rights = |file: Metadata| file.is_file().then(|| file.mode() & 0o666);
     let usual = rights(fs::metadata(git.own.join("commondir"))?);
-    let mut tracked = Git::in_tree(root, &git.own).args(["ls-files", "-z"]).paths()?;
+    let mut tracked = Git::in_tree(root, &git.own)
+        .args(["ls-files", "-z"])
+        .paths()?;
     tracked.retain(|path| {
-        fs::symlink_metadata(root.join(path)).ok().and_then(rights).is_some_and(|own| Some(own) != usual)
+        fs::symlink_metadata(root.join(path))
+            .ok()
+            .and_then(rights)
+            .is_some_and(|own| Some(own) != usual)
     });
     Ok(tracked)
 }

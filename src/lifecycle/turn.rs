@@ -21,8 +21,13 @@ impl Turn {
             let file = File::create(&path)?;
             file.lock()?;
             // The last holder has deleted the file that we waited on, and a newcomer may hold its successor.
-            if files::optional(fs::metadata(&path))?.map(|now| now.ino()) == Some(file.metadata()?.ino()) {
-                return Ok(Self { path, _locked: file });
+            if files::optional(fs::metadata(&path))?.map(|now| now.ino())
+                == Some(file.metadata()?.ino())
+            {
+                return Ok(Self {
+                    path,
+                    _locked: file,
+                });
             }
         }
     }

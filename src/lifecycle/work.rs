@@ -47,14 +47,28 @@ pub(super) struct Work {
 }
 
 impl Work {
-    pub fn in_worktree(project: &Project, worktree: &Checkout, mainline: &Mainline) -> Result<Self> {
-        let Some(git) = &worktree.git else { return Self::in_copy(project, worktree) };
+    pub fn in_worktree(
+        project: &Project,
+        worktree: &Checkout,
+        mainline: &Mainline,
+    ) -> Result<Self> {
+        let Some(git) = &worktree.git else {
+            return Self::in_copy(project, worktree);
+        };
         let fetched = Origin::of(worktree)?.and_then(|origin| origin.fetched);
         Ok(Self {
             files: LooseFiles::survey(project, worktree)?,
-            commits: Commits::survey(git, worktree.branch().as_deref(), fetched.as_deref(), mainline)?,
+            commits: Commits::survey(
+                git,
+                worktree.branch().as_deref(),
+                fetched.as_deref(),
+                mainline,
+            )?,
             submodules: submodules::with_own_commits(git)?,
-            operation: OPERATIONS.iter().find(|(file, _)| git.own.join(file).exists()).map(|(_, name)| *name),
+            operation: OPERATIONS
+                .iter()
+                .find(|(file, _)| git.own.join(file).exists())
+                .map(|(_, name)| *name),
             reported: Vec::new(),
         })
     }
@@ -67,12 +81,26 @@ impl Work {
         let memory = Homecoming::plan(copy)?;
         let is_memory = |line: &str| {
             let path = line.find(".claude/").map(|at| &line[at..]);
-            memory.as_ref().zip(path).is_some_and(|(memory, path)| memory.takes_care_of(path.as_ref()))
+            memory
+                .as_ref()
+                .zip(path)
+                .is_some_and(|(memory, path)| memory.takes_care_of(path.as_ref()))
         };
-        let lines = status.lines().map(str::trim).filter(|line| !line.is_empty() && !is_memory(line));
+        let lines = status
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty() && !is_memory(line));
         let mut reported: Vec<_> = lines.map(str::to_owned).collect();
-        reported.extend(memory.iter().flat_map(Homecoming::left_behind).map(str::to_owned));
-        Ok(Self { reported, ..Self::default() })
+        reported.extend(
+            memory
+                .iter()
+                .flat_map(Homecoming::left_behind)
+                .map(str::to_owned),
+        );
+        Ok(Self {
+            reported,
+            ..Self::default()
+        })
     }
 
     pub fn state(&self) -> State {
@@ -108,7 +136,11 @@ impl State {
 /// Completes "the worktree holds ...".
 impl fmt::Display for Work {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let files = self.files.changed.union(&self.files.untracked).map(|path| path.display().to_string());
+        let files = self
+            .files
+            .changed
+            .union(&self.files.untracked)
+            .map(|path| path.display().to_string());
         let changes: Vec<_> = files.chain(self.reported.iter().cloned()).collect();
         let mut parts = Vec::new();
         match changes.as_slice() {
@@ -121,7 +153,11 @@ impl fmt::Display for Work {
             1 => parts.push("1 unpushed commit".into()),
             count => parts.push(format!("{count} unpushed commits")),
         }
-        parts.extend(self.submodules.iter().map(|name| format!("commits in the submodule {name}")));
+        parts.extend(
+            self.submodules
+                .iter()
+                .map(|name| format!("commits in the submodule {name}")),
+        );
         parts.extend(self.operation.map(|name| format!("an unfinished {name}")));
         f.write_str(&parts.join(", "))
     }

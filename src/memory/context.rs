@@ -43,7 +43,12 @@ pub enum Kind {
 
 impl Load {
     pub(super) fn new(kind: Kind, file: &Path, bytes: usize) -> Self {
-        Self { kind, file: file.to_path_buf(), bytes, tokens: bytes.div_ceil(BYTES_PER_TOKEN) }
+        Self {
+            kind,
+            file: file.to_path_buf(),
+            bytes,
+            tokens: bytes.div_ceil(BYTES_PER_TOKEN),
+        }
     }
 }
 
@@ -63,7 +68,11 @@ impl Kind {
 
 /// In the client's order.
 pub(super) fn inherited(site: &Site, settings: &ClaudeSettings) -> Vec<Load> {
-    let mut loader = Loader { excludes: settings.list("/claudeMdExcludes"), seen: HashSet::new(), loads: Vec::new() };
+    let mut loader = Loader {
+        excludes: settings.list("/claudeMdExcludes"),
+        seen: HashSet::new(),
+        loads: Vec::new(),
+    };
     if let Some(managed) = claude::Scope::Managed.file(None) {
         loader.add(Kind::Policy, &managed.with_file_name("CLAUDE.md"), 0);
     }
@@ -75,7 +84,9 @@ pub(super) fn inherited(site: &Site, settings: &ClaudeSettings) -> Vec<Load> {
     folders.reverse();
     // A worktree inside the main checkout has its own copy of what is committed there.
     let is_doubled = |folder: &Path| {
-        site.checkout.is_some_and(|checkout| checkout.is_worktree() && checkout.main.as_deref() == Some(folder))
+        site.checkout.is_some_and(|checkout| {
+            checkout.is_worktree() && checkout.main.as_deref() == Some(folder)
+        })
     };
     let before = loader.loads.len();
     for folder in &folders {
@@ -86,7 +97,10 @@ pub(super) fn inherited(site: &Site, settings: &ClaudeSettings) -> Vec<Load> {
         }
         loader.add(Kind::Instructions, &folder.join("CLAUDE.local.md"), 0);
     }
-    if loader.loads[before..].iter().all(|load| load.kind != Kind::Instructions) {
+    if loader.loads[before..]
+        .iter()
+        .all(|load| load.kind != Kind::Instructions)
+    {
         for folder in folders.into_iter().filter(|folder| !is_doubled(folder)) {
             loader.add(Kind::Instructions, &folder.join("AGENTS.md"), 0);
         }
@@ -102,7 +116,8 @@ struct Loader {
 
 impl Loader {
     fn add_rules(&mut self, claude_folder: &Path) {
-        markdown_files(&claude_folder.join("rules")).for_each(|rule| self.add(Kind::Rule, &rule, 0));
+        markdown_files(&claude_folder.join("rules"))
+            .for_each(|rule| self.add(Kind::Rule, &rule, 0));
     }
 
     fn add(&mut self, kind: Kind, file: &Path, depth: usize) {
@@ -114,19 +129,25 @@ impl Loader {
             )
         };
         let is_excluded = kind != Kind::Policy && self.excludes.iter().any(matches);
-        let Some(text) = files::read_text(file).ok().filter(|_| !is_excluded) else { return };
+        let Some(text) = files::read_text(file).ok().filter(|_| !is_excluded) else {
+            return;
+        };
         let (fields, body) = front_matter::split(&text).ok().flatten().unzip();
         // A rule with `paths` loads only once a matching file is read.
-        let is_on_demand =
-            kind == Kind::Rule && fields.is_some_and(|fields| !front_matter::items(&fields["paths"]).is_empty());
+        let is_on_demand = kind == Kind::Rule
+            && fields.is_some_and(|fields| !front_matter::items(&fields["paths"]).is_empty());
         if is_on_demand || !self.seen.insert(paths::resolve(file)) {
             return;
         }
         let body = body.unwrap_or(&text);
-        self.loads.push(Load::new(kind, file, body.len() - comment_bytes(body)));
+        self.loads
+            .push(Load::new(kind, file, body.len() - comment_bytes(body)));
         for import in imports(body).into_iter().filter(|_| depth < IMPORT_DEPTH) {
-            let from_home = import.strip_prefix("~/").and_then(|rest| Some(dirs::home()?.join(rest)));
-            let target = from_home.unwrap_or_else(|| path_clean::clean(file.with_file_name(import)));
+            let from_home = import
+                .strip_prefix("~/")
+                .and_then(|rest| Some(dirs::home()?.join(rest)));
+            let target =
+                from_home.unwrap_or_else(|| path_clean::clean(file.with_file_name(import)));
             self.add(Kind::Import, &target, depth + 1);
         }
     }
@@ -134,8 +155,14 @@ impl Loader {
 
 /// The client strips comments that stand on lines of their own.
 fn comment_bytes(text: &str) -> usize {
-    let blocks = Parser::new(text).into_offset_iter().filter(|(event, _)| *event == Event::Start(Tag::HtmlBlock));
-    blocks.map(|(_, span)| &text[span]).filter(|block| block.starts_with("<!--")).map(str::len).sum()
+    let blocks = Parser::new(text)
+        .into_offset_iter()
+        .filter(|(event, _)| *event == Event::Start(Tag::HtmlBlock));
+    blocks
+        .map(|(_, span)| &text[span])
+        .filter(|block| block.starts_with("<!--"))
+        .map(str::len)
+        .sum()
 }
 
 /// The paths after `@`, outside code.
@@ -147,7 +174,9 @@ fn imports(text: &str) -> Vec<String> {
             Event::Start(Tag::CodeBlock(_)) => is_in_code = true,
             Event::End(TagEnd::CodeBlock) => is_in_code = false,
             Event::Text(prose) if !is_in_code => {
-                let words = prose.split_whitespace().filter_map(|word| word.strip_prefix('@')?.split('#').next());
+                let words = prose
+                    .split_whitespace()
+                    .filter_map(|word| word.strip_prefix('@')?.split('#').next());
                 imports.extend(words.map(str::to_owned));
             }
             _ => {}

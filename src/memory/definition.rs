@@ -13,8 +13,15 @@ use super::{Scope, Site};
 use crate::settings::{claude, plugins};
 use crate::{dirs, files};
 
-const BUILT_IN: [&str; 7] =
-    ["general-purpose", "Explore", "Plan", "claude", "claude-code-guide", "statusline-setup", "fork"];
+const BUILT_IN: [&str; 7] = [
+    "general-purpose",
+    "Explore",
+    "Plan",
+    "claude",
+    "claude-code-guide",
+    "statusline-setup",
+    "fork",
+];
 
 pub struct Agent {
     pub name: String,
@@ -55,7 +62,9 @@ pub fn find(site: &Site, name: &str) -> Option<Agent> {
     shelves(site, name.contains(':')).iter().find_map(|shelf| {
         // The file is nearly always called as the agent is, which spares reading the others.
         let namesake = std::iter::once(shelf.folder.join(format!("{name}.md")));
-        let mut agents = namesake.chain(shelf.files()).filter_map(|file| shelf.read(&file).ok()?);
+        let mut agents = namesake
+            .chain(shelf.files())
+            .filter_map(|file| shelf.read(&file).ok()?);
         agents.find(|agent| agent.name == name)
     })
 }
@@ -66,8 +75,13 @@ pub fn all(site: &Site) -> (Vec<Agent>, Vec<Unusable>) {
     for shelf in shelves(site, true) {
         for file in shelf.files() {
             match shelf.read(&file) {
-                Ok(agent) => agents.extend(agent.filter(|agent| agents.iter().all(|known| known.name != agent.name))),
-                Err(error) => unusable.push(Unusable { file, reason: format!("{error:#}") }),
+                Ok(agent) => agents.extend(
+                    agent.filter(|agent| agents.iter().all(|known| known.name != agent.name)),
+                ),
+                Err(error) => unusable.push(Unusable {
+                    file,
+                    reason: format!("{error:#}"),
+                }),
             }
         }
     }
@@ -77,25 +91,48 @@ pub fn all(site: &Site) -> (Vec<Agent>, Vec<Unusable>) {
 
 /// From the strongest to the weakest. A worktree's own come after main's, since its agent can edit them.
 fn shelves(site: &Site, with_plugins: bool) -> Vec<Shelf> {
-    let managed = claude::Scope::Managed.file(None).map(|settings| settings.with_file_name(".claude"));
-    let projects = site.lasting_holders().into_iter().chain(site.holders()).map(|holder| holder.join(".claude"));
+    let managed = claude::Scope::Managed
+        .file(None)
+        .map(|settings| settings.with_file_name(".claude"));
+    let projects = site
+        .lasting_holders()
+        .into_iter()
+        .chain(site.holders())
+        .map(|holder| holder.join(".claude"));
     let mut shelves = Vec::<Shelf>::new();
-    for folder in managed.into_iter().chain(projects).chain(dirs::claude_config()).map(|folder| folder.join("agents")) {
+    for folder in managed
+        .into_iter()
+        .chain(projects)
+        .chain(dirs::claude_config())
+        .map(|folder| folder.join("agents"))
+    {
         if shelves.iter().all(|known| known.folder != folder) {
-            shelves.push(Shelf { folder, plugin: None });
+            shelves.push(Shelf {
+                folder,
+                plugin: None,
+            });
         }
     }
     if with_plugins {
         let plugins = plugins::enabled(site.project()).into_iter();
-        shelves.extend(plugins.map(|plugin| Shelf { folder: plugin.folder.join("agents"), plugin: Some(plugin.name) }));
+        shelves.extend(plugins.map(|plugin| Shelf {
+            folder: plugin.folder.join("agents"),
+            plugin: Some(plugin.name),
+        }));
     }
     shelves
 }
 
 /// The Markdown files at any depth below `folder`, in a steady order.
 pub(super) fn markdown_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().flatten();
-    let files = entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path);
+    let entries = WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
+    let files = entries
+        .filter(|entry| entry.file_type().is_file())
+        .map(walkdir::DirEntry::into_path);
     files.filter(|file| file.extension().is_some_and(|extension| extension == "md"))
 }
 
@@ -109,33 +146,51 @@ impl Shelf {
         let text = files::read_text(file)?;
         let Some((fields, prompt)) = front_matter::split(&text)? else {
             ensure!(
-                !text.split(['\n', '\r']).any(|line| line.starts_with("name:")),
+                !text
+                    .split(['\n', '\r'])
+                    .any(|line| line.starts_with("name:")),
                 "its first line must be `---`, and lines must end in LF or CRLF"
             );
             return Ok(None);
         };
         let name = fields["name"].as_str().context("it has no `name`")?;
-        fields["description"].as_str().context("it has no `description`")?;
-        let tools = Some(&fields["tools"]).filter(|tools| !tools.is_badvalue()).map(items);
+        fields["description"]
+            .as_str()
+            .context("it has no `description`")?;
+        let tools = Some(&fields["tools"])
+            .filter(|tools| !tools.is_badvalue())
+            .map(items);
         Ok(Some(Agent {
             name: self.qualified(name, file),
             file: file.to_path_buf(),
             tools: tools.filter(|tools| !tools.iter().any(|tool| tool == "*")),
             disallowed_tools: items(&fields["disallowedTools"]),
-            memory: Scope::ALL.into_iter().find(|scope| fields["memory"].as_str() == Some(scope.name())),
+            memory: Scope::ALL
+                .into_iter()
+                .find(|scope| fields["memory"].as_str() == Some(scope.name())),
             isolation: fields["isolation"].as_str().map(str::to_owned),
             omits_claude_md: fields["omitClaudeMd"] == Yaml::Boolean(true)
                 || fields["omitClaudeMd"].as_str() == Some("true"),
             skills: items(&fields["skills"]),
-            has_stop_hooks: ["Stop", "SubagentStop"].iter().any(|event| !fields["hooks"][*event].is_badvalue()),
+            has_stop_hooks: ["Stop", "SubagentStop"]
+                .iter()
+                .any(|event| !fields["hooks"][*event].is_badvalue()),
             prompt_bytes: prompt.len(),
         }))
     }
 
     fn qualified(&self, name: &str, file: &Path) -> String {
-        let Some(plugin) = &self.plugin else { return name.to_owned() };
-        let folders = file.parent().and_then(|parent| parent.strip_prefix(&self.folder).ok()).into_iter().flatten();
-        let folders: String = folders.map(|folder| format!("{}:", folder.display())).collect();
+        let Some(plugin) = &self.plugin else {
+            return name.to_owned();
+        };
+        let folders = file
+            .parent()
+            .and_then(|parent| parent.strip_prefix(&self.folder).ok())
+            .into_iter()
+            .flatten();
+        let folders: String = folders
+            .map(|folder| format!("{}:", folder.display()))
+            .collect();
         format!("{plugin}:{folders}{name}")
     }
 }
@@ -143,7 +198,11 @@ impl Shelf {
 impl Agent {
     /// Whether the definition itself gives `tool`, as opposed to `memory:` adding it.
     pub fn is_given(&self, tool: &str) -> bool {
-        let is_listed = |tools: &Vec<String>| tools.iter().any(|listed| listed.split('(').next() == Some(tool));
+        let is_listed = |tools: &Vec<String>| {
+            tools
+                .iter()
+                .any(|listed| listed.split('(').next() == Some(tool))
+        };
         self.tools.as_ref().is_none_or(is_listed) && !self.is_denied(tool)
     }
 

@@ -44,13 +44,23 @@ pub(super) enum Kind {
 /// `roots` are the checkouts that the note is about, the innermost first.
 pub(super) fn find(text: &str, scope: Scope, roots: &[&Path]) -> Vec<Flaw> {
     let line_at = |offset: usize| 1 + text[..offset].matches('\n').count();
-    let secrets = secrets::find(text).into_iter().filter(|secret| secret.looks_real);
-    let mut flaws: Vec<_> =
-        secrets.map(|secret| Flaw { line: line_at(secret.span.start), kind: Kind::Secret(secret.kind) }).collect();
+    let secrets = secrets::find(text)
+        .into_iter()
+        .filter(|secret| secret.looks_real);
+    let mut flaws: Vec<_> = secrets
+        .map(|secret| Flaw {
+            line: line_at(secret.span.start),
+            kind: Kind::Secret(secret.kind),
+        })
+        .collect();
     if scope == Scope::Project {
         let home = dirs::home();
         for (line, text) in (1..).zip(text.lines()) {
-            flaws.extend(machine_paths(text, roots, home.as_deref()).into_iter().map(|kind| Flaw { line, kind }));
+            flaws.extend(
+                machine_paths(text, roots, home.as_deref())
+                    .into_iter()
+                    .map(|kind| Flaw { line, kind }),
+            );
         }
     }
     flaws.sort_by_key(|flaw| flaw.line);
@@ -60,7 +70,11 @@ pub(super) fn find(text: &str, scope: Scope, roots: &[&Path]) -> Vec<Flaw> {
 /// The first flaw that `new` adds to `old`. An old flaw must not stop an agent from adding a sound note beside it.
 pub(super) fn first_added(old: &str, new: &str, scope: Scope, roots: &[&Path]) -> Option<Flaw> {
     let (known, lines): (HashSet<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
-    find(new, scope, roots).into_iter().find(|flaw| lines.get(flaw.line - 1).is_none_or(|line| !known.contains(line)))
+    find(new, scope, roots).into_iter().find(|flaw| {
+        lines
+            .get(flaw.line - 1)
+            .is_none_or(|line| !known.contains(line))
+    })
 }
 
 fn machine_paths(line: &str, roots: &[&Path], home: Option<&Path>) -> Vec<Kind> {
@@ -72,7 +86,10 @@ fn machine_paths(line: &str, roots: &[&Path], home: Option<&Path>) -> Vec<Kind> 
             && let Some((path, instead)) = machine_path(&line[at..], roots, home)
         {
             end = at + path.len();
-            found.push(Kind::MachinePath { path: path.to_owned(), instead });
+            found.push(Kind::MachinePath {
+                path: path.to_owned(),
+                instead,
+            });
         }
     }
     found
@@ -80,8 +97,12 @@ fn machine_paths(line: &str, roots: &[&Path], home: Option<&Path>) -> Vec<Kind> 
 
 /// False inside a URL, a relative path or a route.
 fn starts_a_path(before: &str, rest: &str) -> bool {
-    let continues_a_word = before.ends_with(|c: char| c.is_alphanumeric() || "/.~-}>)]".contains(c));
-    let last_word = before.trim_end_matches([' ', '`', '"', '\'', ':']).rsplit(|c: char| !c.is_alphabetic()).next();
+    let continues_a_word =
+        before.ends_with(|c: char| c.is_alphanumeric() || "/.~-}>)]".contains(c));
+    let last_word = before
+        .trim_end_matches([' ', '`', '"', '\'', ':'])
+        .rsplit(|c: char| !c.is_alphabetic())
+        .next();
     (rest.starts_with('/') || is_windows_home(rest))
         && (!continues_a_word || before.ends_with("file://"))
         && !last_word.is_some_and(|word| ROUTE_WORDS.contains(&word))
@@ -93,30 +114,50 @@ fn is_windows_home(text: &str) -> bool {
 }
 
 /// The machine-specific path at the start of `text`, and what to write for it.
-fn machine_path<'a>(text: &'a str, roots: &[&Path], home: Option<&Path>) -> Option<(&'a str, Option<String>)> {
+fn machine_path<'a>(
+    text: &'a str,
+    roots: &[&Path],
+    home: Option<&Path>,
+) -> Option<(&'a str, Option<String>)> {
     // A known folder is matched as a whole, since it may have a space in it.
     let below = |folder: &Path| {
         let folder = folder.to_str().filter(|folder| folder.len() > 1)?;
         let rest = word_at(text.strip_prefix(folder)?);
-        (rest.is_empty() || rest.starts_with('/'))
-            .then(|| (&text[..folder.len() + rest.len()], rest.trim_start_matches('/')))
+        (rest.is_empty() || rest.starts_with('/')).then(|| {
+            (
+                &text[..folder.len() + rest.len()],
+                rest.trim_start_matches('/'),
+            )
+        })
     };
     if let Some((path, relative)) = roots.iter().find_map(|root| below(root)) {
-        let in_worktree = relative.strip_prefix(".claude/worktrees/").and_then(|rest| rest.split_once('/'));
+        let in_worktree = relative
+            .strip_prefix(".claude/worktrees/")
+            .and_then(|rest| rest.split_once('/'));
         let relative = in_worktree.map_or(relative, |(_, rest)| rest);
-        return Some((path, Some(if relative.is_empty() { "." } else { relative }.to_owned())));
+        return Some((
+            path,
+            Some(if relative.is_empty() { "." } else { relative }.to_owned()),
+        ));
     }
     if let Some((path, relative)) = home.and_then(below) {
         return Some((path, Some(format!("~/{relative}"))));
     }
     let path = word_at(text);
-    let owner = PERSONAL_PARENTS.iter().find_map(|parent| Some(path.strip_prefix(parent)?.split_once('/')?.0));
-    let is_somebody = |owner: &str| !COMMON_ACCOUNTS.contains(&owner) && !owner.starts_with(['$', '{', ':', '*', '[']);
+    let owner = PERSONAL_PARENTS
+        .iter()
+        .find_map(|parent| Some(path.strip_prefix(parent)?.split_once('/')?.0));
+    let is_somebody = |owner: &str| {
+        !COMMON_ACCOUNTS.contains(&owner) && !owner.starts_with(['$', '{', ':', '*', '['])
+    };
     (owner.is_some_and(is_somebody) || is_windows_home(path)).then_some((path, None))
 }
 
 fn word_at(text: &str) -> &str {
-    let word = text.split(|c: char| c.is_whitespace() || "`'\"<>()|,;".contains(c)).next().unwrap_or(text);
+    let word = text
+        .split(|c: char| c.is_whitespace() || "`'\"<>()|,;".contains(c))
+        .next()
+        .unwrap_or(text);
     word.trim_end_matches(['.', ':', '!', '?', '*', ']'])
 }
 
@@ -125,7 +166,10 @@ impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Secret(kind) => {
-                write!(f, "a secret ({kind}); note where it is kept and leave out its value")
+                write!(
+                    f,
+                    "a secret ({kind}); note where it is kept and leave out its value"
+                )
             }
             Self::MachinePath { path, instead } => {
                 write!(f, "{}, a path of one machine; ", secrets::mask(path))?;
@@ -146,26 +190,48 @@ mod tests {
         let roots = ["/srv/my app/.claude/worktrees/x", "/srv/my app"].map(Path::new);
         let found = machine_paths(line, &roots, Some(Path::new("/home/ann"))).into_iter();
         found
-            .filter_map(
-                |kind| {
-                    if let Kind::MachinePath { path, instead } = kind { Some((path, instead)) } else { None }
-                },
-            )
+            .filter_map(|kind| {
+                if let Kind::MachinePath { path, instead } = kind {
+                    Some((path, instead))
+                } else {
+                    None
+                }
+            })
             .collect()
     }
 
     #[test]
     fn paths_of_one_machine_are_found_with_their_portable_form() {
         for (line, path, instead) in [
-            ("see `/srv/my app/src/a.rs`.", "/srv/my app/src/a.rs", Some("src/a.rs")),
-            ("in /srv/my app/.claude/worktrees/x/b.rs:12", "/srv/my app/.claude/worktrees/x/b.rs:12", Some("b.rs:12")),
-            ("in /srv/my app/.claude/worktrees/y/b.rs", "/srv/my app/.claude/worktrees/y/b.rs", Some("b.rs")),
+            (
+                "see `/srv/my app/src/a.rs`.",
+                "/srv/my app/src/a.rs",
+                Some("src/a.rs"),
+            ),
+            (
+                "in /srv/my app/.claude/worktrees/x/b.rs:12",
+                "/srv/my app/.claude/worktrees/x/b.rs:12",
+                Some("b.rs:12"),
+            ),
+            (
+                "in /srv/my app/.claude/worktrees/y/b.rs",
+                "/srv/my app/.claude/worktrees/y/b.rs",
+                Some("b.rs"),
+            ),
             ("cd /srv/my app.", "/srv/my app", Some(".")),
-            ("[x](file:///home/ann/bin/tool)", "/home/ann/bin/tool", Some("~/bin/tool")),
+            (
+                "[x](file:///home/ann/bin/tool)",
+                "/home/ann/bin/tool",
+                Some("~/bin/tool"),
+            ),
             ("DIR=/Users/bob/code", "/Users/bob/code", None),
             (r"at C:\Users\bob\code", r"C:\Users\bob\code", None),
         ] {
-            assert_eq!(paths_in(line), [(path.to_owned(), instead.map(str::to_owned))], "{line}");
+            assert_eq!(
+                paths_in(line),
+                [(path.to_owned(), instead.map(str::to_owned))],
+                "{line}"
+            );
         }
     }
 

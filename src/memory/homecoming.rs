@@ -53,15 +53,21 @@ pub struct Homecoming {
 
 /// Merges the uncommitted changes to the worktree's memory into the main checkout. Doing it twice changes nothing.
 pub fn bring_home(worktree: &Checkout) -> Result<Report> {
-    let Some(main) = main_of(worktree) else { return Ok(Report::default()) };
+    let Some(main) = main_of(worktree) else {
+        return Ok(Report::default());
+    };
     let _turn = snapshot::take_turn(main)?;
-    let Some(homecoming) = Homecoming::plan(worktree)? else { return Ok(Report::default()) };
+    let Some(homecoming) = Homecoming::plan(worktree)? else {
+        return Ok(Report::default());
+    };
     for (path, note) in &homecoming.writes {
         notes::put(&main.join(path), note.as_ref())?;
     }
     if let Some(snapshot) = &homecoming.snapshot {
         snapshot.save(worktree)?;
-        let is_home = |path: &&String| homecoming.takes_care_of(path.as_ref()) && hiding::is_hidden(worktree, path);
+        let is_home = |path: &&String| {
+            homecoming.takes_care_of(path.as_ref()) && hiding::is_hidden(worktree, path)
+        };
         hiding::let_git_replace(worktree, homecoming.paths.iter().filter(is_home))?;
     }
     Ok(homecoming.report)
@@ -69,27 +75,52 @@ pub fn bring_home(worktree: &Checkout) -> Result<Report> {
 
 /// The checkout that the worktree's memory goes home to. What is left of a deleted worktree says nothing of its notes.
 pub(super) fn main_of(worktree: &Checkout) -> Option<&Path> {
-    let is_whole = if worktree.git.is_some() { worktree.root.join(".git").exists() } else { worktree.root.exists() };
-    worktree.main.as_deref().filter(|_| worktree.is_worktree() && is_whole)
+    let is_whole = if worktree.git.is_some() {
+        worktree.root.join(".git").exists()
+    } else {
+        worktree.root.exists()
+    };
+    worktree
+        .main
+        .as_deref()
+        .filter(|_| worktree.is_worktree() && is_whole)
 }
 
 impl Homecoming {
     /// `None` if the worktree has no memory, or nowhere to send it.
     pub fn plan(worktree: &Checkout) -> Result<Option<Self>> {
-        let Some(main) = main_of(worktree) else { return Ok(None) };
+        let Some(main) = main_of(worktree) else {
+            return Ok(None);
+        };
         let mut snapshot = Snapshot::of(worktree)?;
-        if snapshot.notes.is_empty() && !CHECKOUT_FOLDERS.iter().any(|folder| worktree.root.join(folder).exists()) {
+        if snapshot.notes.is_empty()
+            && !CHECKOUT_FOLDERS
+                .iter()
+                .any(|folder| worktree.root.join(folder).exists())
+        {
             return Ok(None);
         }
         let present = notes::on_disk(&worktree.root, false)?;
         // Something that has taken a note's place, such as a link, is not that note's deletion.
-        let gone = snapshot.notes.keys().filter(|path| worktree.root.join(path).symlink_metadata().is_err());
+        let gone = snapshot
+            .notes
+            .keys()
+            .filter(|path| worktree.root.join(path).symlink_metadata().is_err());
         let paths: BTreeSet<_> = present.keys().chain(gone).cloned().collect();
-        let has_changed =
-            |path: &&String| snapshot.notes.get(*path).is_none_or(|entry| entry.note.as_ref() != present.get(*path));
+        let has_changed = |path: &&String| {
+            snapshot
+                .notes
+                .get(*path)
+                .is_none_or(|entry| entry.note.as_ref() != present.get(*path))
+        };
         let changed: Vec<_> = paths.iter().filter(has_changed).cloned().collect();
-        let mut plan =
-            Self { root: worktree.root.clone(), paths, writes: Vec::new(), snapshot: None, report: Report::default() };
+        let mut plan = Self {
+            root: worktree.root.clone(),
+            paths,
+            writes: Vec::new(),
+            snapshot: None,
+            report: Report::default(),
+        };
         if changed.is_empty() {
             return Ok(Some(plan));
         }
@@ -108,7 +139,10 @@ impl Homecoming {
                     flaw_added(path, [base, ours.as_ref()], theirs, &[&worktree.root, main])
                 };
                 if let Some(text) = obstacle {
-                    plan.report.left_behind.push(Remark { path: path.clone(), text });
+                    plan.report.left_behind.push(Remark {
+                        path: path.clone(),
+                        text,
+                    });
                     continue;
                 }
                 // Out of hiding, an untracked note may have been wiped and begun anew: take only what it adds.
@@ -117,7 +151,10 @@ impl Homecoming {
             }
             snapshot.record(path, theirs, &committed);
         }
-        Ok(Some(Self { snapshot: Some(snapshot), ..plan }))
+        Ok(Some(Self {
+            snapshot: Some(snapshot),
+            ..plan
+        }))
     }
 
     /// Whether the file at `relative` is in the main checkout already or will be, and so is no work.
@@ -129,10 +166,19 @@ impl Homecoming {
     }
 
     pub fn left_behind(&self) -> impl Iterator<Item = &str> {
-        self.report.left_behind.iter().map(|remark| remark.path.as_str())
+        self.report
+            .left_behind
+            .iter()
+            .map(|remark| remark.path.as_str())
     }
 
-    fn merge(&mut self, path: &str, base: Option<&Note>, ours: Option<&Note>, theirs: Option<&Note>) {
+    fn merge(
+        &mut self,
+        path: &str,
+        base: Option<&Note>,
+        ours: Option<&Note>,
+        theirs: Option<&Note>,
+    ) {
         let base_text = match base {
             Some(Note::Text(text)) => text,
             _ => "",
@@ -143,8 +189,13 @@ impl Homecoming {
             (Some(Note::Text(ours)), Some(Note::Text(theirs))) => {
                 let merged = merge(base_text, ours, theirs);
                 // Indexes are lists and add up. Two topics that took one name need a reader.
-                let is_clash = base.is_none() && !path.ends_with(INDEX) && ![ours, theirs].contains(&&merged.text);
-                (Some(Note::Text(merged.text)), (merged.has_conflict || is_clash).then(|| BOTH_CHANGED.into()))
+                let is_clash = base.is_none()
+                    && !path.ends_with(INDEX)
+                    && ![ours, theirs].contains(&&merged.text);
+                (
+                    Some(Note::Text(merged.text)),
+                    (merged.has_conflict || is_clash).then(|| BOTH_CHANGED.into()),
+                )
             }
             (_, None) if notes::are_alike(ours, base) => (None, None),
             (_, None) => (ours.cloned(), Some(AGENT_DELETED.into())),
@@ -152,11 +203,16 @@ impl Homecoming {
             (Some(_), Some(theirs)) => {
                 let beside = format!("{path}.{}", files::name_for(theirs.bytes()));
                 self.write(&beside, Some(theirs.clone()));
-                let remark = format!("was changed on both sides and is not UTF-8; the agent's version is {beside}");
+                let remark = format!(
+                    "was changed on both sides and is not UTF-8; the agent's version is {beside}"
+                );
                 (ours.cloned(), Some(remark))
             }
         };
-        self.report.conflicts.extend(conflict.map(|text| Remark { path: path.to_owned(), text }));
+        self.report.conflicts.extend(conflict.map(|text| Remark {
+            path: path.to_owned(),
+            text,
+        }));
         if merged.as_ref() != ours {
             self.write(path, merged);
         }
@@ -181,15 +237,23 @@ fn is_the_agents_change(
     } else if notes::are_alike(theirs, committed) {
         // It undoes main's uncommitted notes, which nothing could bring back. Believe it only if git cannot have done
         // it.
-        hiding::is_hidden(worktree, path) && (committed.is_none() || hiding::is_skipped(worktree, path))
+        hiding::is_hidden(worktree, path)
+            && (committed.is_none() || hiding::is_skipped(worktree, path))
     } else {
         theirs.is_some() || hiding::is_hidden(worktree, path) || !hiding::is_skipped(worktree, path)
     }
 }
 
-fn flaw_added(path: &str, known: [Option<&Note>; 2], theirs: Option<&Note>, roots: &[&Path]) -> Option<String> {
+fn flaw_added(
+    path: &str,
+    known: [Option<&Note>; 2],
+    theirs: Option<&Note>,
+    roots: &[&Path],
+) -> Option<String> {
     let text = |note: &Note| encoding_rs::UTF_8.decode(note.bytes()).0.into_owned();
-    let known = known.map(|note| note.map(text).unwrap_or_default()).join("\n");
+    let known = known
+        .map(|note| note.map(text).unwrap_or_default())
+        .join("\n");
     let flaw = flaws::first_added(&known, &text(theirs?), Scope::of(path.as_ref())?, roots)?;
     Some(format!("holds on line {} {}", flaw.line, flaw.kind))
 }
@@ -197,8 +261,14 @@ fn flaw_added(path: &str, known: [Option<&Note>; 2], theirs: Option<&Note>, root
 impl Report {
     /// What a person should hear of, one line each.
     pub fn warnings(&self) -> Vec<String> {
-        let conflicts = self.conflicts.iter().map(|Remark { path, text }| format!("conflict: {path} {text}"));
-        let left = self.left_behind.iter().map(|Remark { path, text }| format!("not merged: {path} {text}"));
+        let conflicts = self
+            .conflicts
+            .iter()
+            .map(|Remark { path, text }| format!("conflict: {path} {text}"));
+        let left = self
+            .left_behind
+            .iter()
+            .map(|Remark { path, text }| format!("not merged: {path} {text}"));
         conflicts.chain(left).collect()
     }
 }

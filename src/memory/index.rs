@@ -10,7 +10,9 @@ pub const SIZE_LIMIT: usize = 25_000;
 /// The part of `index` that the client loads, and the number of the first line that it cuts off.
 pub(super) fn loaded(index: &str) -> (&str, Option<usize>) {
     let body = index.trim();
-    let first_line = 1 + index[..index.len() - index.trim_start().len()].matches('\n').count();
+    let first_line = 1 + index[..index.len() - index.trim_start().len()]
+        .matches('\n')
+        .count();
     let (mut bytes, mut units) = (0, 0);
     for (count, line) in body.split_inclusive('\n').enumerate() {
         units += line.encode_utf16().count();
@@ -24,17 +26,35 @@ pub(super) fn loaded(index: &str) -> (&str, Option<usize>) {
 
 /// The line and the target of each link to a file.
 pub(super) fn links(index: &str) -> Vec<(usize, String)> {
-    let links = Parser::new(index).into_offset_iter().filter_map(|(event, span)| {
-        let Event::Start(Tag::Link { dest_url, .. }) = event else { return None };
-        let target = dest_url.split('#').next().filter(|target| !target.is_empty() && !target.contains([':', '@']))?;
-        Some((1 + index[..span.start].matches('\n').count(), target.replace("%20", " ")))
-    });
+    let links = Parser::new(index)
+        .into_offset_iter()
+        .filter_map(|(event, span)| {
+            let Event::Start(Tag::Link { dest_url, .. }) = event else {
+                return None;
+            };
+            let target = dest_url
+                .split('#')
+                .next()
+                .filter(|target| !target.is_empty() && !target.contains([':', '@']))?;
+            Some((
+                1 + index[..span.start].matches('\n').count(),
+                target.replace("%20", " "),
+            ))
+        });
     links.collect()
 }
 
 /// Whether the index names `topic` in any way, since an agent can follow a bare name as well as a link.
 pub(super) fn mentions(index: &str, topic: &str) -> bool {
     let is_in_a_name = |c: char| c.is_alphanumeric() || "_-".contains(c);
-    let names = [topic.to_owned(), topic.replace(' ', "%20"), format!("[[{}]]", topic.trim_end_matches(".md"))];
-    names.iter().any(|name| index.match_indices(name).any(|(at, _)| !index[..at].ends_with(is_in_a_name)))
+    let names = [
+        topic.to_owned(),
+        topic.replace(' ', "%20"),
+        format!("[[{}]]", topic.trim_end_matches(".md")),
+    ];
+    names.iter().any(|name| {
+        index
+            .match_indices(name)
+            .any(|(at, _)| !index[..at].ends_with(is_in_a_name))
+    })
 }

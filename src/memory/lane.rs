@@ -24,12 +24,22 @@ pub fn refusal(
     }
     let site = Site::new(cwd, checkout);
     if let Some(agent) = agent_type.and_then(|name| definition::find(&site, name)) {
-        let folders: Vec<_> = site.holders().iter().filter_map(|holder| agent.memory_folder(holder)).collect();
+        let folders: Vec<_> = site
+            .holders()
+            .iter()
+            .filter_map(|holder| agent.memory_folder(holder))
+            .collect();
         // Resolved, since a person may have linked the folder to somewhere else.
-        if folders.iter().any(|folder| paths::below(path, &paths::resolve(folder)).is_some()) {
+        if folders
+            .iter()
+            .any(|folder| paths::below(path, &paths::resolve(folder)).is_some())
+        {
             scope = agent.memory;
         } else if is_out_of_lane(&agent, path) {
-            let folder = folders.iter().find(|folder| folder.exists()).or(folders.first())?;
+            let folder = folders
+                .iter()
+                .find(|folder| folder.exists())
+                .or(folders.first())?;
             return Some(format!(
                 "{} is outside your memory. The agent `{}` is defined without Write and Edit, and has them only for \
                  its notes in {}/. Leave this file as it is, and describe the change in your report.",
@@ -40,7 +50,12 @@ pub fn refusal(
         }
     }
     let scope = scope?;
-    let flaw = flaws::first_added(&files::read_text(path).unwrap_or_default(), &text()?, scope, &site.roots())?;
+    let flaw = flaws::first_added(
+        &files::read_text(path).unwrap_or_default(),
+        &text()?,
+        scope,
+        &site.roots(),
+    )?;
     Some(format!(
         "{} is {} memory, which outlives this run and may be shared. Line {} of the new text holds {}.",
         path.display(),
@@ -51,6 +66,8 @@ pub fn refusal(
 }
 
 fn is_out_of_lane(agent: &Agent, path: &Path) -> bool {
-    let is_notebook = path.extension().is_some_and(|extension| extension == "ipynb");
+    let is_notebook = path
+        .extension()
+        .is_some_and(|extension| extension == "ipynb");
     agent.writes_only_memory() && !(is_notebook && agent.is_given("NotebookEdit"))
 }

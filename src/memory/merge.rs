@@ -22,8 +22,10 @@ struct Edits {
 /// The result has the line ends of `ours`.
 pub(super) fn merge(base: &str, ours: &str, theirs: &str) -> Merged {
     let base = normalised(base);
-    let (our_edits, their_edits) =
-        (Edits::between(&base, &normalised(ours)), Edits::between(&base, &normalised(theirs)));
+    let (our_edits, their_edits) = (
+        Edits::between(&base, &normalised(ours)),
+        Edits::between(&base, &normalised(theirs)),
+    );
     let our_lines: Vec<_> = ours.trim_start_matches(BYTE_ORDER_MARK).lines().collect();
     let base: Vec<_> = base.lines().collect();
     let mut lines = Vec::new();
@@ -32,23 +34,40 @@ pub(super) fn merge(base: &str, ours: &str, theirs: &str) -> Merged {
         let (we_add, they_add) = (&our_edits.inserted[gap], &their_edits.inserted[gap]);
         lines.extend(we_add.iter().map(String::as_str));
         // An entry that we have anywhere is not added again, unless they only moved it.
-        let is_repeat = |line: &&str| is_entry(line) && our_lines.contains(line) && !base.contains(line);
+        let is_repeat =
+            |line: &&str| is_entry(line) && our_lines.contains(line) && !base.contains(line);
         lines.extend(
-            beyond(we_add, they_add, base.is_empty()).iter().map(String::as_str).filter(|line| !is_repeat(line)),
+            beyond(we_add, they_add, base.is_empty())
+                .iter()
+                .map(String::as_str)
+                .filter(|line| !is_repeat(line)),
         );
         match (our_edits.deleted.get(gap), their_edits.deleted.get(gap)) {
             (Some(false), Some(false)) => lines.push(base[gap]),
-            (Some(true), Some(true)) => has_conflict |= our_edits.replacement(gap) != their_edits.replacement(gap),
+            (Some(true), Some(true)) => {
+                has_conflict |= our_edits.replacement(gap) != their_edits.replacement(gap)
+            }
             _ => {}
         }
     }
     if lines == our_lines {
-        return Merged { text: ours.to_owned(), has_conflict };
+        return Merged {
+            text: ours.to_owned(),
+            has_conflict,
+        };
     }
     let line_end = if ours.contains("\r\n") { "\r\n" } else { "\n" };
-    let mark = ours.chars().next().filter(|first| *first == BYTE_ORDER_MARK).map(String::from);
+    let mark = ours
+        .chars()
+        .next()
+        .filter(|first| *first == BYTE_ORDER_MARK)
+        .map(String::from);
     Merged {
-        text: mark.unwrap_or_default() + &lines.iter().flat_map(|line| [line, line_end]).collect::<String>(),
+        text: mark.unwrap_or_default()
+            + &lines
+                .iter()
+                .flat_map(|line| [line, line_end])
+                .collect::<String>(),
         has_conflict,
     }
 }
@@ -60,9 +79,14 @@ fn beyond<'a>(ours: &[String], theirs: &'a [String], is_new_note: bool) -> &'a [
     }
     let shared = ours.iter().zip(theirs).take_while(|(a, b)| a == b).count();
     // A new note's heading is wanted once. Elsewhere a blank line or a fence may start two entries by chance.
-    let is_substantial =
-        ours[..shared].iter().any(|line| line.contains(char::is_alphanumeric) && !line.starts_with("```"));
-    if is_new_note || shared == ours.len() || is_substantial { &theirs[shared..] } else { theirs }
+    let is_substantial = ours[..shared]
+        .iter()
+        .any(|line| line.contains(char::is_alphanumeric) && !line.starts_with("```"));
+    if is_new_note || shared == ours.len() || is_substantial {
+        &theirs[shared..]
+    } else {
+        theirs
+    }
 }
 
 /// A top-level list item with a link, which is what an index is made of.
@@ -71,19 +95,29 @@ fn is_entry(line: &str) -> bool {
 }
 
 fn normalised(text: &str) -> String {
-    text.trim_start_matches(BYTE_ORDER_MARK).lines().flat_map(|line| [line, "\n"]).collect()
+    text.trim_start_matches(BYTE_ORDER_MARK)
+        .lines()
+        .flat_map(|line| [line, "\n"])
+        .collect()
 }
 
 impl Edits {
     fn between(base: &str, side: &str) -> Self {
         let length = base.lines().count();
-        let mut edits = Self { deleted: vec![false; length], inserted: vec![Vec::new(); length + 1] };
+        let mut edits = Self {
+            deleted: vec![false; length],
+            inserted: vec![Vec::new(); length + 1],
+        };
         // With this much context, one hunk spells out the whole note.
-        let patch = DiffOptions::new().set_context_len(length + side.len()).create_patch(base, side);
+        let patch = DiffOptions::new()
+            .set_context_len(length + side.len())
+            .create_patch(base, side);
         let mut at = 0;
         for line in patch.hunks().iter().flat_map(|hunk| hunk.lines()) {
             match line {
-                Line::Insert(text) => edits.inserted[at].push(text.trim_end_matches('\n').to_owned()),
+                Line::Insert(text) => {
+                    edits.inserted[at].push(text.trim_end_matches('\n').to_owned())
+                }
                 Line::Delete(_) | Line::Context(_) => {
                     edits.deleted[at] = matches!(line, Line::Delete(_));
                     at += 1;
@@ -95,7 +129,11 @@ impl Edits {
 
     /// What stands in place of the deleted line `at`.
     fn replacement(&self, at: usize) -> &[String] {
-        &self.inserted[at + self.deleted[at..].iter().take_while(|is_deleted| **is_deleted).count()]
+        &self.inserted[at
+            + self.deleted[at..]
+                .iter()
+                .take_while(|is_deleted| **is_deleted)
+                .count()]
     }
 }
 
@@ -109,10 +147,22 @@ mod tests {
             ("a\n", "a\nb\n", "a\nc\n", "a\nb\nc\n", false),
             ("a\nb\n", "a\nb\nc\n", "a\n", "a\nc\n", false),
             ("a\nb\n", "A\nb\n", "a\nB\n", "A\nB\n", false),
-            ("a\nb\n", "a\nours\n", "a\ntheirs\n", "a\nours\ntheirs\n", true),
+            (
+                "a\nb\n",
+                "a\nours\n",
+                "a\ntheirs\n",
+                "a\nours\ntheirs\n",
+                true,
+            ),
             ("a\nb\n", "a\n", "a\nB\n", "a\nB\n", true),
             ("a\nb\n", "a\nB\n", "a\nB\n", "a\nB\n", false),
-            ("", "# m\n\n- x\n", "# m\n\n- y\n", "# m\n\n- x\n- y\n", false),
+            (
+                "",
+                "# m\n\n- x\n",
+                "# m\n\n- y\n",
+                "# m\n\n- x\n- y\n",
+                false,
+            ),
             (
                 "a\n",
                 "a\n\n## x\n```\n1\n```\n",
@@ -121,10 +171,29 @@ mod tests {
                 false,
             ),
             ("a\n", "a\nb\nc\nd\n", "a\nc\n", "a\nb\nc\nd\n", false),
-            ("a\n", "- [x](x.md)\na\n", "a\n- [x](x.md)\n", "- [x](x.md)\na\n", false),
-            ("a", "\u{feff}a\r\nb", "a\nc", "\u{feff}a\r\nb\r\nc\r\n", false),
+            (
+                "a\n",
+                "- [x](x.md)\na\n",
+                "a\n- [x](x.md)\n",
+                "- [x](x.md)\na\n",
+                false,
+            ),
+            (
+                "a",
+                "\u{feff}a\r\nb",
+                "a\nc",
+                "\u{feff}a\r\nb\r\nc\r\n",
+                false,
+            ),
         ] {
-            assert_eq!(merge(base, ours, theirs), Merged { text: text.into(), has_conflict }, "{ours:?} + {theirs:?}");
+            assert_eq!(
+                merge(base, ours, theirs),
+                Merged {
+                    text: text.into(),
+                    has_conflict
+                },
+                "{ours:?} + {theirs:?}"
+            );
         }
     }
 
@@ -132,17 +201,29 @@ mod tests {
     fn every_new_line_arrives_and_no_deleted_line_returns() {
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..500 {
-            let base: Vec<_> = (0..random.usize(..8)).map(|number| format!("base {number}\n")).collect();
+            let base: Vec<_> = (0..random.usize(..8))
+                .map(|number| format!("base {number}\n"))
+                .collect();
             let [ours, theirs] = ["ours", "theirs"].map(|side| {
-                let mut lines: Vec<_> = base.iter().filter(|_| random.u8(..4) > 0).cloned().collect();
+                let mut lines: Vec<_> = base
+                    .iter()
+                    .filter(|_| random.u8(..4) > 0)
+                    .cloned()
+                    .collect();
                 for number in 0..random.usize(..4) {
                     lines.insert(random.usize(..=lines.len()), format!("{side} {number}\n"));
                 }
                 lines
             });
-            let survives = |line: &&String| !base.contains(line) || ours.contains(line) && theirs.contains(line);
-            let expected: std::collections::BTreeSet<_> =
-                ours.iter().chain(&theirs).filter(survives).map(|line| line.trim_end()).collect();
+            let survives = |line: &&String| {
+                !base.contains(line) || ours.contains(line) && theirs.contains(line)
+            };
+            let expected: std::collections::BTreeSet<_> = ours
+                .iter()
+                .chain(&theirs)
+                .filter(survives)
+                .map(|line| line.trim_end())
+                .collect();
             let merged = merge(&base.concat(), &ours.concat(), &theirs.concat()).text;
             let mut lines: Vec<_> = merged.lines().collect();
             lines.sort_unstable();

@@ -32,7 +32,9 @@ impl Note {
 
     pub fn read(path: &Path) -> Result<Option<Self>> {
         let bytes = files::optional(files::read(path, SIZE_LIMIT));
-        Ok(bytes.with_context(|| format!("cannot read {}", path.display()))?.map(Self::new))
+        Ok(bytes
+            .with_context(|| format!("cannot read {}", path.display()))?
+            .map(Self::new))
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -72,10 +74,22 @@ pub(super) fn on_disk(root: &Path, follows_links: bool) -> Result<Notes> {
         if !root.join(folder).is_dir() || !follows_links && !is_direct(root, folder) {
             continue;
         }
-        let walk = WalkDir::new(root.join(folder)).follow_links(follows_links).into_iter();
-        for entry in walk.filter_entry(|entry| entry.file_name() != ".git").flatten() {
-            let is_note = entry.metadata().is_ok_and(|file| file.is_file() && file.len() <= SIZE_LIMIT);
-            if let Some(path) = entry.path().strip_prefix(root)?.to_str().filter(|path| is_note && is_note_path(path)) {
+        let walk = WalkDir::new(root.join(folder))
+            .follow_links(follows_links)
+            .into_iter();
+        for entry in walk
+            .filter_entry(|entry| entry.file_name() != ".git")
+            .flatten()
+        {
+            let is_note = entry
+                .metadata()
+                .is_ok_and(|file| file.is_file() && file.len() <= SIZE_LIMIT);
+            if let Some(path) = entry
+                .path()
+                .strip_prefix(root)?
+                .to_str()
+                .filter(|path| is_note && is_note_path(path))
+            {
                 notes.extend(Note::read(entry.path())?.map(|note| (path.to_owned(), note)));
             }
         }
@@ -85,5 +99,7 @@ pub(super) fn on_disk(root: &Path, follows_links: bool) -> Result<Notes> {
 
 /// A `.gitignore` is git's business, and ours for hiding. Paths reach git one to a line.
 fn is_note_path(path: &str) -> bool {
-    !path.ends_with("/.gitignore") && !path.ends_with("/.DS_Store") && !path.contains(char::is_control)
+    !path.ends_with("/.gitignore")
+        && !path.ends_with("/.DS_Store")
+        && !path.contains(char::is_control)
 }

@@ -53,31 +53,65 @@ pub fn all(site: &Site) -> Profiles {
     let settings = ClaudeSettings::load(Some(site.project()));
     let inherited = context::inherited(site, &settings);
     let (agents, unusable) = definition::all(site);
-    Profiles { agents: agents.into_iter().map(|agent| profile(agent, site, &settings, &inherited)).collect(), unusable }
+    Profiles {
+        agents: agents
+            .into_iter()
+            .map(|agent| profile(agent, site, &settings, &inherited))
+            .collect(),
+        unusable,
+    }
 }
 
 fn profile(agent: Agent, site: &Site, settings: &ClaudeSettings, inherited: &[Load]) -> Profile {
     let holders = site.lasting_holders();
-    let holder = holders.iter().find(|holder| holder.join(".claude").is_dir()).map_or(site.project(), PathBuf::as_path);
+    let holder = holders
+        .iter()
+        .find(|holder| holder.join(".claude").is_dir())
+        .map_or(site.project(), PathBuf::as_path);
     let memory = agent.memory.zip(agent.memory_folder(holder));
-    let memory = memory.map(|(scope, folder)| Memory { scope, folder, disabled_by: memory_switch(settings) });
-    let live_memory = memory.as_ref().filter(|memory| memory.disabled_by.is_none());
+    let memory = memory.map(|(scope, folder)| Memory {
+        scope,
+        folder,
+        disabled_by: memory_switch(settings),
+    });
+    let live_memory = memory
+        .as_ref()
+        .filter(|memory| memory.disabled_by.is_none());
 
     let added = MEMORY_TOOLS
         .into_iter()
         .filter(|tool| live_memory.is_some() && !agent.is_given(tool) && !agent.is_denied(tool));
     let tools_from_memory: Vec<_> = added.map(str::to_owned).collect();
     let listed = |tools: &Vec<String>| {
-        tools.iter().filter(|tool| !agent.is_denied(tool)).chain(&tools_from_memory).cloned().collect()
+        tools
+            .iter()
+            .filter(|tool| !agent.is_denied(tool))
+            .chain(&tools_from_memory)
+            .cloned()
+            .collect()
     };
 
     let mut loads = vec![Load::new(Kind::Prompt, &agent.file, agent.prompt_bytes)];
-    loads.extend(inherited.iter().filter(|load| !agent.omits_claude_md || load.kind == Kind::Policy).cloned());
-    let avoidable: usize = loads.iter().skip(1).filter(|load| load.kind != Kind::Policy).map(|load| load.tokens).sum();
+    loads.extend(
+        inherited
+            .iter()
+            .filter(|load| !agent.omits_claude_md || load.kind == Kind::Policy)
+            .cloned(),
+    );
+    let avoidable: usize = loads
+        .iter()
+        .skip(1)
+        .filter(|load| load.kind != Kind::Policy)
+        .map(|load| load.tokens)
+        .sum();
     loads.extend(agent.skills.iter().filter_map(|name| skill(name, &holders)));
     loads.extend(live_memory.and_then(|memory| {
         let file = memory.folder.join(INDEX);
-        Some(Load::new(Kind::Memory, &file, index::loaded(&files::read_text(&file).ok()?).0.len()))
+        Some(Load::new(
+            Kind::Memory,
+            &file,
+            index::loaded(&files::read_text(&file).ok()?).0.len(),
+        ))
     }));
 
     let mut warnings = Vec::new();
@@ -96,7 +130,11 @@ fn profile(agent: Agent, site: &Site, settings: &ClaudeSettings, inherited: &[Lo
     Profile {
         tools: agent.tools.as_ref().map(listed),
         tools_from_memory,
-        base_ref: is_isolated.then(|| settings.value("/worktree/baseRef").unwrap_or_else(|| "fresh".into())),
+        base_ref: is_isolated.then(|| {
+            settings
+                .value("/worktree/baseRef")
+                .unwrap_or_else(|| "fresh".into())
+        }),
         memory,
         bytes: loads.iter().map(|load| load.bytes).sum(),
         tokens: loads.iter().map(|load| load.tokens).sum(),
@@ -112,8 +150,15 @@ fn profile(agent: Agent, site: &Site, settings: &ClaudeSettings, inherited: &[Lo
 /// What has switched memory off. The variable, when set either way, wins over the setting.
 fn memory_switch(settings: &ClaudeSettings) -> Option<&'static str> {
     let in_settings = settings.value::<serde_json::Value>(&format!("/env/{MEMORY_SWITCH}"));
-    let value = in_settings.map(|value| value.to_string()).or_else(|| env::var(MEMORY_SWITCH).ok());
-    match value.unwrap_or_default().trim_matches('"').to_ascii_lowercase().as_str() {
+    let value = in_settings
+        .map(|value| value.to_string())
+        .or_else(|| env::var(MEMORY_SWITCH).ok());
+    match value
+        .unwrap_or_default()
+        .trim_matches('"')
+        .to_ascii_lowercase()
+        .as_str()
+    {
         "1" | "true" | "yes" | "on" => Some(MEMORY_SWITCH),
         "0" | "false" | "no" | "off" => None,
         _ => (settings.value("/autoMemoryEnabled") == Some(false)).then_some("autoMemoryEnabled"),
@@ -121,7 +166,15 @@ fn memory_switch(settings: &ClaudeSettings) -> Option<&'static str> {
 }
 
 fn skill(name: &str, holders: &[PathBuf]) -> Option<Load> {
-    let folders = dirs::claude_config().into_iter().chain(holders.iter().map(|holder| holder.join(".claude")));
+    let folders = dirs::claude_config()
+        .into_iter()
+        .chain(holders.iter().map(|holder| holder.join(".claude")));
     let mut candidates = folders.map(|folder| folder.join("skills").join(name).join("SKILL.md"));
-    candidates.find_map(|file| Some(Load::new(Kind::Skill, &file, files::read_text(&file).ok()?.len())))
+    candidates.find_map(|file| {
+        Some(Load::new(
+            Kind::Skill,
+            &file,
+            files::read_text(&file).ok()?.len(),
+        ))
+    })
 }

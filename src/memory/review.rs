@@ -63,23 +63,45 @@ pub fn of(site: &Site) -> Result<Review> {
         review.scope(Scope::Local, &holder, site, &agents)?;
     }
     review.scope(Scope::User, site.project(), site, &agents)?;
-    site.worktrees().iter().for_each(|worktree| review.stranded(worktree));
+    site.worktrees()
+        .iter()
+        .for_each(|worktree| review.stranded(worktree));
     Ok(review)
 }
 
 impl Review {
     fn add(&mut self, kind: Kind, file: &Path, line: Option<usize>, message: &str) {
-        let (file, message) = (file.to_string_lossy().into_owned().into(), secrets::mask(message).into_owned());
-        self.findings.push(Finding { kind, file, line, message });
+        let (file, message) = (
+            file.to_string_lossy().into_owned().into(),
+            secrets::mask(message).into_owned(),
+        );
+        self.findings.push(Finding {
+            kind,
+            file,
+            line,
+            message,
+        });
     }
 
     fn scope(&mut self, scope: Scope, holder: &Path, site: &Site, agents: &[Agent]) -> Result<()> {
-        let Some(top) = scope.folder(holder) else { return Ok(()) };
-        let entries = files::optional(fs::read_dir(&top)).with_context(|| format!("cannot read {}", top.display()))?;
-        let mut folders: Vec<_> = entries.into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        let Some(top) = scope.folder(holder) else {
+            return Ok(());
+        };
+        let entries = files::optional(fs::read_dir(&top))
+            .with_context(|| format!("cannot read {}", top.display()))?;
+        let mut folders: Vec<_> = entries
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+            .collect();
         folders.sort();
         for folder in folders.into_iter().filter(|folder| folder.is_dir()) {
-            let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let name = folder
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
             let agent = agents.iter().find(|agent| folder_name(&agent.name) == name);
             let is_used = agent.is_some_and(|agent| agent.memory == Some(scope));
             // The client makes an empty folder at an agent's first start, and a user's memory may serve another
@@ -87,7 +109,11 @@ impl Review {
             if !is_used && scope != Scope::User && markdown_files(&folder).next().is_some() {
                 let message = match agent {
                     Some(agent) => {
-                        format!("the agent {} no longer has `memory: {}`", agent.name, scope.name())
+                        format!(
+                            "the agent {} no longer has `memory: {}`",
+                            agent.name,
+                            scope.name()
+                        )
                     }
                     None => format!("there is no agent called {name}"),
                 };
@@ -106,8 +132,14 @@ impl Review {
                 topics,
             });
         }
-        let entries = WalkDir::new(&top).follow_links(true).sort_by_file_name().into_iter().flatten();
-        entries.filter(|entry| entry.file_type().is_file()).for_each(|entry| self.fitness(entry.path(), scope, site));
+        let entries = WalkDir::new(&top)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .flatten();
+        entries
+            .filter(|entry| entry.file_type().is_file())
+            .for_each(|entry| self.fitness(entry.path(), scope, site));
         Ok(())
     }
 
@@ -115,22 +147,43 @@ impl Review {
     fn index(&mut self, holder: &Path, folder: &Path, text: &str) -> usize {
         let file = folder.join(INDEX);
         if let (_, Some(first_cut)) = index::loaded(text) {
-            for (line, entry) in
-                (1..).zip(text.lines()).skip(first_cut - 1).filter(|(_, entry)| !entry.trim().is_empty())
+            for (line, entry) in (1..)
+                .zip(text.lines())
+                .skip(first_cut - 1)
+                .filter(|(_, entry)| !entry.trim().is_empty())
             {
-                self.add(Kind::PastLimit, &file, Some(line), &format!("past the load limit: {}", entry.trim()));
+                self.add(
+                    Kind::PastLimit,
+                    &file,
+                    Some(line),
+                    &format!("past the load limit: {}", entry.trim()),
+                );
             }
         }
         for (line, target) in index::links(text) {
             // A route is no file, and a link into the source may be relative to the project.
-            let is_elsewhere = target.starts_with('/') || target.contains('/') && holder.join(&target).exists();
+            let is_elsewhere =
+                target.starts_with('/') || target.contains('/') && holder.join(&target).exists();
             if !is_elsewhere && !folder.join(&target).exists() {
-                self.add(Kind::BrokenLink, &file, Some(line), &format!("links to {target}, which does not exist"));
+                self.add(
+                    Kind::BrokenLink,
+                    &file,
+                    Some(line),
+                    &format!("links to {target}, which does not exist"),
+                );
             }
         }
-        let topics: Vec<_> = markdown_files(folder).filter(|topic| *topic != file).collect();
+        let topics: Vec<_> = markdown_files(folder)
+            .filter(|topic| *topic != file)
+            .collect();
         for topic in &topics {
-            if !index::mentions(text, &topic.strip_prefix(folder).unwrap_or(topic).to_string_lossy()) {
+            if !index::mentions(
+                text,
+                &topic
+                    .strip_prefix(folder)
+                    .unwrap_or(topic)
+                    .to_string_lossy(),
+            ) {
                 self.add(
                     Kind::UnlistedTopic,
                     topic,
@@ -148,18 +201,32 @@ impl Review {
             Err(error) => return self.add(Kind::Unreadable, file, None, &error.to_string()),
         };
         for flaw in flaws::find(&text, scope, &site.roots()) {
-            let kind = if matches!(flaw.kind, flaws::Kind::Secret(_)) { Kind::Secret } else { Kind::AbsolutePath };
+            let kind = if matches!(flaw.kind, flaws::Kind::Secret(_)) {
+                Kind::Secret
+            } else {
+                Kind::AbsolutePath
+            };
             self.add(kind, file, Some(flaw.line), &format!("holds {}", flaw.kind));
         }
     }
 
     fn stranded(&mut self, worktree: &Checkout) {
         let report = match Homecoming::plan(worktree) {
-            Ok(homecoming) => homecoming.map(|homecoming| homecoming.report).unwrap_or_default(),
-            Err(error) => return self.add(Kind::Unreadable, &worktree.root, None, &format!("{error:#}")),
+            Ok(homecoming) => homecoming
+                .map(|homecoming| homecoming.report)
+                .unwrap_or_default(),
+            Err(error) => {
+                return self.add(
+                    Kind::Unreadable,
+                    &worktree.root,
+                    None,
+                    &format!("{error:#}"),
+                );
+            }
         };
         for path in report.merged {
-            let message = "has changed only in this worktree; `treefence memory collect` brings it home";
+            let message =
+                "has changed only in this worktree; `treefence memory collect` brings it home";
             self.add(Kind::Stranded, &worktree.root.join(path), None, message);
         }
         for left in report.left_behind {

@@ -46,7 +46,9 @@ impl Scope {
     pub(super) fn of(path: &Path) -> Option<Self> {
         // Spares nearly every write the system calls below.
         path.as_os_str().as_encoded_bytes().find("agent-memory")?;
-        let users = Self::User.folder(path).map(|folder| paths::resolve(&folder));
+        let users = Self::User
+            .folder(path)
+            .map(|folder| paths::resolve(&folder));
         if users.is_some_and(|folder| paths::below(path, &folder).is_some()) {
             return Some(Self::User);
         }

@@ -14,7 +14,10 @@ pub struct Site<'a> {
 impl<'a> Site<'a> {
     /// `checkout` is the one around `cwd`.
     pub fn new(cwd: &Path, checkout: Option<&'a Checkout>) -> Self {
-        Self { cwd: paths::resolve(cwd), checkout }
+        Self {
+            cwd: paths::resolve(cwd),
+            checkout,
+        }
     }
 
     /// The main checkout, or the working directory outside a repository.
@@ -24,10 +27,17 @@ impl<'a> Site<'a> {
 
     /// The project's worktrees and copies, by path.
     pub fn worktrees(&self) -> Vec<Checkout> {
-        let is_copied_from_here = |copy: &Checkout| copy.main.as_ref().is_some_and(|main| self.cwd.starts_with(main));
+        let is_copied_from_here = |copy: &Checkout| {
+            copy.main
+                .as_ref()
+                .is_some_and(|main| self.cwd.starts_with(main))
+        };
         let mut worktrees = match self.checkout {
             Some(checkout) => checkout.worktrees(),
-            None => copies::all().into_iter().filter(is_copied_from_here).collect(),
+            None => copies::all()
+                .into_iter()
+                .filter(is_copied_from_here)
+                .collect(),
         };
         worktrees.sort_by(|a, b| a.root.cmp(&b.root));
         worktrees
@@ -38,10 +48,16 @@ impl<'a> Site<'a> {
         let home = dirs::home().map(|home| paths::resolve(&home));
         let is_inside = |folder: &Path| match self.checkout {
             Some(checkout) => folder.starts_with(&checkout.root),
-            None => home.as_ref().is_none_or(|home| !home.starts_with(folder)) || folder == self.cwd,
+            None => {
+                home.as_ref().is_none_or(|home| !home.starts_with(folder)) || folder == self.cwd
+            }
         };
-        let started_in = env::var_os("CLAUDE_PROJECT_DIR").map(|folder| paths::resolve(folder.as_ref()));
-        let mut holders: Vec<_> = started_in.into_iter().filter(|folder| is_inside(folder)).collect();
+        let started_in =
+            env::var_os("CLAUDE_PROJECT_DIR").map(|folder| paths::resolve(folder.as_ref()));
+        let mut holders: Vec<_> = started_in
+            .into_iter()
+            .filter(|folder| is_inside(folder))
+            .collect();
         for folder in self.cwd.ancestors().take_while(|folder| is_inside(folder)) {
             if !holders.iter().any(|known| known == folder) {
                 holders.push(folder.to_path_buf());
@@ -62,7 +78,10 @@ impl<'a> Site<'a> {
 
     /// The places from which a path in a note should be relative, the innermost first.
     pub(super) fn roots(&self) -> Vec<&Path> {
-        let roots = self.checkout.into_iter().flat_map(|checkout| [Some(&checkout.root), checkout.main.as_ref()]);
+        let roots = self
+            .checkout
+            .into_iter()
+            .flat_map(|checkout| [Some(&checkout.root), checkout.main.as_ref()]);
         roots.flatten().map(PathBuf::as_path).collect()
     }
 }

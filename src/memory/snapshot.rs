@@ -34,12 +34,20 @@ impl Snapshot {
     }
 
     pub fn record(&mut self, path: &str, note: Option<&Note>, committed: &Committed) {
-        self.notes.insert(path.to_owned(), Entry { note: note.cloned(), lineage: committed.lineage(path).to_owned() });
+        self.notes.insert(
+            path.to_owned(),
+            Entry {
+                note: note.cloned(),
+                lineage: committed.lineage(path).to_owned(),
+            },
+        );
     }
 
     /// The entry for `path`, unless a commit, a rebase or a switch has given the note another version since.
     pub fn current(&self, path: &str, committed: &Committed) -> Option<&Entry> {
-        self.notes.get(path).filter(|entry| entry.lineage == committed.lineage(path))
+        self.notes
+            .get(path)
+            .filter(|entry| entry.lineage == committed.lineage(path))
     }
 }
 

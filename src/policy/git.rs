@@ -8,26 +8,51 @@ use crate::checkout::{AGENT_WORKTREES, GitDirs, Place, paths};
 use crate::programs::GitChange;
 
 impl Judge<'_> {
-    pub(super) fn git(&mut self, repository: &Path, change: &GitChange, origin: &Origin) -> Option<Cause> {
-        let is_ours = self.territory.common_dir().is_some_and(|common| paths::same(common, repository));
+    pub(super) fn git(
+        &mut self,
+        repository: &Path,
+        change: &GitChange,
+        origin: &Origin,
+    ) -> Option<Cause> {
+        let is_ours = self
+            .territory
+            .common_dir()
+            .is_some_and(|common| paths::same(common, repository));
         match change {
-            GitChange::Checkout { root, git_dir, leaves } => {
+            GitChange::Checkout {
+                root,
+                git_dir,
+                leaves,
+            } => {
                 if is_ours {
                     self.stash.note_tree(*leaves);
                 }
-                [root, git_dir].into_iter().map(|path| self.place(path)).find(Place::is_protected).map(Cause::Checkout)
+                [root, git_dir]
+                    .into_iter()
+                    .map(|path| self.place(path))
+                    .find(Place::is_protected)
+                    .map(Cause::Checkout)
             }
             // Such as a submodule of the main checkout.
-            _ if !is_ours => Some(self.place(repository)).filter(Place::is_protected).map(Cause::Checkout),
+            _ if !is_ours => Some(self.place(repository))
+                .filter(Place::is_protected)
+                .map(Cause::Checkout),
             GitChange::Branch(wanted) => {
                 let mut held = self.branches_elsewhere().into_iter();
-                let (name, holder) = held.find(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name))?;
+                let (name, holder) =
+                    held.find(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name))?;
                 Some(Cause::Branch { name, holder })
             }
-            GitChange::Stash(change) if origin.is_conditional && self.stash.has_just_done(change) => None,
+            GitChange::Stash(change)
+                if origin.is_conditional && self.stash.has_just_done(change) =>
+            {
+                None
+            }
             GitChange::Stash(change) => {
                 let elsewhere = self.branches_elsewhere();
-                self.stash.apply(repository, change, |branch| elsewhere.iter().any(|(name, _)| name == branch))
+                self.stash.apply(repository, change, |branch| {
+                    elsewhere.iter().any(|(name, _)| name == branch)
+                })
             }
             GitChange::Config(key) => Some(Cause::Config(key.clone())),
             GitChange::InstallHooks => Some(Cause::Hooks),
@@ -40,8 +65,9 @@ impl Judge<'_> {
             GitChange::PruneWorktrees => {
                 let is_locked = |git: &GitDirs| git.own.join("locked").exists();
                 let mut siblings = self.territory.siblings().iter();
-                let stale =
-                    siblings.find(|sibling| !sibling.exists() && !sibling.git.as_ref().is_some_and(is_locked))?;
+                let stale = siblings.find(|sibling| {
+                    !sibling.exists() && !sibling.git.as_ref().is_some_and(is_locked)
+                })?;
                 Some(Cause::Prune(stale.root.clone()))
             }
         }
@@ -50,22 +76,34 @@ impl Judge<'_> {
     /// Each branch that another checkout has checked out, with that checkout.
     fn branches_elsewhere(&self) -> Vec<(String, PathBuf)> {
         let worktree = self.territory.worktree;
-        let is_bare = worktree.main.is_none() && worktree.git.as_ref().is_some_and(|git| git.is_bare());
-        let main = worktree.main_branch().filter(|_| !is_bare).map(|branch| (branch, worktree.project().to_path_buf()));
-        let siblings =
-            self.territory.siblings().iter().filter_map(|sibling| Some((sibling.branch()?, sibling.root.clone())));
+        let is_bare =
+            worktree.main.is_none() && worktree.git.as_ref().is_some_and(|git| git.is_bare());
+        let main = worktree
+            .main_branch()
+            .filter(|_| !is_bare)
+            .map(|branch| (branch, worktree.project().to_path_buf()));
+        let siblings = self
+            .territory
+            .siblings()
+            .iter()
+            .filter_map(|sibling| Some((sibling.branch()?, sibling.root.clone())));
         main.into_iter().chain(siblings).collect()
     }
 
     /// A free place will do, and so will the folder that is there to hold worktrees.
     fn may_hold_new_worktree(&self, root: &Path) -> bool {
         let worktree = self.territory.worktree;
-        let is_beside =
-            root.parent() == worktree.root.parent() || root.starts_with(worktree.project().join(AGENT_WORKTREES));
+        let is_beside = root.parent() == worktree.root.parent()
+            || root.starts_with(worktree.project().join(AGENT_WORKTREES));
         match self.place(root) {
             Place::Main(_) => is_beside && !root.exists(),
             // Not an ancestor of anything: git takes only a new or empty folder.
-            place => !place.is_protected() && root.read_dir().map_or(true, |mut entries| entries.next().is_none()),
+            place => {
+                !place.is_protected()
+                    && root
+                        .read_dir()
+                        .map_or(true, |mut entries| entries.next().is_none())
+            }
         }
     }
 }

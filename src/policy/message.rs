@@ -13,19 +13,29 @@ const LONGEST_QUOTE: usize = 160;
 impl Violation {
     /// What is wrong, in one sentence. `command` is the text that the origin refers to; empty for a file tool.
     pub fn finding(&self, command: &str) -> String {
-        let quote = |piece: &str| format!("`{}`", text::inert(&text::cut(&partial::show(piece.trim()), LONGEST_QUOTE)));
-        let subject =
-            match (command.get(self.origin.span.clone()).filter(|piece| !piece.is_empty()), self.origin.inner_text()) {
-                (Some(piece), Some(inner)) => format!("{}, run by {},", quote(inner), quote(piece)),
-                (Some(piece), None) if !matches!(self.cause, Cause::Unparsed { .. }) => quote(piece),
-                _ => "This call".to_owned(),
-            };
+        let quote = |piece: &str| {
+            format!(
+                "`{}`",
+                text::inert(&text::cut(&partial::show(piece.trim()), LONGEST_QUOTE))
+            )
+        };
+        let subject = match (
+            command
+                .get(self.origin.span.clone())
+                .filter(|piece| !piece.is_empty()),
+            self.origin.inner_text(),
+        ) {
+            (Some(piece), Some(inner)) => format!("{}, run by {},", quote(inner), quote(piece)),
+            (Some(piece), None) if !matches!(self.cause, Cause::Unparsed { .. }) => quote(piece),
+            _ => "This call".to_owned(),
+        };
         format!("{subject} {}.", self.cause.predicate())
     }
 
     /// What the agent should do now.
     pub fn remedy(&self, isolation: Option<&Isolation>) -> String {
-        let Some(Isolation { worktree, standing }) = isolation.filter(|_| !matches!(self.cause, Cause::Private(_)))
+        let Some(Isolation { worktree, standing }) =
+            isolation.filter(|_| !matches!(self.cause, Cause::Private(_)))
         else {
             return self.cause.remedy(Path::new(""));
         };
@@ -57,36 +67,72 @@ impl Cause {
         match self {
             Self::Touch { target, place } => touch(target, place),
             Self::SharedFolder(folder) => {
-                format!("would empty or reinstall {}, which all checkouts share", shown(folder))
+                format!(
+                    "would empty or reinstall {}, which all checkouts share",
+                    shown(folder)
+                )
             }
             Self::Protected(path) => {
-                format!("would change {}, which treefence's settings protect", shown(path))
+                format!(
+                    "would change {}, which treefence's settings protect",
+                    shown(path)
+                )
             }
-            Self::Treefence(Some(path)) => format!("would change {}, which is treefence's own", shown(path)),
-            Self::Treefence(None) => "would change treefence's set-up or other agents' worktrees".into(),
+            Self::Treefence(Some(path)) => {
+                format!("would change {}, which is treefence's own", shown(path))
+            }
+            Self::Treefence(None) => {
+                "would change treefence's set-up or other agents' worktrees".into()
+            }
             Self::Checkout(place) => format!("would make git change {}", whose(place)),
             Self::Branch { name, holder } => {
-                format!("would change the branch {}, which is checked out in {}", text::inert(name), shown(holder))
+                format!(
+                    "would change the branch {}, which is checked out in {}",
+                    text::inert(name),
+                    shown(holder)
+                )
             }
-            Self::Stash { branch, after_idle_push } => format!(
+            Self::Stash {
+                branch,
+                after_idle_push,
+            } => format!(
                 "would take a stash entry of the branch {}, which is checked out elsewhere: all checkouts share one \
                  stash{}",
                 text::inert(branch),
-                if *after_idle_push { ", and your `git stash` has nothing to save" } else { "" }
+                if *after_idle_push {
+                    ", and your `git stash` has nothing to save"
+                } else {
+                    ""
+                }
             ),
             Self::Config(key) => {
-                format!("would change {} in the git config that all checkouts share", text::inert(key))
+                format!(
+                    "would change {} in the git config that all checkouts share",
+                    text::inert(key)
+                )
             }
             Self::Hooks => "would change the git hooks that all checkouts share".into(),
             Self::Prune(root) => {
-                format!("would make git forget the worktree {}, which is not yours", shown(root))
+                format!(
+                    "would make git forget the worktree {}, which is not yours",
+                    shown(root)
+                )
             }
             Self::Unparsed { path, problem } => {
-                format!("is not valid bash ({problem}), and it names {}, which is not yours to change", shown(path))
+                format!(
+                    "is not valid bash ({problem}), and it names {}, which is not yours to change",
+                    shown(path)
+                )
             }
-            Self::Private(path) => format!("would read {}, which is private to the main agent", shown(path)),
+            Self::Private(path) => format!(
+                "would read {}, which is private to the main agent",
+                shown(path)
+            ),
             Self::Limit(limit) => {
-                format!("cannot be checked: {}", text::inert(&partial::show(&limit.to_string())))
+                format!(
+                    "cannot be checked: {}",
+                    text::inert(&partial::show(&limit.to_string()))
+                )
             }
         }
     }
@@ -117,11 +163,20 @@ impl Cause {
 
 fn touch(target: &Target, place: &Place) -> String {
     let (path, owner) = (shown(&target.path), whose(place));
-    let link =
-        target.through_link.as_ref().map(|link| format!(" (through a link in {})", shown(link))).unwrap_or_default();
+    let link = target
+        .through_link
+        .as_ref()
+        .map(|link| format!(" (through a link in {})", shown(link)))
+        .unwrap_or_default();
     match target.access {
-        _ if place.top().is_some_and(|top| paths::below(&target.path, top).is_none()) => {
-            format!("reaches everything below {}, which includes {owner}", shown(target.known_part()))
+        _ if place
+            .top()
+            .is_some_and(|top| paths::below(&target.path, top).is_none()) =>
+        {
+            format!(
+                "reaches everything below {}, which includes {owner}",
+                shown(target.known_part())
+            )
         }
         Access::RunIn => format!("runs a program that may write in {path}{link}, in {owner}"),
         Access::Reinstall => format!("would reinstall {path}{link}, in {owner}"),
@@ -135,13 +190,19 @@ fn touch_remedy(target: &Target, place: &Place, own: &Path) -> String {
         return "Name only the paths that you mean, and none that holds another checkout.".into();
     };
     let spelled = target.through_link.iter().flat_map(|path| path.ancestors());
-    let link = spelled.take_while(|path| path.starts_with(own)).find(|path| path.is_symlink());
+    let link = spelled
+        .take_while(|path| path.starts_with(own))
+        .find(|path| path.is_symlink());
     match (link, place) {
-        (Some(link), _) if target.access == Access::Reinstall || inside.file_name() == link.file_name() => {
+        (Some(link), _)
+            if target.access == Access::Reinstall || inside.file_name() == link.file_name() =>
+        {
             own_copy(link)
         }
         (_, Place::SharedGit(_)) => "Use git's own commands on your branch instead.".into(),
-        _ if inside.starts_with(AGENT_WORKTREES) => "Use a path inside it, or a temporary folder.".into(),
+        _ if inside.starts_with(AGENT_WORKTREES) => {
+            "Use a path inside it, or a temporary folder.".into()
+        }
         _ => format!(
             "Use {} instead. Reading and copying from other checkouts is fine.",
             shown(&own.join(inside).components().collect::<PathBuf>())
@@ -150,14 +211,20 @@ fn touch_remedy(target: &Target, place: &Place, own: &Path) -> String {
 }
 
 fn own_copy(link: &Path) -> String {
-    format!("Remove the link with `rm {}` (no trailing slash), and make a copy of your own.", text::quoted(link))
+    format!(
+        "Remove the link with `rm {}` (no trailing slash), and make a copy of your own.",
+        text::quoted(link)
+    )
 }
 
 fn whose(place: &Place) -> String {
     match place {
         Place::Sibling(top) => format!("the worktree {}", shown(top)),
         Place::SharedGit(top) => format!("the git dir {}, which all checkouts share", shown(top)),
-        _ => format!("the main checkout {}", shown(place.top().unwrap_or(Path::new("")))),
+        _ => format!(
+            "the main checkout {}",
+            shown(place.top().unwrap_or(Path::new("")))
+        ),
     }
 }
 

@@ -96,11 +96,18 @@ impl<'a> Judge<'a> {
     /// The first violation, except that one which no mode lifts comes before the others.
     pub fn first_violation(&mut self, exceeded: Option<&Exceeded>) -> Option<Violation> {
         if let Some(limit) = exceeded {
-            return Some(Violation { cause: Cause::Limit(limit.clone()), origin: Origin::default() });
+            return Some(Violation {
+                cause: Cause::Limit(limit.clone()),
+                origin: Origin::default(),
+            });
         }
         let effects = self.effects.iter();
-        let violations =
-            effects.filter_map(|effect| Some(Violation { cause: self.cause(effect)?, origin: effect.origin.clone() }));
+        let violations = effects.filter_map(|effect| {
+            Some(Violation {
+                cause: self.cause(effect)?,
+                origin: effect.origin.clone(),
+            })
+        });
         violations.min_by_key(|violation| !matches!(violation.cause, Cause::Treefence(_)))
     }
 
@@ -108,12 +115,16 @@ impl<'a> Judge<'a> {
     pub fn cause(&mut self, effect: &Effect) -> Option<Cause> {
         match &effect.action {
             Action::Touch(target) => self.touch(target),
-            Action::Report(Report::Git { repository, change }) => self.git(repository, change, &effect.origin),
+            Action::Report(Report::Git { repository, change }) => {
+                self.git(repository, change, &effect.origin)
+            }
             Action::Report(Report::Administers) => Some(Cause::Treefence(None)),
-            Action::Mention { path, problem } => self
-                .place(path)
-                .is_protected()
-                .then(|| Cause::Unparsed { path: path.clone(), problem: problem.to_string() }),
+            Action::Mention { path, problem } => {
+                self.place(path).is_protected().then(|| Cause::Unparsed {
+                    path: path.clone(),
+                    problem: problem.to_string(),
+                })
+            }
             Action::Start(_) | Action::Report(Report::UnseenCode | Report::Search(..)) => None,
         }
     }
@@ -134,8 +145,16 @@ impl Cause {
     /// A short name for the log and for `check --json`.
     pub fn code(&self) -> &'static str {
         match self {
-            Self::Touch { place: Place::Sibling(_), .. } | Self::Checkout(Place::Sibling(_)) => "other-worktree",
-            Self::Touch { place: Place::SharedGit(_), .. } | Self::Checkout(Place::SharedGit(_)) => "shared-git-dir",
+            Self::Touch {
+                place: Place::Sibling(_),
+                ..
+            }
+            | Self::Checkout(Place::Sibling(_)) => "other-worktree",
+            Self::Touch {
+                place: Place::SharedGit(_),
+                ..
+            }
+            | Self::Checkout(Place::SharedGit(_)) => "shared-git-dir",
             Self::Touch { .. } | Self::Checkout(_) => "main-checkout",
             Self::SharedFolder(_) => "shared-folder",
             Self::Protected(_) => "protected",

@@ -13,7 +13,11 @@ use crate::settings::{PROJECT_FILE, Patterns};
 
 impl Judge<'_> {
     pub fn place(&self, path: &Path) -> Place {
-        if self.added_worktrees.iter().any(|root| path.starts_with(root)) {
+        if self
+            .added_worktrees
+            .iter()
+            .any(|root| path.starts_with(root))
+        {
             Place::Own
         } else {
             self.territory.place(path)
@@ -28,7 +32,10 @@ impl Judge<'_> {
         let below = (target.reaches_below() && !place.is_protected())
             .then(|| self.territory.protected_below(target.known_part()));
         if let Some(place) = below.flatten() {
-            return Some(Cause::Touch { target: target.clone(), place });
+            return Some(Cause::Touch {
+                target: target.clone(),
+                place,
+            });
         }
         if target.access.writes() {
             if let Some(path) = self.treefence_file(target, &place) {
@@ -45,8 +52,13 @@ impl Judge<'_> {
             return None;
         }
         match self.shared_folder(&target.path) {
-            Some(folder) => self.empties(target, &folder).then_some(Cause::SharedFolder(folder)),
-            None => Some(Cause::Touch { target: target.clone(), place }),
+            Some(folder) => self
+                .empties(target, &folder)
+                .then_some(Cause::SharedFolder(folder)),
+            None => Some(Cause::Touch {
+                target: target.clone(),
+                place,
+            }),
         }
     }
 
@@ -58,17 +70,27 @@ impl Judge<'_> {
             return target.path.starts_with(&records).then_some(records);
         }
         let spellings = [Some(&target.path), target.through_link.as_ref()];
-        let is_named =
-            spellings.into_iter().flatten().any(|path| path.to_string_lossy().to_lowercase().contains("treefence"));
+        let is_named = spellings
+            .into_iter()
+            .flatten()
+            .any(|path| path.to_string_lossy().to_lowercase().contains("treefence"));
         if !is_named && !target.reaches_below() {
             return None;
         }
         let project_file = worktree.project().join(PROJECT_FILE);
-        let mut own_files = [Some(project_file), dirs::state(), dirs::config()].into_iter().flatten();
+        let mut own_files = [Some(project_file), dirs::state(), dirs::config()]
+            .into_iter()
+            .flatten();
         own_files.find(|file| {
             let is_hit = |path: &Path| {
-                let is_inside = spellings.into_iter().flatten().any(|target| paths::below(target, path).is_some());
-                is_inside || (target.reaches_below() && path.starts_with(target.known_part()) && path.exists())
+                let is_inside = spellings
+                    .into_iter()
+                    .flatten()
+                    .any(|target| paths::below(target, path).is_some());
+                is_inside
+                    || (target.reaches_below()
+                        && path.starts_with(target.known_part())
+                        && path.exists())
             };
             is_hit(file) || is_hit(&paths::resolve(file))
         })
@@ -79,28 +101,45 @@ impl Judge<'_> {
         if protect.is_empty() {
             return false;
         }
-        let top = if *place == Place::Own { Some(self.territory.worktree.root.as_path()) } else { place.top() };
-        let holds_protected = |start: PathBuf| {
-            let mut places = top.into_iter().chain([Path::new("/")]).map(|base| base.join(&start));
-            start.components().count() > 0 && places.any(|path| path.starts_with(target.known_part()) && path.exists())
+        let top = if *place == Place::Own {
+            Some(self.territory.worktree.root.as_path())
+        } else {
+            place.top()
         };
-        covers(protect, target, top) || (target.reaches_below() && protect.fixed_starts().any(holds_protected))
+        let holds_protected = |start: PathBuf| {
+            let mut places = top
+                .into_iter()
+                .chain([Path::new("/")])
+                .map(|base| base.join(&start));
+            start.components().count() > 0
+                && places.any(|path| path.starts_with(target.known_part()) && path.exists())
+        };
+        covers(protect, target, top)
+            || (target.reaches_below() && protect.fixed_starts().any(holds_protected))
     }
 
     fn is_allowed(&self, target: &Target, place: &Place) -> bool {
         let allow = &self.settings.allow;
         let main = self.territory.worktree.main.as_deref();
         // `*.log` speaks of the main checkout. Another worktree inside it is opened only as a whole.
-        let is_opened =
-            |top: &Path| main.and_then(|main| paths::below(top, main)).is_some_and(|top| allow.covers(top, true));
+        let is_opened = |top: &Path| {
+            main.and_then(|main| paths::below(top, main))
+                .is_some_and(|top| allow.covers(top, true))
+        };
         !allow.is_empty()
-            && covers(allow, target, main.filter(|_| !matches!(place, Place::Sibling(top) if !is_opened(top))))
+            && covers(
+                allow,
+                target,
+                main.filter(|_| !matches!(place, Place::Sibling(top) if !is_opened(top))),
+            )
     }
 
     /// The folder of `worktree.symlinkDirectories` that `path` is in. Such folders are shared by choice.
     fn shared_folder(&self, path: &Path) -> Option<PathBuf> {
         let main = self.territory.worktree.main.as_deref()?;
-        ClaudeSettings::load(Some(main)).shared_folders(main).find(|folder| paths::below(path, folder).is_some())
+        ClaudeSettings::load(Some(main))
+            .shared_folders(main)
+            .find(|folder| paths::below(path, folder).is_some())
     }
 
     fn empties(&self, target: &Target, folder: &Path) -> bool {
@@ -117,19 +156,35 @@ impl Judge<'_> {
                 _ => false,
             })
         };
-        let is_visible = |path: &Path| path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."));
-        let entries = || fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let is_visible = |path: &Path| {
+            path.file_name()
+                .is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))
+        };
+        let entries = || {
+            fs::read_dir(folder)
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| entry.path())
+        };
         target.access.removes()
             && target.path.parent() == Some(folder)
             && is_visible(&target.path)
-            && entries().find(|path| is_visible(path)).is_some_and(|first| first == target.path)
+            && entries()
+                .find(|path| is_visible(path))
+                .is_some_and(|first| first == target.path)
             && entries().filter(|path| is_visible(path)).all(is_removed)
     }
 }
 
 /// Tries the patterns from the root, and from the top of the checkout if there is one.
 fn covers(patterns: &Patterns, target: &Target, top: Option<&Path>) -> bool {
-    let is_dir = target.path.is_dir() || matches!(target.access, Access::MakeDir | Access::Into | Access::RunIn);
+    let is_dir = target.path.is_dir()
+        || matches!(
+            target.access,
+            Access::MakeDir | Access::Into | Access::RunIn
+        );
     let relative = top.and_then(|top| paths::below(&target.path, top));
-    relative.is_some_and(|relative| patterns.covers(relative, is_dir)) || patterns.covers_absolute(&target.path, is_dir)
+    relative.is_some_and(|relative| patterns.covers(relative, is_dir))
+        || patterns.covers_absolute(&target.path, is_dir)
 }

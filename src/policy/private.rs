@@ -21,30 +21,46 @@ pub fn private_read(analysis: &Analysis, settings: &Settings, project: &Path) ->
     let private = &settings.private;
     // Patterns count from the top of whichever checkout the file is in.
     let top_of = |path: &Path| {
-        let checkout = path.ancestors().find_map(|folder| Checkout::at(folder).ok().flatten());
+        let checkout = path
+            .ancestors()
+            .find_map(|folder| Checkout::at(folder).ok().flatten());
         checkout.map_or_else(|| project.to_path_buf(), |checkout| checkout.root)
     };
     let is_private = |path: &Path, top: &Path| {
         private.covers_absolute(path, false)
-            || path.strip_prefix(top).is_ok_and(|relative| private.covers(relative, false))
+            || path
+                .strip_prefix(top)
+                .is_ok_and(|relative| private.covers(relative, false))
     };
     let found_by = |root: &Path, search: &Search| {
         let (top, rebuildable) = (top_of(root), settings.worktrees.rebuildable());
         let is_skipped = |name: &Path| name == ".git" || rebuildable.covers(name, true);
-        let entries = WalkDir::new(root).into_iter().filter_entry(|entry| !is_skipped(entry.file_name().as_ref()));
-        let mut paths = entries.flatten().take(MOST_ENTRIES).map(walkdir::DirEntry::into_path);
+        let entries = WalkDir::new(root)
+            .into_iter()
+            .filter_entry(|entry| !is_skipped(entry.file_name().as_ref()));
+        let mut paths = entries
+            .flatten()
+            .take(MOST_ENTRIES)
+            .map(walkdir::DirEntry::into_path);
         paths.find(|path| is_private(path, &top) && would_show(search, path))
     };
     analysis.effects.iter().find_map(|effect| {
         let path: PathBuf = match &effect.action {
             Action::Touch(target) if target.access == Access::Read => {
                 let spellings = [Some(&target.path), target.through_link.as_ref()];
-                spellings.into_iter().flatten().find(|path| path.is_file() && is_private(path, &top_of(path)))?.clone()
+                spellings
+                    .into_iter()
+                    .flatten()
+                    .find(|path| path.is_file() && is_private(path, &top_of(path)))?
+                    .clone()
             }
             Action::Report(Report::Search(root, search)) => found_by(root, search)?,
             _ => return None,
         };
-        Some(Violation { cause: Cause::Private(path), origin: effect.origin.clone() })
+        Some(Violation {
+            cause: Cause::Private(path),
+            origin: effect.origin.clone(),
+        })
     })
 }
 
@@ -56,13 +72,18 @@ fn would_show(search: &Search, path: &Path) -> bool {
         let pattern = glob.rsplit('/').next().unwrap_or(glob);
         glob.contains('{') || gix_glob::wildmatch(pattern.into(), name.into(), Mode::empty())
     };
-    let (excluded, included): (Vec<_>, Vec<_>) = search.globs.iter().partition(|glob| glob.starts_with('!'));
-    if excluded.iter().any(|glob| !glob.contains(['{', '/']) && fits(&glob[1..]))
+    let (excluded, included): (Vec<_>, Vec<_>) =
+        search.globs.iter().partition(|glob| glob.starts_with('!'));
+    if excluded
+        .iter()
+        .any(|glob| !glob.contains(['{', '/']) && fits(&glob[1..]))
         || (!included.is_empty() && !included.iter().any(|glob| fits(glob)))
     {
         return false;
     }
-    let Ok(text) = files::read_text(path) else { return false };
+    let Ok(text) = files::read_text(path) else {
+        return false;
+    };
     let matches = |pattern: &String| {
         RegexBuilder::new(pattern)
             .case_insensitive(true)

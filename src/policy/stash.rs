@@ -48,7 +48,12 @@ impl Stash {
     pub fn note_tree(&mut self, after: TreeAfter) {
         match after {
             TreeAfter::Same => {}
-            TreeAfter::Clean => self.tree = Tree { was_cleaned: true, ..Tree::default() },
+            TreeAfter::Clean => {
+                self.tree = Tree {
+                    was_cleaned: true,
+                    ..Tree::default()
+                }
+            }
             TreeAfter::Changed => self.tree.was_changed = true,
             TreeAfter::Staged => self.tree.was_staged = true,
         }
@@ -66,16 +71,28 @@ impl Stash {
         is_elsewhere: impl Fn(&str) -> bool,
     ) -> Option<Cause> {
         self.latest = Some(change.clone());
-        if let StashChange::Push { root, untracked, paths } = change {
+        if let StashChange::Push {
+            root,
+            untracked,
+            paths,
+        } = change
+        {
             let (root, untracked, paths) = (root.clone(), *untracked, paths.clone());
             let takes_all = paths.is_empty();
-            self.pushes.push(Push { root, untracked, paths, tree: self.tree.clone() });
+            self.pushes.push(Push {
+                root,
+                untracked,
+                paths,
+                tree: self.tree.clone(),
+            });
             if takes_all {
                 self.note_tree(TreeAfter::Clean);
             }
             return None;
         }
-        let entries = self.entries.get_or_insert_with(|| branches_of_entries(repository));
+        let entries = self
+            .entries
+            .get_or_insert_with(|| branches_of_entries(repository));
         for push in self.pushes.drain(..) {
             self.pushes_asked += 1;
             if self.pushes_asked <= MOST_PUSHES && push.makes_entry() {
@@ -85,17 +102,27 @@ impl Stash {
             }
         }
         let taken = match change {
-            StashChange::Take(Some(number)) => {
-                entries.drain(*number.min(&entries.len())..number.saturating_add(1).min(entries.len())).collect()
-            }
+            StashChange::Take(Some(number)) => entries
+                .drain(*number.min(&entries.len())..number.saturating_add(1).min(entries.len()))
+                .collect(),
             // An entry that the agent has looked up by some means of its own.
-            StashChange::Take(None) if entries.iter().any(|branch| !branch.as_deref().is_some_and(&is_elsewhere)) => {
+            StashChange::Take(None)
+                if entries
+                    .iter()
+                    .any(|branch| !branch.as_deref().is_some_and(&is_elsewhere)) =>
+            {
                 Vec::new()
             }
             _ => entries.clone(),
         };
-        let branch = taken.into_iter().flatten().find(|branch| is_elsewhere(branch))?;
-        Some(Cause::Stash { branch, after_idle_push: self.had_idle_push })
+        let branch = taken
+            .into_iter()
+            .flatten()
+            .find(|branch| is_elsewhere(branch))?;
+        Some(Cause::Stash {
+            branch,
+            after_idle_push: self.had_idle_push,
+        })
     }
 }
 
@@ -104,11 +131,24 @@ impl Push {
         let untracked = self.untracked || self.tree.was_staged;
         let prints = |git: Git| git.bytes().is_ok_and(|output| !output.is_empty());
         let is_dirty = || {
-            let which = if untracked { "--untracked-files=normal" } else { "--untracked-files=no" };
-            prints(Git::hookless(&self.root).args(["status", "--porcelain", which, "--"]).args(&self.paths))
+            let which = if untracked {
+                "--untracked-files=normal"
+            } else {
+                "--untracked-files=no"
+            };
+            prints(
+                Git::hookless(&self.root)
+                    .args(["status", "--porcelain", which, "--"])
+                    .args(&self.paths),
+            )
         };
-        let wrote_tracked =
-            || prints(Git::hookless(&self.root).args(["ls-files", "--"]).args(self.tree.written.iter().take(1000)));
+        let wrote_tracked = || {
+            prints(
+                Git::hookless(&self.root)
+                    .args(["ls-files", "--"])
+                    .args(self.tree.written.iter().take(1000)),
+            )
+        };
         self.tree.was_changed
             || (!self.tree.written.is_empty() && (untracked || wrote_tracked()))
             || (!self.tree.was_cleaned && is_dirty())
@@ -117,9 +157,18 @@ impl Push {
 
 /// git starts each entry's message with `WIP on <branch>:` or `On <branch>:`.
 fn branches_of_entries(repository: &Path) -> Vec<Option<String>> {
-    let log =
-        Git::in_git_dir(repository).args(["log", "-g", "--format=%gs", "refs/stash", "--"]).text().unwrap_or_default();
-    let branch =
-        |line: &str| Some(line.strip_prefix("WIP on ").or(line.strip_prefix("On "))?.split(':').next()?.to_owned());
+    let log = Git::in_git_dir(repository)
+        .args(["log", "-g", "--format=%gs", "refs/stash", "--"])
+        .text()
+        .unwrap_or_default();
+    let branch = |line: &str| {
+        Some(
+            line.strip_prefix("WIP on ")
+                .or(line.strip_prefix("On "))?
+                .split(':')
+                .next()?
+                .to_owned(),
+        )
+    };
     log.lines().map(branch).collect()
 }

@@ -11,22 +11,42 @@ use crate::partial::{UNKNOWN_TEXT, is_known};
 pub fn awk(host: &mut dyn Host, argv: &[String]) {
     let spec = "-F,--field-separator= -v,--assign= -f,--file= -i,--include= -e,--source=";
     let mut args = scan_with(&argv[1..], &[spec], Style::LAUNCHER);
-    let mut program: String =
-        args.values("-f").filter_map(|path| host.contents(path)).map(|text| text.to_string()).collect();
+    let mut program: String = args
+        .values("-f")
+        .filter_map(|path| host.contents(path))
+        .map(|text| text.to_string())
+        .collect();
     program.extend(args.values("-e"));
     if !args.has("-f") && !args.has("-e") && !args.operands.is_empty() {
         program.push_str(args.operands.remove(0));
     }
-    let (assignments, files): (Vec<&str>, Vec<&str>) =
-        args.operands.iter().partition(|operand| operand.split_once('=').is_some_and(|(name, _)| !name.contains('/')));
-    let in_place = args.values("-i").any(|library| library.starts_with("inplace"));
-    host.access_all(if in_place { Access::Entry } else { Access::Read }, &files);
+    let (assignments, files): (Vec<&str>, Vec<&str>) = args.operands.iter().partition(|operand| {
+        operand
+            .split_once('=')
+            .is_some_and(|(name, _)| !name.contains('/'))
+    });
+    let in_place = args
+        .values("-i")
+        .any(|library| library.starts_with("inplace"));
+    host.access_all(
+        if in_place {
+            Access::Entry
+        } else {
+            Access::Read
+        },
+        &files,
+    );
     if program.contains(['>', '|']) || program.contains("system") {
-        let given = args.values("-v").chain(assignments).filter_map(|assignment| assignment.split_once('='));
+        let given = args
+            .values("-v")
+            .chain(assignments)
+            .filter_map(|assignment| assignment.split_once('='));
         follow_redirects(
             host,
             &tokens(&program, Language::Awk),
-            given.map(|(name, value)| (name, value.to_owned())).collect(),
+            given
+                .map(|(name, value)| (name, value.to_owned()))
+                .collect(),
         );
     }
     if host.output_matters() && !in_place {
@@ -34,21 +54,35 @@ pub fn awk(host: &mut dyn Host, argv: &[String]) {
     }
 }
 
-fn follow_redirects<'a>(host: &mut dyn Host, program: &[Token<'a>], mut variables: HashMap<&'a str, String>) {
+fn follow_redirects<'a>(
+    host: &mut dyn Host,
+    program: &[Token<'a>],
+    mut variables: HashMap<&'a str, String>,
+) {
     for statement in program.split(|token| matches!(token, Token::Mark(b';' | b'{' | b'}'))) {
         if let [Token::Name(name), Token::Mark(b'='), value @ ..] = statement {
             variables.insert(name, concatenation(value, &variables));
         }
-        if let Some(at) = statement.iter().position(|token| *token == Token::Name("system")) {
-            host.run_shell(Script::Text(&concatenation(&statement[at + 1..], &variables)), &[]);
+        if let Some(at) = statement
+            .iter()
+            .position(|token| *token == Token::Name("system"))
+        {
+            host.run_shell(
+                Script::Text(&concatenation(&statement[at + 1..], &variables)),
+                &[],
+            );
         }
         // `>` is a redirect only after `print`, and outside parentheses.
-        let Some(print) = statement.iter().position(|token| matches!(token, Token::Name("print" | "printf"))) else {
+        let Some(print) = statement
+            .iter()
+            .position(|token| matches!(token, Token::Name("print" | "printf")))
+        else {
             continue;
         };
         let mut depth = 0;
         let redirect = statement[print..].iter().position(|token| {
-            depth += i32::from(*token == Token::Mark(b'(')) - i32::from(*token == Token::Mark(b')'));
+            depth +=
+                i32::from(*token == Token::Mark(b'(')) - i32::from(*token == Token::Mark(b')'));
             depth == 0 && matches!(token, Token::Mark(b'>' | b'|'))
         });
         match redirect.map(|at| &statement[print + at..]) {
@@ -68,20 +102,39 @@ fn concatenation(expression: &[Token], variables: &HashMap<&str, String>) -> Str
         Token::Name(name) => variables.get(name).map_or(UNKNOWN_TEXT, String::as_str),
         Token::Mark(_) => "",
     });
-    Some(parts.collect::<String>()).filter(|text| filters::is_short(text)).unwrap_or(UNKNOWN_TEXT.into())
+    Some(parts.collect::<String>())
+        .filter(|text| filters::is_short(text))
+        .unwrap_or(UNKNOWN_TEXT.into())
 }
 
 /// Runs `[NR==n | NR>n | /regex/] { print $n [; exit] }`. Any other program's output stays unknown.
-fn pick_column(host: &mut dyn Host, files: &[&str], program: &str, separator: Option<&str>) -> Option<()> {
-    let (condition, action) =
-        program.trim().strip_suffix('}').map_or(Some((program, "print")), |open| open.rsplit_once('{'))?;
+fn pick_column(
+    host: &mut dyn Host,
+    files: &[&str],
+    program: &str,
+    separator: Option<&str>,
+) -> Option<()> {
+    let (condition, action) = program
+        .trim()
+        .strip_suffix('}')
+        .map_or(Some((program, "print")), |open| open.rsplit_once('{'))?;
     let action = action.replace([' ', ';'], "");
-    let (action, stops) = action.strip_suffix("exit").map_or((action.as_str(), false), |before| (before, true));
+    let (action, stops) = action
+        .strip_suffix("exit")
+        .map_or((action.as_str(), false), |before| (before, true));
     let column = action.strip_prefix("print")?.trim_start_matches('$');
-    let pattern =
-        condition.trim().strip_prefix('/').and_then(|rest| filters::regex(rest.strip_suffix('/')?, Dialect::Extended));
+    let pattern = condition
+        .trim()
+        .strip_prefix('/')
+        .and_then(|rest| filters::regex(rest.strip_suffix('/')?, Dialect::Extended));
     let condition = condition.replace(' ', "");
-    let number_after = |operator| condition.strip_prefix("NR")?.strip_prefix(operator)?.parse::<usize>().ok();
+    let number_after = |operator| {
+        condition
+            .strip_prefix("NR")?
+            .strip_prefix(operator)?
+            .parse::<usize>()
+            .ok()
+    };
     let (lines, mut exact) = filters::input_lines(host, files)?;
     let mut output = Vec::new();
     for (line, number) in lines.iter().zip(1..) {
@@ -95,12 +148,17 @@ fn pick_column(host: &mut dyn Host, files: &[&str], program: &str, separator: Op
         if selected == Some(false) {
             continue;
         }
-        let fields: Vec<&str> =
-            separator.map_or_else(|| line.split_whitespace().collect(), |separator| line.split(separator).collect());
+        let fields: Vec<&str> = separator.map_or_else(
+            || line.split_whitespace().collect(),
+            |separator| line.split(separator).collect(),
+        );
         output.push(match column {
             "" | "0" => line.as_str(),
             "NF" => fields.last()?,
-            _ => fields.get(column.parse::<usize>().ok()?.checked_sub(1)?).copied().or(is_known(line).then_some(""))?,
+            _ => fields
+                .get(column.parse::<usize>().ok()?.checked_sub(1)?)
+                .copied()
+                .or(is_known(line).then_some(""))?,
         });
         if stops && exact {
             break;

@@ -14,7 +14,9 @@ pub fn ed(host: &mut dyn Host, argv: &[String]) {
     let mut in_text = false;
     for line in script.lines() {
         let command = line.trim_start_matches(|c: char| c.is_ascii_digit() || ",$.%;".contains(c));
-        let (name, path) = command.split_once(' ').map_or((command, None), |(name, path)| (name, Some(path.trim())));
+        let (name, path) = command
+            .split_once(' ')
+            .map_or((command, None), |(name, path)| (name, Some(path.trim())));
         match name {
             _ if in_text => in_text = line != ".",
             "a" | "i" | "c" => in_text = true,
@@ -37,7 +39,8 @@ pub fn patch(host: &mut dyn Host, argv: &[String]) {
         return;
     }
     args.values("-d").for_each(|folder| host.change_dir(folder));
-    args.values("-r").for_each(|path| host.write_unless_stdout(path));
+    args.values("-r")
+        .for_each(|path| host.write_unless_stdout(path));
     match (args.value("-o"), args.operands.first()) {
         (Some(output), _) => host.write_unless_stdout(output),
         (None, Some(file)) => host.access(Access::Entry, file),
@@ -48,10 +51,19 @@ pub fn patch(host: &mut dyn Host, argv: &[String]) {
 pub fn sqlite(host: &mut dyn Host, argv: &[String]) {
     let spec = "-readonly,--readonly -cmd,--cmd= -init,--init,-separator,--separator,-newline,-nullvalue,-vfs=";
     let args = scan_with(&argv[1..], &[spec], Style::SINGLE_DASH);
-    let Some((database, statements)) = args.operands.split_first() else { return };
-    let script = if statements.is_empty() { host.input().text.to_string() } else { statements.join("\n") };
+    let Some((database, statements)) = args.operands.split_first() else {
+        return;
+    };
+    let script = if statements.is_empty() {
+        host.input().text.to_string()
+    } else {
+        statements.join("\n")
+    };
     let mut only_reads = true;
-    for line in args.values("-cmd").chain(script.lines().filter(|line| line.starts_with('.'))) {
+    for line in args
+        .values("-cmd")
+        .chain(script.lines().filter(|line| line.starts_with('.')))
+    {
         let words = shell_words::split(line).unwrap_or_default();
         match words.first().map_or("", String::as_str) {
             ".output" | ".once" | ".backup" | ".save" | ".clone" => {
@@ -63,8 +75,16 @@ pub fn sqlite(host: &mut dyn Host, argv: &[String]) {
             _ => {}
         }
     }
-    let sql: Vec<_> = script.lines().filter(|line| !line.starts_with('.') && !line.starts_with("--")).collect();
-    for statement in sql.join(" ").split(';').map(str::trim).filter(|statement| !statement.is_empty()) {
+    let sql: Vec<_> = script
+        .lines()
+        .filter(|line| !line.starts_with('.') && !line.starts_with("--"))
+        .collect();
+    for statement in sql
+        .join(" ")
+        .split(';')
+        .map(str::trim)
+        .filter(|statement| !statement.is_empty())
+    {
         let lower = statement.to_ascii_lowercase();
         let has = |words: &[&str]| lower.split_whitespace().any(|word| words.contains(&word));
         if lower.starts_with("vacuum into") {
@@ -73,14 +93,26 @@ pub fn sqlite(host: &mut dyn Host, argv: &[String]) {
             }
             continue;
         }
-        only_reads &= ["select", "explain", "values"].iter().any(|verb| lower.starts_with(verb))
+        only_reads &= ["select", "explain", "values"]
+            .iter()
+            .any(|verb| lower.starts_with(verb))
             || (lower.starts_with("pragma") && !lower.contains('='))
             || (lower.starts_with("with") && !has(&["insert", "update", "delete", "replace"]));
     }
-    let (path, query) =
-        database.strip_prefix("file:").map_or((*database, ""), |uri| uri.split_once('?').unwrap_or((uri, "")));
+    let (path, query) = database
+        .strip_prefix("file:")
+        .map_or((*database, ""), |uri| {
+            uri.split_once('?').unwrap_or((uri, ""))
+        });
     if path != ":memory:" {
         let is_read_only = only_reads || args.has("-readonly") || query.contains("mode=ro");
-        host.access(if is_read_only { Access::Read } else { Access::Write }, path);
+        host.access(
+            if is_read_only {
+                Access::Read
+            } else {
+                Access::Write
+            },
+            path,
+        );
     }
 }

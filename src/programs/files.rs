@@ -6,7 +6,10 @@ use crate::partial::{base_name, join};
 
 /// `chmod`, `chown` and `chgrp`.
 pub fn change_attributes(host: &mut dyn Host, argv: &[String]) {
-    let args = scan(argv, "-R,--recursive -h,--no-dereference -H,-L --reference= --from= -r,-w,-x,-X,-s,-t");
+    let args = scan(
+        argv,
+        "-R,--recursive -h,--no-dereference -H,-L --reference= --from= -r,-w,-x,-X,-s,-t",
+    );
     let is_chmod = base_name(&argv[0]).ends_with("chmod");
     // In `chmod -x file` the mode looks like an option.
     let names_mode = !(args.has("--reference") || (is_chmod && args.has("-r")));
@@ -42,18 +45,38 @@ pub fn tee(host: &mut dyn Host, argv: &[String]) {
 
 /// Prints the template as it stands, which gives later commands one consistent name to use.
 pub fn mktemp(host: &mut dyn Host, argv: &[String]) {
-    let args = scan(argv, "-p= --tmpdir? -t -d,--directory -u,--dry-run --suffix=");
+    let args = scan(
+        argv,
+        "-p= --tmpdir? -t -d,--directory -u,--dry-run --suffix=",
+    );
     let in_temp = args.operands.is_empty() || args.has("-t") || args.has("--tmpdir");
     let temp = host.variable("TMPDIR").filter(|folder| !folder.is_empty());
-    let default = if in_temp { temp.as_deref().unwrap_or("/tmp") } else { "" };
-    let folder = args.value("-p").or(args.value("--tmpdir")).unwrap_or(default);
-    let mut path =
-        join(folder, args.operands.first().unwrap_or(&"tmp.XXXXXXXXXX")) + args.value("--suffix").unwrap_or("");
-    while matches!(host.kind(&path, false), super::FileKind::File | super::FileKind::Dir) {
+    let default = if in_temp {
+        temp.as_deref().unwrap_or("/tmp")
+    } else {
+        ""
+    };
+    let folder = args
+        .value("-p")
+        .or(args.value("--tmpdir"))
+        .unwrap_or(default);
+    let mut path = join(folder, args.operands.first().unwrap_or(&"tmp.XXXXXXXXXX"))
+        + args.value("--suffix").unwrap_or("");
+    while matches!(
+        host.kind(&path, false),
+        super::FileKind::File | super::FileKind::Dir
+    ) {
         path.push('X');
     }
     if !args.has("-u") {
-        host.access(if args.has("-d") { Access::MakeDir } else { Access::Replace }, &path);
+        host.access(
+            if args.has("-d") {
+                Access::MakeDir
+            } else {
+                Access::Replace
+            },
+            &path,
+        );
     }
     host.print(Lines::exact(path + "\n"));
 }

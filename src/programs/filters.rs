@@ -26,8 +26,12 @@ pub fn cat(host: &mut dyn Host, argv: &[String]) {
             host.access(Access::Read, path);
         }
         if host.output_matters() {
-            let lines =
-                if path == "-" { host.input() } else { host.contents(path).map_or_else(Lines::unknown, Lines::exact) };
+            let lines = if path == "-" {
+                host.input()
+            } else {
+                host.contents(path)
+                    .map_or_else(Lines::unknown, Lines::exact)
+            };
             host.print(lines);
         }
     }
@@ -39,12 +43,21 @@ pub fn head_or_tail(host: &mut dyn Host, argv: &[String]) {
     if args.has("-c") || !host.output_matters() {
         return;
     }
-    let Some((lines, exact)) = input_lines(host, &args.operands) else { return };
-    let old_style =
-        argv.get(1).and_then(|first| first.strip_prefix('-')).filter(|digits| digits.parse::<u32>().is_ok());
+    let Some((lines, exact)) = input_lines(host, &args.operands) else {
+        return;
+    };
+    let old_style = argv
+        .get(1)
+        .and_then(|first| first.strip_prefix('-'))
+        .filter(|digits| digits.parse::<u32>().is_ok());
     let count = args.value("-n").or(old_style).unwrap_or("10");
-    let kept = match count.parse::<usize>().map(|number| number.min(lines.len() + 1)) {
-        Ok(number) if exact && base_name(&argv[0]).ends_with("head") => &lines[..number.min(lines.len())],
+    let kept = match count
+        .parse::<usize>()
+        .map(|number| number.min(lines.len() + 1))
+    {
+        Ok(number) if exact && base_name(&argv[0]).ends_with("head") => {
+            &lines[..number.min(lines.len())]
+        }
         Ok(number) if exact && count.starts_with('+') => &lines[number.saturating_sub(1)..],
         Ok(number) if exact => &lines[lines.len().saturating_sub(number)..],
         _ => return host.print_lines(lines, false),
@@ -53,23 +66,43 @@ pub fn head_or_tail(host: &mut dyn Host, argv: &[String]) {
 }
 
 pub fn cut(host: &mut dyn Host, argv: &[String]) {
-    let args = scan(argv, "-d,--delimiter= -f,--fields= -c,-b,--characters,--bytes=");
+    let args = scan(
+        argv,
+        "-d,--delimiter= -f,--fields= -c,-b,--characters,--bytes=",
+    );
     host.access_all(Access::Read, &args.operands);
-    let Some(range) = args.value("-f").or(args.value("-c")).filter(|_| host.output_matters()) else {
+    let Some(range) = args
+        .value("-f")
+        .or(args.value("-c"))
+        .filter(|_| host.output_matters())
+    else {
         return;
     };
     let (from, to) = range.split_once('-').unwrap_or((range, range));
-    let bound = |text: &str, open: usize| if text.is_empty() { Some(open) } else { text.parse().ok() };
-    let (Some(from @ 1..), Some(to), Some((lines, exact))) =
-        (bound(from, 1), bound(to, usize::MAX), input_lines(host, &args.operands))
-    else {
+    let bound = |text: &str, open: usize| {
+        if text.is_empty() {
+            Some(open)
+        } else {
+            text.parse().ok()
+        }
+    };
+    let (Some(from @ 1..), Some(to), Some((lines, exact))) = (
+        bound(from, 1),
+        bound(to, usize::MAX),
+        input_lines(host, &args.operands),
+    ) else {
         return;
     };
     let delimiter = args.value("-d").unwrap_or("\t");
     let part = |line: &String| match line.contains(delimiter) {
         _ if args.has("-c") && is_known(line) => line.chars().take(to).skip(from - 1).collect(),
         _ if args.has("-c") => UNKNOWN.to_string(),
-        true => line.split(delimiter).take(to).skip(from - 1).collect::<Vec<_>>().join(delimiter),
+        true => line
+            .split(delimiter)
+            .take(to)
+            .skip(from - 1)
+            .collect::<Vec<_>>()
+            .join(delimiter),
         false => line.clone(),
     };
     host.print_lines(lines.iter().map(part), exact);
@@ -88,7 +121,10 @@ pub fn tr(host: &mut dyn Host, argv: &[String]) {
 pub(super) fn pass_some(host: &mut dyn Host) {
     if host.output_matters() {
         let input = host.input();
-        host.print(Lines { exact: false, ..input });
+        host.print(Lines {
+            exact: false,
+            ..input
+        });
     }
 }
 
@@ -99,7 +135,12 @@ pub(super) fn input_lines(host: &mut dyn Host, files: &[&str]) -> Option<(Vec<St
         [file] => Lines::exact(host.contents(file).filter(|text| is_short(text))?),
         _ => return None,
     };
-    let lines: Vec<_> = input.text.lines().take(MOST_LINES + 1).map(str::to_owned).collect();
+    let lines: Vec<_> = input
+        .text
+        .lines()
+        .take(MOST_LINES + 1)
+        .map(str::to_owned)
+        .collect();
     (lines.len() <= MOST_LINES && lines.iter().all(|line| is_short(line)))
         .then(|| (lines, input.exact && is_known(&input.text)))
 }
@@ -113,7 +154,11 @@ pub(super) fn regex(pattern: &str, dialect: Dialect) -> Option<Regex> {
     let mut spelled = String::new();
     let mut chars = pattern.chars();
     while let Some(c) = chars.next() {
-        let (escaped, c) = if c == '\\' { (true, chars.next()?) } else { (false, c) };
+        let (escaped, c) = if c == '\\' {
+            (true, chars.next()?)
+        } else {
+            (false, c)
+        };
         if escaped != (dialect == Dialect::Basic && "(){}+?|".contains(c)) {
             spelled.push('\\');
         }

@@ -49,27 +49,51 @@ pub fn find(host: &mut dyn Host, argv: &[String]) {
     let mut query = Query::default();
     let mut rest = &argv[1..];
     while let [flag, after @ ..] = rest
-        && matches!(flag.as_str(), "-H" | "-L" | "-P" | "-E" | "-x" | "-s" | "-d" | "-X" | "-f" | "--")
+        && matches!(
+            flag.as_str(),
+            "-H" | "-L" | "-P" | "-E" | "-x" | "-s" | "-d" | "-X" | "-f" | "--"
+        )
     {
         query.follows_roots |= flag == "-H";
         query.follows_all |= flag == "-L";
         rest = after;
     }
-    let (roots, expression) = rest.split_at(rest.iter().take_while(|word| !word.starts_with(['-', '(', '!'])).count());
+    let (roots, expression) = rest.split_at(
+        rest.iter()
+            .take_while(|word| !word.starts_with(['-', '(', '!']))
+            .count(),
+    );
     query.read(host, expression);
     if !query.deletes && query.commands.is_empty() && !host.output_matters() {
         return;
     }
-    let roots: Vec<&str> = if roots.is_empty() { vec!["."] } else { roots.iter().map(String::as_str).collect() };
-    let found: Vec<String> = roots.iter().flat_map(|root| query.found_in(host, root)).collect();
+    let roots: Vec<&str> = if roots.is_empty() {
+        vec!["."]
+    } else {
+        roots.iter().map(String::as_str).collect()
+    };
+    let found: Vec<String> = roots
+        .iter()
+        .flat_map(|root| query.found_in(host, root))
+        .collect();
     for path in &found {
         if query.deletes {
             host.access(Access::Remove, path);
         }
         for (command, in_folder) in &query.commands {
             let local = join(".", base_name(path));
-            let (folder, path) = if *in_folder { (dir_name(path), &local) } else { (".", path) };
-            host.run(folder, &command.iter().map(|word| word.replace("{}", path)).collect::<Vec<_>>());
+            let (folder, path) = if *in_folder {
+                (dir_name(path), &local)
+            } else {
+                (".", path)
+            };
+            host.run(
+                folder,
+                &command
+                    .iter()
+                    .map(|word| word.replace("{}", path))
+                    .collect::<Vec<_>>(),
+            );
         }
     }
     if query.prints || (query.commands.is_empty() && !query.formats) {
@@ -84,7 +108,9 @@ impl<'a> Query<'a> {
             let mut used = 1;
             match word.as_str() {
                 "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                    let ends = |at: &usize| rest[*at] == ";" || (rest[*at] == "+" && *at > 0 && rest[at - 1] == "{}");
+                    let ends = |at: &usize| {
+                        rest[*at] == ";" || (rest[*at] == "+" && *at > 0 && rest[at - 1] == "{}")
+                    };
                     used = (0..rest.len()).find(ends).unwrap_or(rest.len());
                     self.commands.push((&rest[..used], word.ends_with("dir")));
                 }
@@ -116,7 +142,9 @@ impl<'a> Query<'a> {
         };
         self.has_alternatives
             || (self.kind.is_none_or(|wanted| wanted.contains(letter))
-                && self.names.iter().all(|(pattern, mode)| gix_glob::wildmatch((*pattern).into(), name.into(), *mode)))
+                && self.names.iter().all(|(pattern, mode)| {
+                    gix_glob::wildmatch((*pattern).into(), name.into(), *mode)
+                }))
     }
 
     /// Whether [`Self::accepts`] is all that decides about an entry at the top.
@@ -137,7 +165,11 @@ impl<'a> Query<'a> {
             found.push(root.to_owned());
         }
         // Links at the top are named too: a program that is given one writes wherever it points.
-        for (name, kind) in host.list(root).into_iter().filter(|(_, kind)| is_shallow || *kind == FileKind::Link) {
+        for (name, kind) in host
+            .list(root)
+            .into_iter()
+            .filter(|(_, kind)| is_shallow || *kind == FileKind::Link)
+        {
             let path = join(root, &name);
             if self.follows_all && !is_shallow && host.is_dir(&path) {
                 found.push(host.anything_below(&path));
@@ -151,9 +183,21 @@ impl<'a> Query<'a> {
 
 pub fn fd(host: &mut dyn Host, argv: &[String]) {
     let is_exec = |word: &String| matches!(word.as_str(), "-x" | "--exec" | "-X" | "--exec-batch");
-    let (own, command) = argv.iter().position(is_exec).map_or((argv, &[][..]), |at| (&argv[..at], &argv[at + 1..]));
-    let args = scan(own, "-e,--extension,-t,--type,-d,--max-depth,-E,--exclude,-S,--size= --search-path=");
-    let mut roots: Vec<&str> = args.operands.iter().skip(1).copied().chain(args.values("--search-path")).collect();
+    let (own, command) = argv
+        .iter()
+        .position(is_exec)
+        .map_or((argv, &[][..]), |at| (&argv[..at], &argv[at + 1..]));
+    let args = scan(
+        own,
+        "-e,--extension,-t,--type,-d,--max-depth,-E,--exclude,-S,--size= --search-path=",
+    );
+    let mut roots: Vec<&str> = args
+        .operands
+        .iter()
+        .skip(1)
+        .copied()
+        .chain(args.values("--search-path"))
+        .collect();
     if roots.is_empty() {
         roots.push(".");
     }
@@ -162,8 +206,16 @@ pub fn fd(host: &mut dyn Host, argv: &[String]) {
         return host.print_lines(found, false);
     }
     for path in &found {
-        let fill = |word: &String| word.replace("{/}", &UNKNOWN.to_string()).replace("{.}", path).replace("{}", path);
-        let mut filled: Vec<String> = command.iter().filter(|word| *word != ";").map(fill).collect();
+        let fill = |word: &String| {
+            word.replace("{/}", &UNKNOWN.to_string())
+                .replace("{.}", path)
+                .replace("{}", path)
+        };
+        let mut filled: Vec<String> = command
+            .iter()
+            .filter(|word| *word != ";")
+            .map(fill)
+            .collect();
         if !command.iter().any(|word| word.contains('{')) {
             filled.push(path.clone());
         }

@@ -76,7 +76,10 @@ pub enum Report {
     /// Runs code that may write anywhere.
     UnseenCode,
     /// `repository` is the shared git dir.
-    Git { repository: PathBuf, change: GitChange },
+    Git {
+        repository: PathBuf,
+        change: GitChange,
+    },
     /// Reads everything below a resolved folder.
     Search(PathBuf, Search),
     /// Switches treefence off, or removes worktrees through it.
@@ -146,13 +149,19 @@ impl dyn Host + '_ {
         for line in lines {
             text.extend([line.as_ref(), "\n"]);
         }
-        self.print(Lines { text: text.into(), exact });
+        self.print(Lines {
+            text: text.into(),
+            exact,
+        });
     }
 }
 
 impl Access {
     pub fn follows_link(self) -> bool {
-        !matches!(self, Self::Entry | Self::Replace | Self::Remove | Self::RemoveTree | Self::MakeDir)
+        !matches!(
+            self,
+            Self::Entry | Self::Replace | Self::Remove | Self::RemoveTree | Self::MakeDir
+        )
     }
 
     pub fn is_recursive(self) -> bool {
@@ -171,7 +180,10 @@ impl Access {
 
 impl Lines {
     pub fn exact(text: impl Into<Rc<str>>) -> Self {
-        Self { text: text.into(), exact: true }
+        Self {
+            text: text.into(),
+            exact: true,
+        }
     }
 
     pub fn unknown() -> Self {

@@ -5,10 +5,24 @@ use super::{Host, Lines, Script, unknown};
 use crate::partial::is_known;
 
 pub fn shell(host: &mut dyn Host, argv: &[String]) {
-    let plain: Vec<String> =
-        argv[1..].iter().map(|word| if word == "+o" || word == "+O" { "-o".into() } else { word.clone() }).collect();
-    let args =
-        scan_with(&plain, &["-c -s -n -o,-O,--rcfile,--init-file="], Style { abbreviations: false, ..Style::LAUNCHER });
+    let plain: Vec<String> = argv[1..]
+        .iter()
+        .map(|word| {
+            if word == "+o" || word == "+O" {
+                "-o".into()
+            } else {
+                word.clone()
+            }
+        })
+        .collect();
+    let args = scan_with(
+        &plain,
+        &["-c -s -n -o,-O,--rcfile,--init-file="],
+        Style {
+            abbreviations: false,
+            ..Style::LAUNCHER
+        },
+    );
     let operands = args.command(usize::from(args.operands.first() == Some(&"-")));
     match operands.first() {
         _ if args.has("-n") || args.has("--version") => {}
@@ -28,11 +42,18 @@ pub fn env(host: &mut dyn Host, argv: &[String]) {
     if args.has("-i") || starts_empty {
         host.clear_variables();
     }
-    args.values("-u").for_each(|name| host.set_variable(name, None));
+    args.values("-u")
+        .for_each(|name| host.set_variable(name, None));
     args.values("-C").for_each(|folder| host.change_dir(folder));
-    let split = args.value("-S").and_then(|text| shell_words::split(text).ok()).unwrap_or_default();
-    let words: Vec<&str> =
-        split.iter().map(String::as_str).chain(args.operands[starts_empty.into()..].iter().copied()).collect();
+    let split = args
+        .value("-S")
+        .and_then(|text| shell_words::split(text).ok())
+        .unwrap_or_default();
+    let words: Vec<&str> = split
+        .iter()
+        .map(String::as_str)
+        .chain(args.operands[starts_empty.into()..].iter().copied())
+        .collect();
     run_with_variables(host, &words);
 }
 
@@ -55,30 +76,50 @@ pub fn xargs(host: &mut dyn Host, argv: &[String]) {
                 -r,--no-run-if-empty -P,--max-procs,-s,--max-chars,-E,-R,-S= -e,--eof?";
     let args = scan_with(&argv[1..], &[spec], Style::LAUNCHER);
     let input = match args.value("-a") {
-        Some(path) => host.contents(path).map_or_else(Lines::unknown, Lines::exact),
+        Some(path) => host
+            .contents(path)
+            .map_or_else(Lines::unknown, Lines::exact),
         None => host.input(),
     };
-    let marker = args.value("-I").or(args.has("-i").then(|| args.value("-i").unwrap_or("{}")));
+    let marker = args
+        .value("-I")
+        .or(args.has("-i").then(|| args.value("-i").unwrap_or("{}")));
     let split = |line: &str| match args.value("-d").filter(|delimiter| delimiter.len() == 1) {
         Some(delimiter) => line.split(delimiter).map(str::to_owned).collect(),
         None if marker.is_some() || args.has("-0") || args.has("-d") => vec![line.to_owned()],
         None => shell_words::split(line).unwrap_or_else(|_| vec![line.to_owned()]),
     };
-    let lines: Vec<Vec<String>> = input.text.lines().filter(|line| !line.is_empty()).map(split).collect();
+    let lines: Vec<Vec<String>> = input
+        .text
+        .lines()
+        .filter(|line| !line.is_empty())
+        .map(split)
+        .collect();
     let items = lines.concat();
-    let count = args.value("-n").and_then(|count| count.parse().ok()).filter(|count| *count > 0);
+    let count = args
+        .value("-n")
+        .and_then(|count| count.parse().ok())
+        .filter(|count| *count > 0);
     let batches: Vec<&[String]> = match marker.map(|_| 1).or(count) {
         Some(count) => items.chunks(count).collect(),
         None if args.has("-L") || args.has("-l") => lines.iter().map(Vec::as_slice).collect(),
         None if items.is_empty() && args.has("-r") => Vec::new(),
         None => vec![&items],
     };
-    let command = if args.operands.is_empty() { vec!["echo".to_owned()] } else { args.command(0) };
+    let command = if args.operands.is_empty() {
+        vec!["echo".to_owned()]
+    } else {
+        args.command(0)
+    };
     for batch in batches {
         match marker {
-            Some(marker) => {
-                host.run(".", &command.iter().map(|word| word.replace(marker, &batch[0])).collect::<Vec<_>>())
-            }
+            Some(marker) => host.run(
+                ".",
+                &command
+                    .iter()
+                    .map(|word| word.replace(marker, &batch[0]))
+                    .collect::<Vec<_>>(),
+            ),
             None => host.run(".", &[&command, batch].concat()),
         }
     }
@@ -86,7 +127,11 @@ pub fn xargs(host: &mut dyn Host, argv: &[String]) {
 
 /// GNU parallel, with one list of inputs.
 pub fn parallel(host: &mut dyn Host, argv: &[String]) {
-    let args = scan_with(&argv[1..], &["-j,--jobs,-P,-n,-N,--joblog,--delay,--timeout="], Style::LAUNCHER);
+    let args = scan_with(
+        &argv[1..],
+        &["-j,--jobs,-P,-n,-N,--joblog,--delay,--timeout="],
+        Style::LAUNCHER,
+    );
     let mut parts = args.operands.splitn(2, |word| *word == ":::");
     let mut template = parts.next().unwrap_or_default().join(" ");
     if !is_known(&template) {
@@ -96,9 +141,15 @@ pub fn parallel(host: &mut dyn Host, argv: &[String]) {
         template.push_str(" {}");
     }
     let input = host.input().text;
-    let items = parts.next().map_or_else(|| input.lines().collect(), <[_]>::to_vec);
+    let items = parts
+        .next()
+        .map_or_else(|| input.lines().collect(), <[_]>::to_vec);
     for item in items {
-        let item = if template == " {}" { item.into() } else { shell_words::quote(item) };
+        let item = if template == " {}" {
+            item.into()
+        } else {
+            shell_words::quote(item)
+        };
         host.run_shell(Script::Text(&template.replace("{}", &item)), &[]);
     }
 }

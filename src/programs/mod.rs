@@ -43,7 +43,11 @@ pub fn describe(host: &mut dyn Host, table: &Table, argv: &[String]) -> bool {
     }
     // Homebrew installs the GNU tools as `gsed`, `gcp` and so on.
     table.describe(host, name, &argv[1..])
-        || name.strip_prefix('g').and_then(model).map(|model| model(host, argv)).is_some()
+        || name
+            .strip_prefix('g')
+            .and_then(model)
+            .map(|model| model(host, argv))
+            .is_some()
 }
 
 pub use unknown::describe as describe_unknown;
@@ -74,7 +78,10 @@ pub fn only_shows_input(name: &str) -> bool {
 
 /// Whether the program writes nothing, whichever files it is given.
 pub fn only_looks(name: &str) -> bool {
-    matches!(name, "cat" | "du" | "echo" | "file" | "grep" | "head" | "ls" | "rg" | "stat" | "tail" | "wc")
+    matches!(
+        name,
+        "cat" | "du" | "echo" | "file" | "grep" | "head" | "ls" | "rg" | "stat" | "tail" | "wc"
+    )
 }
 
 fn model(name: &str) -> Option<Model> {

@@ -13,21 +13,41 @@ pub fn rsync(host: &mut dyn Host, argv: &[String]) {
                 --compare-dest,--copy-dest,--chmod,--chown,--suffix,--timeout,--port,--bwlimit,--max-size,--min-size,\
                 --rsync-path,--out-format,--info,--password-file=";
     let args = scan_with(&argv[1..], &[spec], Style::EXACT);
-    args.values("--log-file").for_each(|path| host.access(Access::Write, path));
-    let Some((destination, sources)) = args.operands.split_last().filter(|_| !args.has("-n")) else { return };
-    args.values("-T").for_each(|folder| host.access(Access::Into, folder));
-    args.values("--backup-dir").for_each(|folder| host.access(Access::Into, &join(destination, folder)));
-    let file_access = if args.has("--inplace") { Access::Write } else { Access::Replace };
+    args.values("--log-file")
+        .for_each(|path| host.access(Access::Write, path));
+    let Some((destination, sources)) = args.operands.split_last().filter(|_| !args.has("-n"))
+    else {
+        return;
+    };
+    args.values("-T")
+        .for_each(|folder| host.access(Access::Into, folder));
+    args.values("--backup-dir")
+        .for_each(|folder| host.access(Access::Into, &join(destination, folder)));
+    let file_access = if args.has("--inplace") {
+        Access::Write
+    } else {
+        Access::Replace
+    };
     for source in sources {
         if !is_remote(source) {
             host.access(Access::Read, source);
         }
         if !is_remote(destination) {
             let is_file = host.kind(source, false) == FileKind::File;
-            let renames = is_file && sources.len() == 1 && !destination.ends_with('/') && !host.is_dir(destination);
-            let name = if args.has("-R") { source.trim_start_matches('/') } else { base_name(local_part(source)) };
-            let target =
-                if renames || source.ends_with('/') { (*destination).to_owned() } else { join(destination, name) };
+            let renames = is_file
+                && sources.len() == 1
+                && !destination.ends_with('/')
+                && !host.is_dir(destination);
+            let name = if args.has("-R") {
+                source.trim_start_matches('/')
+            } else {
+                base_name(local_part(source))
+            };
+            let target = if renames || source.ends_with('/') {
+                (*destination).to_owned()
+            } else {
+                join(destination, name)
+            };
             match () {
                 () if is_file => host.access(file_access, &target),
                 () if args.has("--delete") => host.access(Access::Tree, &target),
@@ -42,8 +62,13 @@ pub fn rsync(host: &mut dyn Host, argv: &[String]) {
 
 pub fn scp(host: &mut dyn Host, argv: &[String]) {
     let mut args = scan(argv, "-i,-P,-o,-F,-l,-c,-S,-J,-D,-X=");
-    let is_local = args.operands.last().is_some_and(|destination| !is_remote(destination));
-    args.operands.iter_mut().for_each(|operand| *operand = local_part(operand));
+    let is_local = args
+        .operands
+        .last()
+        .is_some_and(|destination| !is_remote(destination));
+    args.operands
+        .iter_mut()
+        .for_each(|operand| *operand = local_part(operand));
     for (source, target) in transfer::pairs(host, &args, true) {
         host.access(Access::Read, source);
         if is_local {
@@ -59,11 +84,17 @@ pub fn curl(host: &mut dyn Host, argv: &[String]) {
                 -E,-C,-z=";
     let args = scan_with(&argv[1..], &[spec], Style::EXACT);
     let folder = args.value("--output-dir").unwrap_or("");
-    for name in args.values("-o").chain(args.has("-O").then_some(UNKNOWN_TEXT)).filter(|name| *name != "-") {
+    for name in args
+        .values("-o")
+        .chain(args.has("-O").then_some(UNKNOWN_TEXT))
+        .filter(|name| *name != "-")
+    {
         host.access(Access::Write, &join(folder, name));
     }
-    args.values("-D").for_each(|path| host.write_unless_stdout(path));
-    args.values("-T").for_each(|path| host.access(Access::Read, path));
+    args.values("-D")
+        .for_each(|path| host.write_unless_stdout(path));
+    args.values("-T")
+        .for_each(|path| host.access(Access::Read, path));
 }
 
 fn is_remote(operand: &str) -> bool {
@@ -72,5 +103,8 @@ fn is_remote(operand: &str) -> bool {
 
 /// The path of `host:path`.
 fn local_part(operand: &str) -> &str {
-    operand.split_once(':').filter(|(machine, _)| !machine.contains('/')).map_or(operand, |(_, path)| path)
+    operand
+        .split_once(':')
+        .filter(|(machine, _)| !machine.contains('/'))
+        .map_or(operand, |(_, path)| path)
 }

@@ -14,11 +14,24 @@ pub struct Style {
 }
 
 impl Style {
-    pub const GNU: Self = Self { bundles: true, abbreviations: true, own_operands: usize::MAX };
-    pub const EXACT: Self = Self { abbreviations: false, ..Self::GNU };
+    pub const GNU: Self = Self {
+        bundles: true,
+        abbreviations: true,
+        own_operands: usize::MAX,
+    };
+    pub const EXACT: Self = Self {
+        abbreviations: false,
+        ..Self::GNU
+    };
     /// As compilers and Go programs have it.
-    pub const SINGLE_DASH: Self = Self { bundles: false, ..Self::EXACT };
-    pub const LAUNCHER: Self = Self { own_operands: 0, ..Self::GNU };
+    pub const SINGLE_DASH: Self = Self {
+        bundles: false,
+        ..Self::EXACT
+    };
+    pub const LAUNCHER: Self = Self {
+        own_operands: 0,
+        ..Self::GNU
+    };
 }
 
 #[derive(Debug, Default)]
@@ -48,7 +61,12 @@ pub fn scan<'a>(argv: &'a [String], spec: &'a str) -> Args<'a> {
 }
 
 pub fn scan_with<'a>(args: &'a [String], specs: &[&'a str], style: Style) -> Args<'a> {
-    let mut scanner = Scanner { specs, style, rest: args.iter(), args: Args::default() };
+    let mut scanner = Scanner {
+        specs,
+        style,
+        rest: args.iter(),
+        args: Args::default(),
+    };
     while let Some(arg) = scanner.rest.next() {
         if arg == "--" {
             break;
@@ -61,7 +79,10 @@ pub fn scan_with<'a>(args: &'a [String], specs: &[&'a str], style: Style) -> Arg
             scanner.letters(arg);
         }
     }
-    scanner.args.operands.extend(scanner.rest.map(String::as_str));
+    scanner
+        .args
+        .operands
+        .extend(scanner.rest.map(String::as_str));
     scanner.args
 }
 
@@ -71,7 +92,10 @@ impl<'a> Args<'a> {
     }
 
     pub fn values(&self, name: &str) -> impl Iterator<Item = &'a str> {
-        self.options.iter().filter(move |given| given.name == name).filter_map(|given| given.value)
+        self.options
+            .iter()
+            .filter(move |given| given.name == name)
+            .filter_map(|given| given.value)
     }
 
     pub fn value(&self, name: &str) -> Option<&'a str> {
@@ -80,7 +104,11 @@ impl<'a> Args<'a> {
 
     /// The operands from `start` on, as a command line.
     pub fn command(&self, start: usize) -> Vec<String> {
-        self.operands.iter().skip(start).map(|word| (*word).to_owned()).collect()
+        self.operands
+            .iter()
+            .skip(start)
+            .map(|word| (*word).to_owned())
+            .collect()
     }
 }
 
@@ -94,14 +122,21 @@ struct Scanner<'a, 's> {
 impl<'a> Scanner<'a, '_> {
     /// Takes `--name`, `--name=value` or a listed `-name`.
     fn whole_word(&mut self, arg: &'a str) -> bool {
-        let (name, value) = arg.split_once('=').map_or((arg, None), |(name, value)| (name, Some(value)));
+        let (name, value) = arg
+            .split_once('=')
+            .map_or((arg, None), |(name, value)| (name, Some(value)));
         let is_long = name.starts_with("--");
         let abbreviates = is_long && self.style.abbreviations && name.len() > 2;
-        let term =
-            self.find(|known| known == name).or_else(|| self.find(|known| abbreviates && known.starts_with(name)));
+        let term = self
+            .find(|known| known == name)
+            .or_else(|| self.find(|known| abbreviates && known.starts_with(name)));
         match term {
             Some(term) => self.push(term, value),
-            None if is_long => self.args.options.push(Given { name, value, term: "" }),
+            None if is_long => self.args.options.push(Given {
+                name,
+                value,
+                term: "",
+            }),
             None => return false,
         }
         true
@@ -116,21 +151,36 @@ impl<'a> Scanner<'a, '_> {
                     return self.push(term, Some(attached).filter(|value| !value.is_empty()));
                 }
                 _ if !self.style.bundles => {
-                    return self.args.options.push(Given { name: arg, value: None, term: "" });
+                    return self.args.options.push(Given {
+                        name: arg,
+                        value: None,
+                        term: "",
+                    });
                 }
                 Some(term) => self.push(term, None),
-                None => self.args.options.push(Given { name: letter, value: None, term: "" }),
+                None => self.args.options.push(Given {
+                    name: letter,
+                    value: None,
+                    term: "",
+                }),
             }
         }
     }
 
     fn find(&self, wanted: impl Fn(&str) -> bool) -> Option<&'a str> {
-        let mut terms = self.specs.iter().flat_map(|spec| spec.split_ascii_whitespace());
+        let mut terms = self
+            .specs
+            .iter()
+            .flat_map(|spec| spec.split_ascii_whitespace());
         terms.find(|term| term.starts_with('-') && names(term).split(',').any(&wanted))
     }
 
     fn push(&mut self, term: &'a str, attached: Option<&'a str>) {
-        let value = attached.or_else(|| (takes(term) == Takes::Value).then(|| self.rest.next())?.map(String::as_str));
+        let value = attached.or_else(|| {
+            (takes(term) == Takes::Value)
+                .then(|| self.rest.next())?
+                .map(String::as_str)
+        });
         let name = names(term).split(',').next().unwrap_or(term);
         self.args.options.push(Given { name, value, term });
     }
@@ -154,10 +204,21 @@ mod tests {
 
     #[test]
     fn every_spelling_of_an_option_gives_the_same_value() {
-        for line in ["-t d a", "-vtd a", "a -vt d", "--target=d a", "--tar d a", "-t d -- a"] {
+        for line in [
+            "-t d a",
+            "-vtd a",
+            "a -vt d",
+            "--target=d a",
+            "--tar d a",
+            "-t d -- a",
+        ] {
             let argv: Vec<_> = format!("cp {line}").split(' ').map(str::to_owned).collect();
             let args = scan(&argv, "-t,--target= -v");
-            assert_eq!((args.value("-t"), &args.operands[..]), (Some("d"), &["a"][..]), "{line}");
+            assert_eq!(
+                (args.value("-t"), &args.operands[..]),
+                (Some("d"), &["a"][..]),
+                "{line}"
+            );
         }
     }
 }

@@ -13,11 +13,18 @@ pub fn echo(host: &mut dyn Host, argv: &[String]) {
         return;
     }
     let is_option = |word: &&String| {
-        word.len() > 1 && word.strip_prefix('-').is_some_and(|rest| rest.chars().all(|c| "neE".contains(c)))
+        word.len() > 1
+            && word
+                .strip_prefix('-')
+                .is_some_and(|rest| rest.chars().all(|c| "neE".contains(c)))
     };
     let (options, words) = argv[1..].split_at(argv[1..].iter().take_while(is_option).count());
     let has = |letter| options.iter().any(|option| option.contains(letter));
-    let text = if has('e') { escapes::decode(&words.join(" ")) } else { words.join(" ") };
+    let text = if has('e') {
+        escapes::decode(&words.join(" "))
+    } else {
+        words.join(" ")
+    };
     host.print(Lines::exact(if has('n') { text } else { text + "\n" }));
 }
 
@@ -30,7 +37,9 @@ pub fn printf(host: &mut dyn Host, argv: &[String]) {
 /// What `printf` prints for these arguments. Conversions that pad or calculate give unknown text.
 pub fn format(args: &[String]) -> String {
     let args = &args[usize::from(args.first().is_some_and(|first| first == "--"))..];
-    let Some((template, values)) = args.split_first() else { return String::new() };
+    let Some((template, values)) = args.split_first() else {
+        return String::new();
+    };
     let template = escapes::decode(template);
     let mut values = values.iter().map(String::as_str);
     let mut output = String::new();
@@ -39,8 +48,9 @@ pub fn format(args: &[String]) -> String {
         let mut rest = template.as_str();
         while let Some((plain, conversion)) = rest.split_once('%') {
             output.push_str(plain);
-            let end =
-                conversion.find(|c: char| c.is_ascii_alphabetic() || c == '%').map_or(conversion.len(), |at| at + 1);
+            let end = conversion
+                .find(|c: char| c.is_ascii_alphabetic() || c == '%')
+                .map_or(conversion.len(), |at| at + 1);
             let mut next = || values.next().unwrap_or("");
             match &conversion[..end] {
                 "%" => output.push('%'),
@@ -71,11 +81,16 @@ pub fn dirname(host: &mut dyn Host, argv: &[String]) {
 pub fn basename(host: &mut dyn Host, argv: &[String]) {
     let args = scan(argv, "-a,--multiple -s,--suffix=");
     let (paths, suffix) = match &args.operands[..] {
-        [path, suffix] if !args.has("-a") && !args.has("-s") => (std::slice::from_ref(path), *suffix),
+        [path, suffix] if !args.has("-a") && !args.has("-s") => {
+            (std::slice::from_ref(path), *suffix)
+        }
         paths => (paths, args.value("-s").unwrap_or("")),
     };
     host.print_lines(
-        paths.iter().map(|path| base_name(path)).map(|name| name.strip_suffix(suffix).unwrap_or(name)),
+        paths
+            .iter()
+            .map(|path| base_name(path))
+            .map(|name| name.strip_suffix(suffix).unwrap_or(name)),
         true,
     );
 }
@@ -93,9 +108,11 @@ pub fn realpath(host: &mut dyn Host, argv: &[String]) {
         let answer = match args.value("--relative-to") {
             _ if is_readlink && !args.has("-f") => host.link_target(path),
             Some(base) => Some(relative(&host.resolve(path), &host.resolve(base))),
-            None if args.has("-s") && is_known(path) => {
-                Some(path_clean::clean(join(&host.resolve("."), path)).to_string_lossy().into_owned())
-            }
+            None if args.has("-s") && is_known(path) => Some(
+                path_clean::clean(join(&host.resolve("."), path))
+                    .to_string_lossy()
+                    .into_owned(),
+            ),
             None => Some(host.resolve(path)),
         };
         host.print_lines([answer.as_deref().unwrap_or(UNKNOWN_TEXT)], true);
@@ -104,8 +121,15 @@ pub fn realpath(host: &mut dyn Host, argv: &[String]) {
 
 fn relative(path: &str, base: &str) -> String {
     let names = |path| str::split(path, '/').filter(|name| !name.is_empty());
-    let shared = names(path).zip(names(base)).take_while(|(a, b)| a == b).count();
-    let steps: Vec<_> = names(base).skip(shared).map(|_| "..").chain(names(path).skip(shared)).collect();
+    let shared = names(path)
+        .zip(names(base))
+        .take_while(|(a, b)| a == b)
+        .count();
+    let steps: Vec<_> = names(base)
+        .skip(shared)
+        .map(|_| "..")
+        .chain(names(path).skip(shared))
+        .collect();
     match () {
         () if !is_known(base) => UNKNOWN_TEXT.into(),
         () if steps.is_empty() => ".".into(),
@@ -122,5 +146,11 @@ pub fn printenv(host: &mut dyn Host, argv: &[String]) {
 
 /// Where the program is does not matter, but its name does: `$(which cp)` is still `cp`.
 pub fn which(host: &mut dyn Host, argv: &[String]) {
-    host.print_lines(scan(argv, "").operands.iter().map(|name| format!("/{UNKNOWN}/bin/{name}")), true);
+    host.print_lines(
+        scan(argv, "")
+            .operands
+            .iter()
+            .map(|name| format!("/{UNKNOWN}/bin/{name}")),
+        true,
+    );
 }

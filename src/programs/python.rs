@@ -13,7 +13,10 @@ pub fn python(host: &mut dyn Host, argv: &[String]) {
         && option.starts_with('-')
     {
         rest = after;
-        let Some(at) = option.find(['c', 'm', 'W', 'X']).filter(|_| !option.starts_with("--")) else {
+        let Some(at) = option
+            .find(['c', 'm', 'W', 'X'])
+            .filter(|_| !option.starts_with("--"))
+        else {
             continue;
         };
         let mut value = &option[at + 1..];
@@ -66,12 +69,17 @@ pub fn pip(host: &mut dyn Host, argv: &[String]) {
 
 /// Installs into the environment that `program` belongs to, or else the active one, or else the project's.
 pub(super) fn change_environment(host: &mut dyn Host, program: Option<&str>) {
-    let first_on_path = host.variable("PATH").map(|path| dir_name(path.split(':').next().unwrap_or("")).to_owned());
+    let first_on_path = host
+        .variable("PATH")
+        .map(|path| dir_name(path.split(':').next().unwrap_or("")).to_owned());
     let environment = match program.filter(|program| program.contains('/')) {
         Some(program) => dir_name(dir_name(program)).to_owned(),
         None => first_on_path
             .filter(|folder| host.kind(&join(folder, "pyvenv.cfg"), true) == FileKind::File)
-            .or_else(|| host.variable("VIRTUAL_ENV").map(|folder| folder.to_string()))
+            .or_else(|| {
+                host.variable("VIRTUAL_ENV")
+                    .map(|folder| folder.to_string())
+            })
             .unwrap_or_else(|| ".venv".to_owned()),
     };
     if host.is_dir(&environment) {

@@ -23,7 +23,15 @@ enum Role {
     Nothing,
 }
 
-const TRAITS: [&str; 7] = ["runs", "exact", "single-dash", "filter", "git-hooks", "python-packages", "administers"];
+const TRAITS: [&str; 7] = [
+    "runs",
+    "exact",
+    "single-dash",
+    "filter",
+    "git-hooks",
+    "python-packages",
+    "administers",
+];
 
 impl Role {
     fn parse(word: &str) -> Option<Self> {
@@ -72,8 +80,13 @@ impl<'a> Term<'a> {
     fn parse(term: &'a str) -> Option<Self> {
         let (left, right) = term.split_once(['=', '?']).unwrap_or((term, ""));
         Some(if term.starts_with('-') {
-            let operands = term.split_once('>').map_or(Some(None), |(_, role)| Role::parse(role).map(Some))?;
-            Self::Option { value: Role::parse(right.split('>').next()?)?, operands }
+            let operands = term
+                .split_once('>')
+                .map_or(Some(None), |(_, role)| Role::parse(role).map(Some))?;
+            Self::Option {
+                value: Role::parse(right.split('>').next()?)?,
+                operands,
+            }
         } else if let Some(name) = left.strip_prefix('$') {
             Self::Variable(name, Role::parse(right)?)
         } else if left.starts_with("./") {
@@ -81,30 +94,44 @@ impl<'a> Term<'a> {
         } else if TRAITS.contains(&term) {
             Self::Trait
         } else {
-            let (slot, default) = term.split_once('|').map_or((term, None), |(slot, default)| (slot, Some(default)));
+            let (slot, default) = term
+                .split_once('|')
+                .map_or((term, None), |(slot, default)| (slot, Some(default)));
             let role = slot.strip_suffix("...");
-            Self::Operand { role: Role::parse(role.unwrap_or(slot))?, repeats: role.is_some(), default }
+            Self::Operand {
+                role: Role::parse(role.unwrap_or(slot))?,
+                repeats: role.is_some(),
+                default,
+            }
         })
     }
 }
 
 impl<'a> Row<'a> {
     pub(super) fn split(line: &'a str) -> Option<Self> {
-        line.split_once(':').map(|(head, terms)| Self { head, terms })
+        line.split_once(':')
+            .map(|(head, terms)| Self { head, terms })
     }
 
     /// A row that a person wrote, or what is wrong with it.
     pub fn parse(line: &'a str) -> Result<Self, String> {
         let row = Self::split(line).filter(|row| !row.head.trim().is_empty());
         let row = row.ok_or("a program rule looks like `name: -o,--output=write read...`")?;
-        match row.terms.split_ascii_whitespace().find(|term| Term::parse(term).is_none()) {
+        match row
+            .terms
+            .split_ascii_whitespace()
+            .find(|term| Term::parse(term).is_none())
+        {
             Some(term) => Err(format!("`{term}` is not a term of a program rule")),
             None => Ok(row),
         }
     }
 
     pub(super) fn is_for(&self, program: &str) -> bool {
-        self.head.split_ascii_whitespace().next().is_some_and(|names| names.split('|').any(|name| name == program))
+        self.head
+            .split_ascii_whitespace()
+            .next()
+            .is_some_and(|names| names.split('|').any(|name| name == program))
     }
 
     /// How many subcommand words the row names.
@@ -115,7 +142,9 @@ impl<'a> Row<'a> {
     pub(super) fn fits(&self, operands: &[&str]) -> bool {
         let mut subcommands = self.head.split_ascii_whitespace().skip(1).enumerate();
         subcommands.all(|(at, names)| {
-            operands.get(at).is_some_and(|word| names == "*" || names.split('|').any(|name| name == *word))
+            operands
+                .get(at)
+                .is_some_and(|word| names == "*" || names.split('|').any(|name| name == *word))
         })
     }
 
@@ -124,7 +153,10 @@ impl<'a> Row<'a> {
     }
 
     fn parsed(&self) -> impl Iterator<Item = Term<'a>> {
-        self.terms.split_ascii_whitespace().filter(|term| !term.starts_with('-')).filter_map(Term::parse)
+        self.terms
+            .split_ascii_whitespace()
+            .filter(|term| !term.starts_with('-'))
+            .filter_map(Term::parse)
     }
 
     /// How to scan the arguments. `base` is the program's row without a subcommand.
@@ -137,10 +169,18 @@ impl<'a> Row<'a> {
         } else {
             Style::GNU
         };
-        let mut roles =
-            self.parsed().filter_map(|term| if let Term::Operand { role, .. } = term { Some(role) } else { None });
+        let mut roles = self.parsed().filter_map(|term| {
+            if let Term::Operand { role, .. } = term {
+                Some(role)
+            } else {
+                None
+            }
+        });
         let command = roles.position(|role| matches!(role, Role::Command | Role::Script));
-        Style { own_operands: command.map_or(usize::MAX, |position| self.depth() + position), ..style }
+        Style {
+            own_operands: command.map_or(usize::MAX, |position| self.depth() + position),
+            ..style
+        }
     }
 
     /// Tells `host` what the program does. `words` are its arguments before they were scanned.
@@ -148,7 +188,9 @@ impl<'a> Row<'a> {
         let mut values = Vec::new();
         let mut switched = None;
         for given in args.options.iter().filter(|given| !given.term.is_empty()) {
-            let Some(Term::Option { value, operands }) = Term::parse(given.term) else { continue };
+            let Some(Term::Option { value, operands }) = Term::parse(given.term) else {
+                continue;
+            };
             if operands == Some(Role::Nothing) {
                 return;
             }
@@ -156,7 +198,9 @@ impl<'a> Row<'a> {
             values.extend(given.value.map(|text| (value, text)));
         }
         values.sort_by_key(|(role, _)| *role != Role::ChangeDir);
-        values.into_iter().for_each(|(role, value)| act(host, role, &[value]));
+        values
+            .into_iter()
+            .for_each(|(role, value)| act(host, role, &[value]));
 
         let operands = &args.operands[self.depth()..];
         if switched.is_none() {
@@ -173,7 +217,10 @@ impl<'a> Row<'a> {
         for term in self.parsed() {
             match term {
                 Term::Fixed(path, role) => act(host, role, &[path]),
-                Term::Variable(name, role) => host.variable(name).iter().for_each(|path| act(host, role, &[path])),
+                Term::Variable(name, role) => host
+                    .variable(name)
+                    .iter()
+                    .for_each(|path| act(host, role, &[path])),
                 _ => {}
             }
         }
@@ -192,9 +239,19 @@ impl<'a> Row<'a> {
     }
 
     fn apply_operands(&self, host: &mut dyn Host, mut operands: &[&str], switched: Option<Role>) {
-        let slots: Vec<_> = self.parsed().filter(|term| matches!(term, Term::Operand { .. })).collect();
+        let slots: Vec<_> = self
+            .parsed()
+            .filter(|term| matches!(term, Term::Operand { .. }))
+            .collect();
         for (position, slot) in slots.iter().enumerate() {
-            let Term::Operand { role, repeats, default } = slot else { continue };
+            let Term::Operand {
+                role,
+                repeats,
+                default,
+            } = slot
+            else {
+                continue;
+            };
             let later = slots.len() - position - 1;
             let count = match role {
                 Role::Command | Role::Script => operands.len(),
@@ -203,7 +260,15 @@ impl<'a> Row<'a> {
             };
             let (taken, rest) = operands.split_at(count);
             let role = switched.filter(|_| *repeats).unwrap_or(*role);
-            act(host, role, if taken.is_empty() { default.as_slice() } else { taken });
+            act(
+                host,
+                role,
+                if taken.is_empty() {
+                    default.as_slice()
+                } else {
+                    taken
+                },
+            );
             operands = rest;
         }
     }
@@ -212,7 +277,10 @@ impl<'a> Row<'a> {
 fn act(host: &mut dyn Host, role: Role, words: &[&str]) {
     match role {
         Role::Ignored | Role::Nothing => {}
-        Role::Path(access) => words.iter().filter(|word| **word != "-").for_each(|path| host.access(access, path)),
+        Role::Path(access) => words
+            .iter()
+            .filter(|word| **word != "-")
+            .for_each(|path| host.access(access, path)),
         Role::ChangeDir => words.iter().for_each(|folder| host.change_dir(folder)),
         Role::Command => super::launchers::run_with_variables(host, words),
         Role::Script => host.run_shell(Script::Text(&words.join(" ")), &[]),

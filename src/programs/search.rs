@@ -13,13 +13,22 @@ const GREP: &str = "-e,--regexp= -f,--file= -l,--files-with-matches,-L,--files-w
 pub fn grep(host: &mut dyn Host, argv: &[String]) {
     let name = base_name(&argv[0]);
     let is_modern = matches!(name, "rg" | "ag");
-    let own = if is_modern { "-r,--replace=" } else { "-r,--recursive -R,--dereference-recursive" };
-    let mut args = super::options::scan_with(&argv[1..], &[own, GREP], super::options::Style::EXACT);
+    let own = if is_modern {
+        "-r,--replace="
+    } else {
+        "-r,--recursive -R,--dereference-recursive"
+    };
+    let mut args =
+        super::options::scan_with(&argv[1..], &[own, GREP], super::options::Style::EXACT);
     let mut patterns: Vec<&str> = args.values("-e").collect();
     if !["-e", "-f", "--files"].iter().any(|name| args.has(name)) && !args.operands.is_empty() {
         patterns.push(args.operands.remove(0));
     }
-    let dialect = if is_modern || name == "egrep" || args.has("-E") { Dialect::Extended } else { Dialect::Basic };
+    let dialect = if is_modern || name == "egrep" || args.has("-E") {
+        Dialect::Extended
+    } else {
+        Dialect::Basic
+    };
     let is_fixed = name == "fgrep" || args.has("-F");
     let compile = |pattern: &&str| {
         if is_fixed {
@@ -30,7 +39,11 @@ pub fn grep(host: &mut dyn Host, argv: &[String]) {
     };
     let recurses = is_modern || args.has("-r") || args.has("-R");
     if args.operands.is_empty() {
-        if !args.has("-l") && !args.has("--files") && (is_modern || !recurses) && host.output_matters() {
+        if !args.has("-l")
+            && !args.has("--files")
+            && (is_modern || !recurses)
+            && host.output_matters()
+        {
             return select_lines(host, &args, patterns.iter().map(compile).collect());
         }
         args.operands.extend(recurses.then_some("."));
@@ -41,12 +54,25 @@ pub fn grep(host: &mut dyn Host, argv: &[String]) {
         host.access(Access::Read, path);
         if recurses && !lists_names && host.watches_reads() {
             // A pattern that cannot be followed may match anything.
-            let spelled =
-                |pattern| compile(pattern).filter(|_| !args.has("-v")).map_or(String::new(), |regex| regex.to_string());
+            let spelled = |pattern| {
+                compile(pattern)
+                    .filter(|_| !args.has("-v"))
+                    .map_or(String::new(), |regex| regex.to_string())
+            };
             let excluded = args.values("--exclude").map(|glob| format!("!{glob}"));
-            let globs = args.values("-g").map(str::to_owned).chain(excluded).collect();
+            let globs = args
+                .values("-g")
+                .map(str::to_owned)
+                .chain(excluded)
+                .collect();
             let root = host.resolve(path).into();
-            host.report(Report::Search(root, Search { patterns: patterns.iter().map(spelled).collect(), globs }));
+            host.report(Report::Search(
+                root,
+                Search {
+                    patterns: patterns.iter().map(spelled).collect(),
+                    globs,
+                },
+            ));
         }
         if host.output_matters() && (lists_names || recurses || args.operands.len() > 1) {
             let file = if recurses && host.kind(path, true) != FileKind::File {
@@ -54,18 +80,29 @@ pub fn grep(host: &mut dyn Host, argv: &[String]) {
             } else {
                 (*path).into()
             };
-            found.push(if lists_names { file } else { format!("{file}:{UNKNOWN}") });
+            found.push(if lists_names {
+                file
+            } else {
+                format!("{file}:{UNKNOWN}")
+            });
         }
     }
     if lists_names && args.has("-R") && host.output_matters() {
-        let entries = args
-            .operands
-            .iter()
-            .flat_map(|root| host.list(root).into_iter().map(move |(name, kind)| (join(root, &name), kind)));
-        let links: Vec<_> = entries.filter(|(_, kind)| *kind == FileKind::Link).collect();
-        found.extend(
-            links.into_iter().map(|(link, _)| if host.is_dir(&link) { host.anything_below(&link) } else { link }),
-        );
+        let entries = args.operands.iter().flat_map(|root| {
+            host.list(root)
+                .into_iter()
+                .map(move |(name, kind)| (join(root, &name), kind))
+        });
+        let links: Vec<_> = entries
+            .filter(|(_, kind)| *kind == FileKind::Link)
+            .collect();
+        found.extend(links.into_iter().map(|(link, _)| {
+            if host.is_dir(&link) {
+                host.anything_below(&link)
+            } else {
+                link
+            }
+        }));
     }
     if !found.is_empty() {
         host.print_lines(found, false);
@@ -76,12 +113,22 @@ fn select_lines(host: &mut dyn Host, args: &Args, patterns: Option<Vec<regex_lit
     if args.has("-o") || args.has("-n") {
         return;
     }
-    let Some((mut lines, exact)) = filters::input_lines(host, &[]) else { return };
-    let Some(patterns) = patterns.filter(|_| !["-i", "-A", "-f"].iter().any(|name| args.has(name))) else {
+    let Some((mut lines, exact)) = filters::input_lines(host, &[]) else {
+        return;
+    };
+    let Some(patterns) = patterns.filter(|_| !["-i", "-A", "-f"].iter().any(|name| args.has(name)))
+    else {
         return host.print_lines(lines, false);
     };
-    lines.retain(|line| !is_known(line) || patterns.iter().any(|pattern| pattern.is_match(line)) != args.has("-v"));
-    lines.truncate(args.value("-m").and_then(|most| most.parse().ok()).filter(|_| exact).unwrap_or(usize::MAX));
+    lines.retain(|line| {
+        !is_known(line) || patterns.iter().any(|pattern| pattern.is_match(line)) != args.has("-v")
+    });
+    lines.truncate(
+        args.value("-m")
+            .and_then(|most| most.parse().ok())
+            .filter(|_| exact)
+            .unwrap_or(usize::MAX),
+    );
     host.print_lines(lines, exact);
 }
 
@@ -89,13 +136,19 @@ pub fn ls(host: &mut dyn Host, argv: &[String]) {
     if !host.output_matters() {
         return;
     }
-    let args =
-        scan(argv, "-d,--directory -a,-A,--all,--almost-all -l,-g,-o,-n,-s,-i,-R,--recursive -I,--ignore,-w,-T=");
+    let args = scan(
+        argv,
+        "-d,--directory -a,-A,--all,--almost-all -l,-g,-o,-n,-s,-i,-R,--recursive -I,--ignore,-w,-T=",
+    );
     if args.has("-l") {
         return;
     }
     let mut names = Vec::new();
-    for path in if args.operands.is_empty() { &["."] } else { &args.operands[..] } {
+    for path in if args.operands.is_empty() {
+        &["."]
+    } else {
+        &args.operands[..]
+    } {
         match host.kind(path, true) {
             // The names come without their folder.
             FileKind::Dir if !args.has("-d") => names.extend(

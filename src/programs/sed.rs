@@ -11,7 +11,11 @@ struct Command<'a> {
 }
 
 enum Action<'a> {
-    Substitute { pattern: &'a str, with: &'a str, flags: &'a str },
+    Substitute {
+        pattern: &'a str,
+        with: &'a str,
+        flags: &'a str,
+    },
     Write(&'a str),
     Other(char),
 }
@@ -25,7 +29,11 @@ pub fn sed(host: &mut dyn Host, argv: &[String]) {
         args.operands.remove(0);
     }
     let mut scripts: Vec<String> = args.values("-e").map(str::to_owned).collect();
-    scripts.extend(args.values("-f").filter_map(|path| host.contents(path)).map(|text| text.to_string()));
+    scripts.extend(
+        args.values("-f")
+            .filter_map(|path| host.contents(path))
+            .map(|text| text.to_string()),
+    );
     if !args.has("-e") && !args.has("-f") && !args.operands.is_empty() {
         scripts.push(args.operands.remove(0).to_owned());
     }
@@ -38,12 +46,22 @@ pub fn sed(host: &mut dyn Host, argv: &[String]) {
     }
     if args.has("-i") {
         // The edited text is a new file, which replaces a link.
-        return host
-            .access_all(if args.has("--follow-symlinks") { Access::Write } else { Access::Entry }, &args.operands);
+        return host.access_all(
+            if args.has("--follow-symlinks") {
+                Access::Write
+            } else {
+                Access::Entry
+            },
+            &args.operands,
+        );
     }
     host.access_all(Access::Read, &args.operands);
     if host.output_matters() {
-        let dialect = if args.has("-E") { Dialect::Extended } else { Dialect::Basic };
+        let dialect = if args.has("-E") {
+            Dialect::Extended
+        } else {
+            Dialect::Basic
+        };
         filter(host, &args.operands, &commands, args.has("-n"), dialect);
     }
 }
@@ -55,18 +73,27 @@ fn parse(script: &str) -> Vec<Command<'_>> {
         rest = rest.trim_start_matches([' ', '\t', '\n', ';']);
         let address = &rest[..rest.len() - skip_address(rest).len()];
         let mut chars = rest[address.len()..].chars();
-        let Some(name) = chars.next() else { return commands };
+        let Some(name) = chars.next() else {
+            return commands;
+        };
         rest = chars.as_str();
         let mut action = Action::Other(name);
         match name {
             's' | 'y' => {
-                let Some(delimiter) = chars.next() else { return commands };
+                let Some(delimiter) = chars.next() else {
+                    return commands;
+                };
                 let (pattern, after) = until(chars.as_str(), delimiter);
                 let (with, after) = until(after, delimiter);
                 let flags;
-                (flags, rest) = after.split_at(after.find(['w', ';', '\n', '}']).unwrap_or(after.len()));
+                (flags, rest) =
+                    after.split_at(after.find(['w', ';', '\n', '}']).unwrap_or(after.len()));
                 if name == 's' {
-                    action = Action::Substitute { pattern, with, flags };
+                    action = Action::Substitute {
+                        pattern,
+                        with,
+                        flags,
+                    };
                 }
             }
             'w' | 'W' => {
@@ -78,7 +105,10 @@ fn parse(script: &str) -> Vec<Command<'_>> {
             'b' | 't' | 'T' | ':' => rest = rest.trim_start_matches(|c| !matches!(c, ';' | '\n')),
             _ => {}
         }
-        commands.push(Command { address: address.trim(), action });
+        commands.push(Command {
+            address: address.trim(),
+            action,
+        });
     }
 }
 
@@ -108,7 +138,13 @@ fn until(text: &str, delimiter: char) -> (&str, &str) {
 }
 
 /// Runs `s`, `p`, `d` and `q` over the input. After any other command the output stays unknown.
-fn filter(host: &mut dyn Host, files: &[&str], commands: &[Command], quiet: bool, dialect: Dialect) -> Option<()> {
+fn filter(
+    host: &mut dyn Host,
+    files: &[&str],
+    commands: &[Command],
+    quiet: bool,
+    dialect: Dialect,
+) -> Option<()> {
     let (lines, mut exact) = filters::input_lines(host, files)?;
     let mut output = Vec::new();
     'lines: for (index, original) in lines.iter().enumerate() {
@@ -117,19 +153,30 @@ fn filter(host: &mut dyn Host, files: &[&str], commands: &[Command], quiet: bool
             let applies = match command.address {
                 "" => Some(true),
                 address if address.starts_with('/') => {
-                    let pattern = filters::regex(address.strip_prefix('/')?.strip_suffix('/')?, dialect)?;
+                    let pattern =
+                        filters::regex(address.strip_prefix('/')?.strip_suffix('/')?, dialect)?;
                     is_known(&line).then(|| pattern.is_match(&line))
                 }
                 "$" => exact.then_some(index + 1 == lines.len()),
-                address => address.parse::<usize>().ok().map(|number| exact.then_some(number == index + 1))?,
+                address => address
+                    .parse::<usize>()
+                    .ok()
+                    .map(|number| exact.then_some(number == index + 1))?,
             };
             exact &= applies.is_some();
             match command.action {
                 _ if applies == Some(false) => {}
-                Action::Substitute { pattern, with, flags } => {
+                Action::Substitute {
+                    pattern,
+                    with,
+                    flags,
+                } => {
                     let pattern = filters::regex(pattern, dialect)?;
-                    let prints = flags.contains('p') && (pattern.is_match(&line) || !is_known(&line));
-                    line = pattern.replacen(&line, (!flags.contains('g')).into(), replacement(with)).into_owned();
+                    let prints =
+                        flags.contains('p') && (pattern.is_match(&line) || !is_known(&line));
+                    line = pattern
+                        .replacen(&line, (!flags.contains('g')).into(), replacement(with))
+                        .into_owned();
                     output.extend(prints.then(|| line.clone()));
                 }
                 Action::Other('p') => output.push(line.clone()),
@@ -154,7 +201,11 @@ fn replacement(with: &str) -> String {
     let mut spelled = String::new();
     let mut chars = with.chars();
     while let Some(c) = chars.next() {
-        match if c == '\\' { (true, chars.next().unwrap_or(c)) } else { (false, c) } {
+        match if c == '\\' {
+            (true, chars.next().unwrap_or(c))
+        } else {
+            (false, c)
+        } {
             (false, '&') => spelled.push_str("${0}"),
             (true, group @ '0'..='9') => spelled.extend(['$', '{', group, '}']),
             (_, '$') => spelled.push_str("$$"),

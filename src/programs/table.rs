@@ -26,29 +26,55 @@ impl<'a> Table<'a> {
 
     /// Whether the settings describe the program as a whole.
     pub(super) fn is_taught(&self, program: &str) -> bool {
-        self.taught.iter().any(|row| row.is_for(program) && row.depth() == 0)
+        self.taught
+            .iter()
+            .any(|row| row.is_for(program) && row.depth() == 0)
     }
 
     /// Applies the row with the longest fitting subcommand. Returns false if the program has no row.
     pub(super) fn describe(&self, host: &mut dyn Host, program: &str, words: &[String]) -> bool {
-        let rows: Vec<Row> =
-            self.taught.iter().copied().filter(|row| row.is_for(program)).chain(built_in(program)).collect();
-        let Some(first) = rows.first() else { return false };
+        let rows: Vec<Row> = self
+            .taught
+            .iter()
+            .copied()
+            .filter(|row| row.is_for(program))
+            .chain(built_in(program))
+            .collect();
+        let Some(first) = rows.first() else {
+            return false;
+        };
         let base = rows.iter().find(|row| row.depth() == 0);
         let base_terms = base.map_or("", |row| row.terms);
         let mut row = base;
         if rows.len() > 1 || base.is_none() {
             // cargo's `+nightly` stands before the subcommand.
-            let words = &words[usize::from(words.first().is_some_and(|word| word.starts_with('+')))..];
-            let style = Style { own_operands: usize::MAX, ..first.style(base.unwrap_or(first)) };
+            let words =
+                &words[usize::from(words.first().is_some_and(|word| word.starts_with('+')))..];
+            let style = Style {
+                own_operands: usize::MAX,
+                ..first.style(base.unwrap_or(first))
+            };
             let operands = options::scan_with(words, &[base_terms], style).operands;
-            row = rows.iter().rev().filter(|row| row.fits(&operands)).max_by_key(|row| row.depth());
+            row = rows
+                .iter()
+                .rev()
+                .filter(|row| row.fits(&operands))
+                .max_by_key(|row| row.depth());
         }
         match row {
             _ if unknown::only_asks_about_itself(words) => {}
             Some(row) => {
-                let mut args = options::scan_with(words, &[row.terms, base_terms], row.style(base.unwrap_or(row)));
-                if row.depth() > 0 && args.operands.first().is_some_and(|word| word.starts_with('+')) {
+                let mut args = options::scan_with(
+                    words,
+                    &[row.terms, base_terms],
+                    row.style(base.unwrap_or(row)),
+                );
+                if row.depth() > 0
+                    && args
+                        .operands
+                        .first()
+                        .is_some_and(|word| word.starts_with('+'))
+                {
                     args.operands.remove(0);
                 }
                 if args.operands.len() >= row.depth() {
@@ -77,7 +103,8 @@ fn built_in(program: &str) -> impl Iterator<Item = Row<'_>> {
         }
         let line = &BUILT_IN[memchr::memrchr(b'\n', &bytes[..at]).map_or(0, |end| end + 1)..];
         // A row goes on over indented lines.
-        let end = memchr::memchr_iter(b'\n', line.as_bytes()).find(|end| !line[end + 1..].starts_with(' '))?;
+        let end = memchr::memchr_iter(b'\n', line.as_bytes())
+            .find(|end| !line[end + 1..].starts_with(' '))?;
         Row::split(&line[..end]).filter(|row| row.is_for(program))
     })
 }
@@ -90,12 +117,18 @@ mod tests {
     fn every_built_in_row_is_well_formed_and_stands_once() {
         let joined = BUILT_IN.replace("\n ", " ");
         let mut seen = std::collections::HashSet::new();
-        for line in joined.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        for line in joined
+            .lines()
+            .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        {
             assert_eq!(Row::parse(line).err(), None, "{line}");
             let head = line.split(':').next().unwrap();
             let (programs, subcommands) = head.split_once(' ').unwrap_or((head, ""));
             for program in programs.split('|') {
-                assert!(seen.insert((program, subcommands)), "{program} {subcommands} has two rows");
+                assert!(
+                    seen.insert((program, subcommands)),
+                    "{program} {subcommands} has two rows"
+                );
                 assert!(
                     !subcommands.is_empty() || super::super::model(program).is_none(),
                     "{program} has a function too"

@@ -13,17 +13,33 @@ const SPEC: &str = "-x,--extract,--get -c,--create,-r,--append,-u,--update,-A,--
 pub fn tar(host: &mut dyn Host, argv: &[String]) {
     let argv = with_dashes(argv);
     let args = scan(&argv, SPEC);
-    let folder = args.values("-C").fold(".".to_owned(), |folder, next| join(&folder, next));
+    let folder = args
+        .values("-C")
+        .fold(".".to_owned(), |folder, next| join(&folder, next));
     let members = args.operands.iter().map(|member| join(&folder, member));
     if args.has("-c") {
-        args.values("-f").chain(args.values("-g")).for_each(|path| host.write_unless_stdout(path));
-        let access = if args.has("--remove-files") { Access::RemoveTree } else { Access::Read };
+        args.values("-f")
+            .chain(args.values("-g"))
+            .for_each(|path| host.write_unless_stdout(path));
+        let access = if args.has("--remove-files") {
+            Access::RemoveTree
+        } else {
+            Access::Read
+        };
         members.for_each(|member| host.access(access, &member));
     } else if args.has("-x") && !args.has("-O") {
-        host.access(Access::Into, &join(&folder, args.value("--one-top-level").unwrap_or(".")));
+        host.access(
+            Access::Into,
+            &join(&folder, args.value("--one-top-level").unwrap_or(".")),
+        );
         // tar takes the slash off an absolute name unless it is told not to.
-        for member in args.operands.iter().map(|name| if args.has("-P") { name } else { name.trim_start_matches('/') })
-        {
+        for member in args.operands.iter().map(|name| {
+            if args.has("-P") {
+                name
+            } else {
+                name.trim_start_matches('/')
+            }
+        }) {
             host.access(Access::Entry, &join(&folder, member));
         }
     }
@@ -31,7 +47,9 @@ pub fn tar(host: &mut dyn Host, argv: &[String]) {
 
 /// Rewrites the old style, `tar czf out.tgz`, in which the values follow all of the letters.
 fn with_dashes(argv: &[String]) -> Vec<String> {
-    let Some(letters) = argv.get(1).filter(|first| !first.starts_with('-')) else { return argv.to_vec() };
+    let Some(letters) = argv.get(1).filter(|first| !first.starts_with('-')) else {
+        return argv.to_vec();
+    };
     let mut rest = argv[2..].iter().cloned();
     let mut rewritten = vec![argv[0].clone()];
     for letter in letters.chars() {

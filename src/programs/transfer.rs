@@ -15,7 +15,9 @@ pub fn cp(host: &mut dyn Host, argv: &[String]) {
                 -l,--link --parents --remove-destination -b,--backup? --no-preserve= --sparse=";
     let args = scan_transfer(argv, spec);
     let keeps_links = (args.has("-r") || args.has("-P")) && !args.has("-L");
-    let unlinks_first = ["--remove-destination", "-b", "-s", "-l"].iter().any(|name| args.has(name));
+    let unlinks_first = ["--remove-destination", "-b", "-s", "-l"]
+        .iter()
+        .any(|name| args.has(name));
     for (source, target) in pairs(host, &args, true) {
         host.access(Access::Read, source);
         if let Some(link) = host.link_target(source).filter(|_| keeps_links) {
@@ -27,7 +29,14 @@ pub fn cp(host: &mut dyn Host, argv: &[String]) {
             merge_folder(host, source, &target, Access::Write);
             continue;
         }
-        host.access(if unlinks_first { Access::Replace } else { Access::Write }, &target);
+        host.access(
+            if unlinks_first {
+                Access::Replace
+            } else {
+                Access::Write
+            },
+            &target,
+        );
         let entry = match () {
             () if args.has("-s") => Entry::LinkTo(source),
             () if args.has("-l") => Entry::HardLinkTo(source),
@@ -41,25 +50,45 @@ pub fn mv(host: &mut dyn Host, argv: &[String]) {
     for (source, target) in pairs(host, &scan_transfer(argv, "-h"), true) {
         let link = host.link_target(source);
         host.access(Access::Replace, &target);
-        host.remember(&target, link.as_deref().map_or(Entry::CopyOf(source), Entry::LinkTo));
+        host.remember(
+            &target,
+            link.as_deref().map_or(Entry::CopyOf(source), Entry::LinkTo),
+        );
         host.access(Access::Read, source);
         host.access(Access::RemoveTree, source);
     }
 }
 
 pub fn ln(host: &mut dyn Host, argv: &[String]) {
-    let mut args = scan_transfer(argv, "-s,--symbolic -n,-h,--no-dereference -r,--relative -f,--force");
+    let mut args = scan_transfer(
+        argv,
+        "-s,--symbolic -n,-h,--no-dereference -r,--relative -f,--force",
+    );
     if args.operands.len() == 1 && !args.has("-t") {
         args.operands.push(".");
     }
     for (source, target) in pairs(host, &args, !args.has("-n")) {
         // Without `-f`, a name that is taken stays what it is.
         let is_taken = !args.has("-f") && host.link_target(&target).is_some();
-        host.access(if is_taken { Access::Entry } else { Access::Replace }, &target);
+        host.access(
+            if is_taken {
+                Access::Entry
+            } else {
+                Access::Replace
+            },
+            &target,
+        );
         let absolute = args.has("-r").then(|| host.resolve(source));
         if !is_taken {
             let source = absolute.as_deref().unwrap_or(source);
-            host.remember(&target, if args.has("-s") { Entry::LinkTo(source) } else { Entry::HardLinkTo(source) });
+            host.remember(
+                &target,
+                if args.has("-s") {
+                    Entry::LinkTo(source)
+                } else {
+                    Entry::HardLinkTo(source)
+                },
+            );
         }
     }
 }
@@ -69,7 +98,14 @@ pub fn install(host: &mut dyn Host, argv: &[String]) {
     let args = scan_transfer(argv, spec);
     if args.has("-d") {
         let changes_existing = args.has("-m");
-        return host.access_all(if changes_existing { Access::Into } else { Access::MakeDir }, &args.operands);
+        return host.access_all(
+            if changes_existing {
+                Access::Into
+            } else {
+                Access::MakeDir
+            },
+            &args.operands,
+        );
     }
     for (source, target) in pairs(host, &args, true) {
         host.access(Access::Read, source);
@@ -79,7 +115,11 @@ pub fn install(host: &mut dyn Host, argv: &[String]) {
 }
 
 /// Each source with the path that it ends up at.
-pub(super) fn pairs<'a>(host: &mut dyn Host, args: &Args<'a>, follows_link: bool) -> Vec<(&'a str, String)> {
+pub(super) fn pairs<'a>(
+    host: &mut dyn Host,
+    args: &Args<'a>,
+    follows_link: bool,
+) -> Vec<(&'a str, String)> {
     let (destination, sources) = match (args.value("-t"), args.operands.split_last()) {
         (Some(folder), _) => (folder, &args.operands[..]),
         (None, Some((last, sources))) => (*last, sources),
@@ -90,13 +130,26 @@ pub(super) fn pairs<'a>(host: &mut dyn Host, args: &Args<'a>, follows_link: bool
         || destination.ends_with('/')
         || (!args.has("-T") && host.kind(destination, follows_link) == FileKind::Dir);
     let mut target = |source: &str| {
-        let name = if args.has("--parents") { source.trim_start_matches('/') } else { base_name(source) };
+        let name = if args.has("--parents") {
+            source.trim_start_matches('/')
+        } else {
+            base_name(source)
+        };
         let inside = join(destination, if name == ".." { "." } else { name });
         // Afterwards, a folder that lacks the source's name is itself the copy.
-        let is_copy = host.in_hindsight() && is_known(&inside) && host.kind(&inside, false) == FileKind::Missing;
-        if is_folder && !is_copy { inside } else { destination.to_owned() }
+        let is_copy = host.in_hindsight()
+            && is_known(&inside)
+            && host.kind(&inside, false) == FileKind::Missing;
+        if is_folder && !is_copy {
+            inside
+        } else {
+            destination.to_owned()
+        }
     };
-    sources.iter().map(|source| (*source, target(source))).collect()
+    sources
+        .iter()
+        .map(|source| (*source, target(source)))
+        .collect()
 }
 
 /// Copies a folder's contents over an existing one. Only the names in `source` are touched, so copying into `~` is
@@ -105,7 +158,8 @@ pub(super) fn merge_folder(host: &mut dyn Host, source: &str, target: &str, file
     host.access(Access::Into, target);
     for (name, kind) in host.list(source) {
         let path = join(target, &name);
-        let merges = kind == FileKind::Dir && host.kind(&path, file_access.follows_link()) == FileKind::Dir;
+        let merges =
+            kind == FileKind::Dir && host.kind(&path, file_access.follows_link()) == FileKind::Dir;
         let access = if merges {
             Access::Tree
         } else if kind == FileKind::Link {

@@ -9,7 +9,16 @@ const PLACES: &str = "-o,--out,--output,--outdir,--out-dir,--outDir,--output-dir
                       --build-dir,--cache-dir,--log-file,--logfile,--junitxml,--junit-xml,--prefix,-C,--cwd,--chdir,\
                       --directory,--workdir,--work-dir,--project,--project-dir= --write,--fix,--in-place,--inplace";
 
-const PLACE_VARIABLES: [&str; 8] = ["DESTDIR", "PREFIX", "O", "OUT", "OUTDIR", "OUT_DIR", "OUTPUT_DIR", "BUILD_DIR"];
+const PLACE_VARIABLES: [&str; 8] = [
+    "DESTDIR",
+    "PREFIX",
+    "O",
+    "OUT",
+    "OUTDIR",
+    "OUT_DIR",
+    "OUTPUT_DIR",
+    "BUILD_DIR",
+];
 
 pub fn describe(host: &mut dyn Host, argv: &[String]) {
     if !only_asks_about_itself(&argv[1..]) {
@@ -29,11 +38,21 @@ pub(super) fn run_here(host: &mut dyn Host, words: &[String]) {
     // A script runner passes on what follows `--`.
     for words in words.split(|word| word == "--") {
         let args = options::scan_with(words, &[PLACES], Style::SINGLE_DASH);
-        args.values("-o").for_each(|place| host.access(Access::RunIn, place));
+        args.values("-o")
+            .for_each(|place| host.access(Access::RunIn, place));
         for operand in &args.operands {
             match operand.split_once('=') {
-                Some((name, place)) if PLACE_VARIABLES.contains(&name) => host.access(Access::RunIn, place),
-                _ => host.access(if args.has("--write") { Access::RunIn } else { Access::Read }, operand),
+                Some((name, place)) if PLACE_VARIABLES.contains(&name) => {
+                    host.access(Access::RunIn, place)
+                }
+                _ => host.access(
+                    if args.has("--write") {
+                        Access::RunIn
+                    } else {
+                        Access::Read
+                    },
+                    operand,
+                ),
             }
         }
     }

@@ -62,7 +62,9 @@ impl<'a> Lazy<'a> {
     }
 
     pub(super) fn require<T: Deserialize<'a>>(self, name: &str) -> Result<T> {
-        let raw = self.0.with_context(|| format!("the event has no `{name}`"))?;
+        let raw = self
+            .0
+            .with_context(|| format!("the event has no `{name}`"))?;
         serde_json::from_str(raw.get()).with_context(|| format!("the event's `{name}` is unusable"))
     }
 }
@@ -89,18 +91,32 @@ impl<'a> Event<'a> {
     /// `None` for an event that treefence does not handle.
     pub fn parse(json: &'a str) -> Result<Option<Self>> {
         let fields: Fields = serde_json::from_str(json).context("the event is not valid JSON")?;
-        let ending = |error| Ending { error, duration_ms: fields.duration_ms.get() };
-        let kind = match fields.hook_event_name.require::<String>("hook_event_name")?.as_str() {
-            "SessionStart" => Kind::SessionStart { source: fields.source.get().unwrap_or_default() },
+        let ending = |error| Ending {
+            error,
+            duration_ms: fields.duration_ms.get(),
+        };
+        let kind = match fields
+            .hook_event_name
+            .require::<String>("hook_event_name")?
+            .as_str()
+        {
+            "SessionStart" => Kind::SessionStart {
+                source: fields.source.get().unwrap_or_default(),
+            },
             "SubagentStart" => Kind::SubagentStart,
             "SubagentStop" => Kind::SubagentStop,
             "PreToolUse" => Kind::PreToolUse(fields.call()?),
             "PostToolUse" => Kind::PostToolUse(fields.call()?, ending(None)),
-            "PostToolUseFailure" => {
-                Kind::PostToolUse(fields.call()?, ending(Some(fields.error.get().unwrap_or_default())))
-            }
-            "WorktreeCreate" => Kind::WorktreeCreate { name: fields.name.require("name")? },
-            "WorktreeRemove" => Kind::WorktreeRemove { path: fields.worktree_path.require("worktree_path")? },
+            "PostToolUseFailure" => Kind::PostToolUse(
+                fields.call()?,
+                ending(Some(fields.error.get().unwrap_or_default())),
+            ),
+            "WorktreeCreate" => Kind::WorktreeCreate {
+                name: fields.name.require("name")?,
+            },
+            "WorktreeRemove" => Kind::WorktreeRemove {
+                path: fields.worktree_path.require("worktree_path")?,
+            },
             _ => return Ok(None),
         };
         let caller = Caller {
@@ -116,7 +132,14 @@ impl<'a> Event<'a> {
 impl<'a> Fields<'a> {
     fn call(&self) -> Result<Call<'a>> {
         let tool_name: String = self.tool_name.require("tool_name")?;
-        let tool = Tool::new(&tool_name, self.tool_input.as_ref().unwrap_or(&Input::default()))?;
-        Ok(Call { id: self.tool_use_id.get().unwrap_or_default(), tool_name, tool })
+        let tool = Tool::new(
+            &tool_name,
+            self.tool_input.as_ref().unwrap_or(&Input::default()),
+        )?;
+        Ok(Call {
+            id: self.tool_use_id.get().unwrap_or_default(),
+            tool_name,
+            tool,
+        })
     }
 }

@@ -38,7 +38,11 @@ impl Reply {
             Self::Ask(reason) => decision("ask", reason),
             Self::TellUser(text) => json!({"systemMessage": text}),
             Self::TellAgent { call_failed, text } => {
-                let event = if *call_failed { "PostToolUseFailure" } else { "PostToolUse" };
+                let event = if *call_failed {
+                    "PostToolUseFailure"
+                } else {
+                    "PostToolUse"
+                };
                 json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}})
             }
         };

@@ -74,19 +74,44 @@ pub(super) struct Input<'a> {
 
 impl<'a> Tool<'a> {
     pub(super) fn new(name: &str, input: &Input<'a>) -> Result<Self> {
-        let write = |path, text| Self::Write { written: vec![path], removed: Vec::new(), text };
+        let write = |path, text| Self::Write {
+            written: vec![path],
+            removed: Vec::new(),
+            text,
+        };
         Ok(match name {
             "Bash" => Self::Shell {
                 command: input.command.require("tool_input.command")?,
                 background: input.run_in_background.get().unwrap_or(false),
             },
             // A monitor may watch a socket instead of running a command.
-            "Monitor" => input.command.get().map_or(Self::Other, |command| Self::Shell { command, background: true }),
-            "Write" => write(input.file_path.require("tool_input.file_path")?, input.content),
-            "Edit" => write(input.file_path.require("tool_input.file_path")?, input.new_string),
-            "NotebookEdit" => write(input.notebook_path.require("tool_input.notebook_path")?, input.new_source),
-            "Read" => Self::Read { path: input.file_path.require("tool_input.file_path")? },
-            "Grep" => Self::Grep { path: input.path.get(), pattern: input.pattern.get(), glob: input.glob.get() },
+            "Monitor" => input
+                .command
+                .get()
+                .map_or(Self::Other, |command| Self::Shell {
+                    command,
+                    background: true,
+                }),
+            "Write" => write(
+                input.file_path.require("tool_input.file_path")?,
+                input.content,
+            ),
+            "Edit" => write(
+                input.file_path.require("tool_input.file_path")?,
+                input.new_string,
+            ),
+            "NotebookEdit" => write(
+                input.notebook_path.require("tool_input.notebook_path")?,
+                input.new_source,
+            ),
+            "Read" => Self::Read {
+                path: input.file_path.require("tool_input.file_path")?,
+            },
+            "Grep" => Self::Grep {
+                path: input.path.get(),
+                pattern: input.pattern.get(),
+                glob: input.glob.get(),
+            },
             "EnterWorktree" => Self::EnterWorktree,
             "ExitWorktree" => Self::ExitWorktree,
             _ => Self::from_mcp(name, input).unwrap_or(Self::Other),
@@ -99,13 +124,25 @@ impl<'a> Tool<'a> {
         if !MCP_WRITING.contains(&action) || input.repo.get::<String>().is_some() {
             return None;
         }
-        let paths = |fields: &[Lazy]| fields.iter().filter_map(|field| field.get()).collect::<Vec<PathBuf>>();
+        let paths = |fields: &[Lazy]| {
+            fields
+                .iter()
+                .filter_map(|field| field.get())
+                .collect::<Vec<PathBuf>>()
+        };
         let (written, removed) = match action.split('_').next() {
             Some("delete") => (Vec::new(), paths(&[input.path, input.file_path])),
-            Some("move" | "rename") => (paths(&[input.destination]), paths(&[input.source, input.path])),
+            Some("move" | "rename") => (
+                paths(&[input.destination]),
+                paths(&[input.source, input.path]),
+            ),
             Some("copy") => (paths(&[input.destination]), Vec::new()),
             _ => (paths(&[input.path, input.file_path]), Vec::new()),
         };
-        Some(Self::Write { written, removed, text: input.content })
+        Some(Self::Write {
+            written,
+            removed,
+            text: input.content,
+        })
     }
 }

@@ -35,10 +35,16 @@ impl Scope {
 
 /// The text of a settings file and its value. A missing or empty file is an empty object.
 pub fn read(path: &Path) -> Result<(String, Value)> {
-    let text = files::optional(files::read_text(path)).with_context(|| format!("cannot read {}", path.display()))?;
+    let text = files::optional(files::read_text(path))
+        .with_context(|| format!("cannot read {}", path.display()))?;
     let text = text.unwrap_or_default();
-    let object = if text.trim().is_empty() { Ok(serde_json::Map::new()) } else { serde_json::from_str(&text) };
-    let object = object.with_context(|| format!("{} is not a valid settings file", path.display()))?;
+    let object = if text.trim().is_empty() {
+        Ok(serde_json::Map::new())
+    } else {
+        serde_json::from_str(&text)
+    };
+    let object =
+        object.with_context(|| format!("{} is not a valid settings file", path.display()))?;
     Ok((text, Value::Object(object)))
 }
 
@@ -47,7 +53,12 @@ pub struct ClaudeSettings(Vec<Value>);
 
 impl ClaudeSettings {
     pub fn load(project: Option<&Path>) -> Self {
-        Self(Scope::ALL.iter().filter_map(|scope| Some(read(&scope.file(project)?).ok()?.1)).collect())
+        Self(
+            Scope::ALL
+                .iter()
+                .filter_map(|scope| Some(read(&scope.file(project)?).ok()?.1))
+                .collect(),
+        )
     }
 
     /// The strongest scope's value at a JSON pointer such as `/worktree/baseRef`.
@@ -62,12 +73,16 @@ impl ClaudeSettings {
 
     /// The folders of the main checkout that every worktree gets a link to.
     pub fn shared_folders(&self, main: &Path) -> impl Iterator<Item = PathBuf> {
-        let folders =
-            self.list("/worktree/symlinkDirectories").into_iter().map(|folder| path_clean::clean(main.join(folder)));
+        let folders = self
+            .list("/worktree/symlinkDirectories")
+            .into_iter()
+            .map(|folder| path_clean::clean(main.join(folder)));
         folders.filter(move |folder| folder != main && folder.starts_with(main))
     }
 
     fn values<T: DeserializeOwned>(&self, pointer: &str) -> impl DoubleEndedIterator<Item = T> {
-        self.0.iter().filter_map(move |scope| T::deserialize(scope.pointer(pointer)?).ok())
+        self.0
+            .iter()
+            .filter_map(move |scope| T::deserialize(scope.pointer(pointer)?).ok())
     }
 }

@@ -99,18 +99,30 @@ impl Settings {
     }
 
     fn add(&mut self, path: &Path, is_project: bool) {
-        let located = |line, text| Located { file: path.to_path_buf(), line, text };
+        let located = |line, text| Located {
+            file: path.to_path_buf(),
+            line,
+            text,
+        };
         let text = match files::optional(files::read_text(path)) {
             Ok(Some(text)) => text,
             Ok(None) => return,
             Err(error) => return self.mistakes.push(located(1, error.to_string())),
         };
-        let line_at = |offset: usize| 1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
+        let line_at = |offset: usize| {
+            1 + text
+                .bytes()
+                .take(offset)
+                .filter(|byte| *byte == b'\n')
+                .count()
+        };
         let file: File = match toml::from_str(&text) {
             Ok(file) => file,
             Err(error) => {
                 let line = line_at(error.span().map_or(0, |span| span.start));
-                return self.mistakes.push(located(line, error.message().to_owned()));
+                return self
+                    .mistakes
+                    .push(located(line, error.message().to_owned()));
             }
         };
         self.mode = file.mode.or(self.mode);
@@ -120,13 +132,23 @@ impl Settings {
         self.protect.extend(file.protect);
         self.private.extend(file.private);
         self.unfenced.extend(file.unfenced);
-        self.programs.extend(file.programs.into_iter().map(|row| located(line_at(row.span().start), row.into_inner())));
+        self.programs.extend(
+            file.programs
+                .into_iter()
+                .map(|row| located(line_at(row.span().start), row.into_inner())),
+        );
         self.worktrees.add(file.worktrees, is_project);
     }
 }
 
 impl fmt::Display for Located {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}, line {}: {}", self.file.display(), self.line, self.text)
+        write!(
+            f,
+            "{}, line {}: {}",
+            self.file.display(),
+            self.line,
+            self.text
+        )
     }
 }

@@ -14,9 +14,15 @@ impl Patterns {
     /// Adds lines in gitignore's syntax. `~/` stands for the home folder.
     pub fn extend(&mut self, lines: impl IntoIterator<Item = impl AsRef<str>>) {
         for line in lines {
-            let from_home = line.as_ref().strip_prefix("~/").and_then(|rest| Some(dirs::home()?.join(rest)));
-            let line = from_home.as_ref().map_or(line.as_ref().as_bytes(), |path| path.as_os_str().as_encoded_bytes());
-            self.0.extend(gix_ignore::parse(line, false).map(|(pattern, ..)| pattern));
+            let from_home = line
+                .as_ref()
+                .strip_prefix("~/")
+                .and_then(|rest| Some(dirs::home()?.join(rest)));
+            let line = from_home.as_ref().map_or(line.as_ref().as_bytes(), |path| {
+                path.as_os_str().as_encoded_bytes()
+            });
+            self.0
+                .extend(gix_ignore::parse(line, false).map(|(pattern, ..)| pattern));
         }
     }
 
@@ -36,32 +42,60 @@ impl Patterns {
 
     /// The same for an absolute path, by the patterns that start at the root.
     pub fn covers_absolute(&self, path: &Path, is_dir: bool) -> bool {
-        let is_rooted = |pattern: &Pattern| pattern.mode.contains(gix_glob::pattern::Mode::ABSOLUTE);
-        path.strip_prefix("/").is_ok_and(|relative| self.covers_among(relative, is_dir, is_rooted))
+        let is_rooted =
+            |pattern: &Pattern| pattern.mode.contains(gix_glob::pattern::Mode::ABSOLUTE);
+        path.strip_prefix("/")
+            .is_ok_and(|relative| self.covers_among(relative, is_dir, is_rooted))
     }
 
     /// For each pattern that adds paths, the path before its first wildcard; empty if it can match at any depth.
     pub fn fixed_starts(&self) -> impl Iterator<Item = PathBuf> {
-        self.0.iter().filter(|pattern| !pattern.is_negative()).map(|pattern| {
-            let text = pattern.text.to_string();
-            let is_anchored = text.contains('/') || pattern.mode.contains(gix_glob::pattern::Mode::ABSOLUTE);
-            let is_fixed =
-                |name: &Component| is_anchored && !name.as_os_str().to_string_lossy().contains(['*', '?', '[']);
-            Path::new(&text).components().take_while(is_fixed).collect()
-        })
+        self.0
+            .iter()
+            .filter(|pattern| !pattern.is_negative())
+            .map(|pattern| {
+                let text = pattern.text.to_string();
+                let is_anchored =
+                    text.contains('/') || pattern.mode.contains(gix_glob::pattern::Mode::ABSOLUTE);
+                let is_fixed = |name: &Component| {
+                    is_anchored && !name.as_os_str().to_string_lossy().contains(['*', '?', '['])
+                };
+                Path::new(&text).components().take_while(is_fixed).collect()
+            })
     }
 
-    fn covers_among(&self, relative: &Path, is_dir: bool, counts: impl Fn(&Pattern) -> bool) -> bool {
-        relative.ancestors().filter(|path| path.is_relative() && !path.as_os_str().is_empty()).any(|path| {
-            let bytes = path.as_os_str().as_encoded_bytes();
-            let name_at = bytes.iter().rposition(|byte| *byte == b'/').map(|slash| slash + 1);
-            let is_dir = Some(is_dir || path != relative);
-            let mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
-            let matches = |pattern: &&Pattern| {
-                counts(pattern)
-                    && pattern.matches_repo_relative_path(bytes.into(), name_at, is_dir, Case::Sensitive, mode)
-            };
-            self.0.iter().rev().find(matches).is_some_and(|pattern| !pattern.is_negative())
-        })
+    fn covers_among(
+        &self,
+        relative: &Path,
+        is_dir: bool,
+        counts: impl Fn(&Pattern) -> bool,
+    ) -> bool {
+        relative
+            .ancestors()
+            .filter(|path| path.is_relative() && !path.as_os_str().is_empty())
+            .any(|path| {
+                let bytes = path.as_os_str().as_encoded_bytes();
+                let name_at = bytes
+                    .iter()
+                    .rposition(|byte| *byte == b'/')
+                    .map(|slash| slash + 1);
+                let is_dir = Some(is_dir || path != relative);
+                let mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
+                let matches = |pattern: &&Pattern| {
+                    counts(pattern)
+                        && pattern.matches_repo_relative_path(
+                            bytes.into(),
+                            name_at,
+                            is_dir,
+                            Case::Sensitive,
+                            mode,
+                        )
+                };
+                self.0
+                    .iter()
+                    .rev()
+                    .find(matches)
+                    .is_some_and(|pattern| !pattern.is_negative())
+            })
     }
 }

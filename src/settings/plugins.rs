@@ -11,16 +11,25 @@ pub struct Plugin {
 }
 
 pub fn enabled(project: &Path) -> Vec<Plugin> {
-    let register =
-        dirs::claude_config().and_then(|config| claude::read(&config.join("plugins/installed_plugins.json")).ok());
-    let Some((_, register)) = register else { return Vec::new() };
+    let register = dirs::claude_config()
+        .and_then(|config| claude::read(&config.join("plugins/installed_plugins.json")).ok());
+    let Some((_, register)) = register else {
+        return Vec::new();
+    };
     let settings = ClaudeSettings::load(Some(project));
     let mut plugins = Vec::new();
     for (id, installations) in register["plugins"].as_object().into_iter().flatten() {
         if settings.value(&format!("/enabledPlugins/{id}")) == Some(true) {
             let name = id.split('@').next().unwrap_or(id);
-            let folders = installations.as_array().into_iter().flatten().filter_map(|one| one["installPath"].as_str());
-            plugins.extend(folders.map(|folder| Plugin { name: name.to_owned(), folder: folder.into() }));
+            let folders = installations
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(|one| one["installPath"].as_str());
+            plugins.extend(folders.map(|folder| Plugin {
+                name: name.to_owned(),
+                folder: folder.into(),
+            }));
         }
     }
     plugins

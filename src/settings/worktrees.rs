@@ -71,7 +71,10 @@ impl Worktrees {
         self.location = later.location.or(self.location.take());
         self.rebuildable.extend(later.rebuildable);
         if let Some(commands) = later.commands {
-            self.commands = Some(Commands { are_the_projects: is_project, ..commands });
+            self.commands = Some(Commands {
+                are_the_projects: is_project,
+                ..commands
+            });
         }
         if is_project {
             self.setup = later.setup;

@@ -10,25 +10,43 @@ use super::hooks::{self, Handler, Plan, Registered};
 
 /// `text`, whose value is `settings`, with exactly the hooks of `plan`.
 pub fn install(text: &str, settings: &Value, plan: &Plan) -> Result<String> {
-    let handler = Handler { command: plan.program.clone(), args: Some(vec!["hook".into()]) };
+    let handler = Handler {
+        command: plan.program.clone(),
+        args: Some(vec!["hook".into()]),
+    };
     let present = hooks::registered(settings);
     let root = parse(text)?;
-    let events = root.object_value_or_set().object_value_or_create("hooks").context("`hooks` is not an object")?;
+    let events = root
+        .object_value_or_set()
+        .object_value_or_create("hooks")
+        .context("`hooks` is not an object")?;
     for (event, matchers) in plan.entries() {
         let wanted = matchers.iter().cloned().map(|matcher| Registered {
             event: event.into(),
             matcher,
             handler: handler.clone(),
         });
-        if present.iter().filter(|hook| hook.event == event && hook.handler.is_treefence()).cloned().eq(wanted) {
+        if present
+            .iter()
+            .filter(|hook| hook.event == event && hook.handler.is_treefence())
+            .cloned()
+            .eq(wanted)
+        {
             continue;
         }
-        let groups = events.array_value_or_create(event).with_context(|| format!("`hooks.{event}` is not a list"))?;
+        let groups = events
+            .array_value_or_create(event)
+            .with_context(|| format!("`hooks.{event}` is not a list"))?;
         groups.elements().into_iter().for_each(remove_from_group);
         for matcher in matchers {
             let handlers = json!([{ "type": "command", "command": (plan.program.as_str()), "args": ["hook"] }]);
             let matcher = matcher.map(|matcher| ("matcher".to_owned(), matcher.into()));
-            groups.append(CstInputValue::Object(matcher.into_iter().chain([("hooks".into(), handlers)]).collect()));
+            groups.append(CstInputValue::Object(
+                matcher
+                    .into_iter()
+                    .chain([("hooks".into(), handlers)])
+                    .collect(),
+            ));
         }
     }
     Ok(root.to_string())
@@ -37,11 +55,20 @@ pub fn install(text: &str, settings: &Value, plan: &Plan) -> Result<String> {
 /// `text` without treefence's hooks, and without the lists that held nothing else.
 pub fn uninstall(text: &str, settings: &Value) -> Result<String> {
     let root = parse(text)?;
-    let ours: Vec<_> = hooks::registered(settings).into_iter().filter(|hook| hook.handler.is_treefence()).collect();
-    let Some(top) = root.object_value().filter(|_| !ours.is_empty()) else { return Ok(text.to_owned()) };
-    let events = top.object_value("hooks").context("`hooks` is not an object")?;
+    let ours: Vec<_> = hooks::registered(settings)
+        .into_iter()
+        .filter(|hook| hook.handler.is_treefence())
+        .collect();
+    let Some(top) = root.object_value().filter(|_| !ours.is_empty()) else {
+        return Ok(text.to_owned());
+    };
+    let events = top
+        .object_value("hooks")
+        .context("`hooks` is not an object")?;
     for hook in &ours {
-        let Some(groups) = events.array_value(&hook.event) else { continue };
+        let Some(groups) = events.array_value(&hook.event) else {
+            continue;
+        };
         groups.elements().into_iter().for_each(remove_from_group);
         if groups.elements().is_empty() {
             remove_property(&events, &hook.event);
@@ -54,14 +81,24 @@ pub fn uninstall(text: &str, settings: &Value) -> Result<String> {
 }
 
 fn parse(text: &str) -> Result<CstRootNode> {
-    Ok(CstRootNode::parse(if text.trim().is_empty() { "{}\n" } else { text }, &ParseOptions::default())?)
+    Ok(CstRootNode::parse(
+        if text.trim().is_empty() { "{}\n" } else { text },
+        &ParseOptions::default(),
+    )?)
 }
 
 fn remove_from_group(group: CstNode) {
     let is_ours = |node: &CstNode| {
-        node.to_serde_value().and_then(|value| Handler::deserialize(value).ok()).is_some_and(|hook| hook.is_treefence())
+        node.to_serde_value()
+            .and_then(|value| Handler::deserialize(value).ok())
+            .is_some_and(|hook| hook.is_treefence())
     };
-    let Some(handlers) = group.as_object().and_then(|group| group.array_value("hooks")) else { return };
+    let Some(handlers) = group
+        .as_object()
+        .and_then(|group| group.array_value("hooks"))
+    else {
+        return;
+    };
     let (ours, others): (Vec<_>, Vec<_>) = handlers.elements().into_iter().partition(is_ours);
     if others.is_empty() && !ours.is_empty() {
         group.remove();

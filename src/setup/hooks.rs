@@ -22,11 +22,23 @@ impl Plan {
     /// Each event with its matchers. `None` matches everything.
     pub fn entries(&self) -> Vec<(&'static str, Vec<Option<String>>)> {
         let mcp = format!("^mcp__.+__({})$", tools::MCP_WRITING.join("|"));
-        let tools = |more: &[&str]| vec![Some([&tools::WRITING, more].concat().join("|")), Some(mcp.clone())];
+        let tools = |more: &[&str]| {
+            vec![
+                Some([&tools::WRITING, more].concat().join("|")),
+                Some(mcp.clone()),
+            ]
+        };
         let mut entries = vec![
             ("SessionStart", vec![None]),
             ("SubagentStart", vec![None]),
-            ("PreToolUse", tools(if self.reading_tools { &tools::READING } else { &[] })),
+            (
+                "PreToolUse",
+                tools(if self.reading_tools {
+                    &tools::READING
+                } else {
+                    &[]
+                }),
+            ),
             ("PostToolUse", tools(&tools::MOVING)),
             ("PostToolUseFailure", tools(&[])),
             ("SubagentStop", vec![None]),
@@ -77,7 +89,11 @@ impl Registered {
 pub fn matches(matcher: Option<&str>, name: &str) -> bool {
     match matcher {
         None | Some("" | "*") => true,
-        Some(list) if list.chars().all(|c| c.is_ascii_alphanumeric() || "_- ,|".contains(c)) => {
+        Some(list)
+            if list
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "_- ,|".contains(c)) =>
+        {
             list.split(['|', ',']).any(|item| item.trim() == name)
         }
         Some(pattern) => Regex::new(pattern).is_ok_and(|regex| regex.is_match(name)),
@@ -93,7 +109,11 @@ pub fn registered(settings: &Value) -> Vec<Registered> {
             let handlers = group["hooks"].as_array().into_iter().flatten();
             found.extend(handlers.filter_map(|handler| {
                 let handler = Handler::deserialize(handler).ok()?;
-                Some(Registered { event: event.clone(), matcher: matcher.clone(), handler })
+                Some(Registered {
+                    event: event.clone(),
+                    matcher: matcher.clone(),
+                    handler,
+                })
             }));
         }
     }

@@ -16,14 +16,28 @@ pub struct Source {
 }
 
 pub fn all(project: &Path) -> Vec<Source> {
-    let scopes = Scope::ALL.into_iter().filter_map(|scope| Some((scope.file(Some(project))?, Some(scope))));
-    let plugins = plugins::enabled(project).into_iter().map(|plugin| (plugin.folder.join("hooks/hooks.json"), None));
+    let scopes = Scope::ALL
+        .into_iter()
+        .filter_map(|scope| Some((scope.file(Some(project))?, Some(scope))));
+    let plugins = plugins::enabled(project)
+        .into_iter()
+        .map(|plugin| (plugin.folder.join("hooks/hooks.json"), None));
     let mut files: Vec<_> = scopes.chain(plugins).collect();
     // In the home folder, the project's settings are the user's.
     files.dedup_by(|a, b| a.0 == b.0);
     let read = |(file, scope): (PathBuf, _)| match claude::read(&file) {
-        Ok((_, settings)) => Source { file, scope, hooks: hooks::registered(&settings), error: None },
-        Err(error) => Source { file, scope, hooks: Vec::new(), error: Some(format!("{error:#}")) },
+        Ok((_, settings)) => Source {
+            file,
+            scope,
+            hooks: hooks::registered(&settings),
+            error: None,
+        },
+        Err(error) => Source {
+            file,
+            scope,
+            hooks: Vec::new(),
+            error: Some(format!("{error:#}")),
+        },
     };
     files.into_iter().map(read).collect()
 }
@@ -35,7 +49,9 @@ impl Source {
 
     /// treefence's handler for `event`.
     pub fn handler(&self, event: &str) -> Option<&Handler> {
-        self.ours().find(|hook| hook.event == event).map(|hook| &hook.handler)
+        self.ours()
+            .find(|hook| hook.event == event)
+            .map(|hook| &hook.handler)
     }
 
     /// What puts this file's hooks right.

@@ -54,7 +54,11 @@ impl Value {
 
     pub fn list<T: Into<Rc<str>>>(elements: impl IntoIterator<Item = T>) -> Self {
         Self::Array(Rc::new(
-            elements.into_iter().enumerate().map(|(key, text)| (key.to_string(), text.into())).collect(),
+            elements
+                .into_iter()
+                .enumerate()
+                .map(|(key, text)| (key.to_string(), text.into()))
+                .collect(),
         ))
     }
 
@@ -70,12 +74,21 @@ impl Value {
     pub fn entries(&self) -> Rc<Vec<(String, Rc<str>)>> {
         match self {
             Self::Array(entries) => Rc::clone(entries),
-            other => Rc::new(other.text().map(|text| ("0".to_owned(), text)).into_iter().collect()),
+            other => Rc::new(
+                other
+                    .text()
+                    .map(|text| ("0".to_owned(), text))
+                    .into_iter()
+                    .collect(),
+            ),
         }
     }
 
     pub fn elements(&self) -> Vec<Rc<str>> {
-        self.entries().iter().map(|(_, text)| Rc::clone(text)).collect()
+        self.entries()
+            .iter()
+            .map(|(_, text)| Rc::clone(text))
+            .collect()
     }
 }
 
@@ -105,7 +118,9 @@ pub fn text_of(word: &Word, scope: &mut dyn Scope) -> Rc<str> {
 /// `word` as a pattern in which only the unquoted wildcards act.
 pub fn pattern_of(word: &Word, scope: &mut dyn Scope) -> String {
     let field = unsplit(word, scope);
-    field.pattern.unwrap_or_else(|| pattern::escape(&field.text))
+    field
+        .pattern
+        .unwrap_or_else(|| pattern::escape(&field.text))
 }
 
 fn unsplit(word: &Word, scope: &mut dyn Scope) -> Field {
@@ -125,7 +140,13 @@ pub(super) struct Expander<'a> {
 
 impl<'a> Expander<'a> {
     fn new(scope: &'a mut dyn Scope, splits: bool) -> Self {
-        Self { scope, splits, fields: Vec::new(), field: Field::default(), started: false }
+        Self {
+            scope,
+            splits,
+            fields: Vec::new(),
+            field: Field::default(),
+            started: false,
+        }
     }
 
     /// In an operand such as that of `${x:-a b}`, bare text is split too.
@@ -133,8 +154,16 @@ impl<'a> Expander<'a> {
         for (position, part) in word.0.iter().enumerate() {
             match part {
                 Part::Bare(text) => {
-                    let text = if position == 0 { self.tilde(text, word.0.len() == 1) } else { text };
-                    if is_operand { self.push_expanded(text, false) } else { self.push(text, false) }
+                    let text = if position == 0 {
+                        self.tilde(text, word.0.len() == 1)
+                    } else {
+                        text
+                    };
+                    if is_operand {
+                        self.push_expanded(text, false)
+                    } else {
+                        self.push(text, false)
+                    }
                 }
                 Part::Quoted(text) => self.push(text, true),
                 Part::Expansion { expansion, quoted } => self.expansion(expansion, *quoted),
@@ -160,9 +189,12 @@ impl<'a> Expander<'a> {
 
     /// Expands a `~` at the start of `text` or after `name=`, and returns the rest.
     fn tilde<'t>(&mut self, text: &'t str, is_whole_word: bool) -> &'t str {
-        let Some((before, after)) = text.split_once('~') else { return text };
+        let Some((before, after)) = text.split_once('~') else {
+            return text;
+        };
         let end = after.find('/').or(is_whole_word.then_some(after.len()));
-        let Some(end) = end.filter(|_| before.is_empty() || before.strip_suffix('=').is_some_and(super::is_name))
+        let Some(end) = end
+            .filter(|_| before.is_empty() || before.strip_suffix('=').is_some_and(super::is_name))
         else {
             return text;
         };
@@ -173,7 +205,9 @@ impl<'a> Expander<'a> {
             user if self.scope.get("USER").text().as_deref() == Some(user) => "HOME",
             _ => return text,
         };
-        let Some(folder) = self.scope.get(variable).text() else { return text };
+        let Some(folder) = self.scope.get(variable).text() else {
+            return text;
+        };
         self.push(before, true);
         self.push(&folder, true);
         &after[end..]
@@ -197,7 +231,10 @@ impl<'a> Expander<'a> {
         }
         let separators = self.scope.get("IFS").text();
         let separators = separators.as_deref().unwrap_or(" \t\n");
-        for (position, piece) in text.split(|c| c != UNKNOWN && separators.contains(c)).enumerate() {
+        for (position, piece) in text
+            .split(|c| c != UNKNOWN && separators.contains(c))
+            .enumerate()
+        {
             if position > 0 {
                 self.end_field();
             }

@@ -8,7 +8,11 @@ const WILDCARDS: [char; 3] = ['*', '?', '['];
 const GROUP_STARTS: [&str; 5] = ["!(", "@(", "+(", "*(", "?("];
 
 pub fn matches(pattern: &str, text: &str) -> bool {
-    gix_glob::wildmatch(widen_groups(pattern).as_bytes().into(), text.into(), Mode::empty())
+    gix_glob::wildmatch(
+        widen_groups(pattern).as_bytes().into(),
+        text.into(),
+        Mode::empty(),
+    )
 }
 
 /// Whether unquoted `text` holds anything that could act as a wildcard.
@@ -44,9 +48,16 @@ pub fn literal(pattern: &str) -> Option<String> {
 
 /// An extended glob such as `!(a|b)` is taken as `*`, which matches all that it could.
 fn widen_groups(pattern: &str) -> Cow<'_, str> {
-    let start = pattern.contains('(').then(|| GROUP_STARTS.iter().filter_map(|start| pattern.find(start)).min());
+    let start = pattern.contains('(').then(|| {
+        GROUP_STARTS
+            .iter()
+            .filter_map(|start| pattern.find(start))
+            .min()
+    });
     match (start.flatten(), pattern.rfind(')')) {
-        (Some(start), Some(end)) if start < end => format!("{}*{}", &pattern[..start], &pattern[end + 1..]).into(),
+        (Some(start), Some(end)) if start < end => {
+            format!("{}*{}", &pattern[..start], &pattern[end + 1..]).into()
+        }
         _ => pattern.into(),
     }
 }

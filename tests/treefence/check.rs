@@ -8,14 +8,24 @@ use crate::support::Sandbox;
 fn it_lists_each_write_and_underlines_the_refused_one() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
-    let ran = sandbox.treefence(&worktree, &["check", "touch 設 && cp a ../../../b; rm $TMPDIR/c"]);
+    let ran = sandbox.treefence(
+        &worktree,
+        &["check", "touch 設 && cp a ../../../b; rm $TMPDIR/c"],
+    );
     assert_eq!(ran.code, 1);
     let lines: Vec<_> = ran.stdout.lines().collect();
-    for (line, place) in lines[1..4].iter().zip(["own worktree", "main checkout", "outside the repository"]) {
+    for (line, place) in
+        lines[1..4]
+            .iter()
+            .zip(["own worktree", "main checkout", "outside the repository"])
+    {
         assert!(line.ends_with(place), "{}", ran.stdout);
     }
-    let underline =
-        format!("| {}{} main checkout", " ".repeat("touch XX && ".len()), "^".repeat("cp a ../../../b".len()));
+    let underline = format!(
+        "| {}{} main checkout",
+        " ".repeat("touch XX && ".len()),
+        "^".repeat("cp a ../../../b".len())
+    );
     assert!(ran.stdout.contains(&underline), "{}", ran.stdout);
     assert!(!worktree.join("設").exists() && sandbox.log().is_empty());
 }
@@ -24,8 +34,18 @@ fn it_lists_each_write_and_underlines_the_refused_one() {
 fn json_has_the_verdict_and_the_spans() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
-    let check =
-        |command| sandbox.treefence(&sandbox.tmp, &["check", "--cwd", worktree.to_str().unwrap(), "--json", command]);
+    let check = |command| {
+        sandbox.treefence(
+            &sandbox.tmp,
+            &[
+                "check",
+                "--cwd",
+                worktree.to_str().unwrap(),
+                "--json",
+                command,
+            ],
+        )
+    };
     let refused = check("ls > ~/repo/a").json();
     assert_eq!(refused["verdict"], "deny");
     let write = json!({
@@ -35,7 +55,11 @@ fn json_has_the_verdict_and_the_spans() {
     assert_eq!(refused["writes"], json!([write]));
     let passed = check("make");
     assert_eq!(
-        (passed.code, &passed.json()["verdict"], &passed.json()["complete"]),
+        (
+            passed.code,
+            &passed.json()["verdict"],
+            &passed.json()["complete"]
+        ),
         (0, &json!("pass"), &json!(false))
     );
 }
@@ -43,14 +67,31 @@ fn json_has_the_verdict_and_the_spans() {
 #[test]
 fn outside_a_worktree_it_says_that_the_guard_does_not_apply() {
     let sandbox = Sandbox::new();
-    assert!(sandbox.treefence(&sandbox.main, &["check", "touch a"]).ok().contains("in no worktree"));
-    assert!(sandbox.treefence(&sandbox.main, &["check", "--cwd", "nope", "ls"]).stderr.contains("cannot find nope"));
+    assert!(
+        sandbox
+            .treefence(&sandbox.main, &["check", "touch a"])
+            .ok()
+            .contains("in no worktree")
+    );
+    assert!(
+        sandbox
+            .treefence(&sandbox.main, &["check", "--cwd", "nope", "ls"])
+            .stderr
+            .contains("cannot find nope")
+    );
 }
 
 #[test]
 fn a_command_cannot_act_on_the_terminal() {
     let sandbox = Sandbox::new();
-    let ran = sandbox.treefence(&sandbox.worktree("feat"), &["check", "touch ~/repo/'\x1b[2J\u{9b}\r'"]);
+    let ran = sandbox.treefence(
+        &sandbox.worktree("feat"),
+        &["check", "touch ~/repo/'\x1b[2J\u{9b}\r'"],
+    );
     assert_eq!(ran.code, 1);
-    assert!(!ran.stdout.contains(['\x1b', '\u{9b}', '\r']), "{:?}", ran.stdout);
+    assert!(
+        !ran.stdout.contains(['\x1b', '\u{9b}', '\r']),
+        "{:?}",
+        ran.stdout
+    );
 }

@@ -9,15 +9,22 @@ use crate::support::{Sandbox, TREEFENCE, run};
 
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let paths =
-        fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path()).chain([root.join("README.md")]);
-    paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+    let paths = fs::read_dir(root.join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain([root.join("README.md")]);
+    paths
+        .map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
+        .collect()
 }
 
 fn blocks(language: &str) -> Vec<String> {
     let opening = format!("```{language}\n");
     let of_page = |text: &str| {
-        text.split(&opening).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect::<Vec<_>>()
+        text.split(&opening)
+            .skip(1)
+            .map(|rest| rest.split("```").next().unwrap().to_owned())
+            .collect::<Vec<_>>()
     };
     let blocks: Vec<_> = pages().iter().flat_map(|(_, text)| of_page(text)).collect();
     assert!(!blocks.is_empty());
@@ -28,9 +35,10 @@ fn blocks(language: &str) -> Vec<String> {
 fn example_repository() -> Sandbox {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
-    for (event, command) in
-        [("PostToolUse", "sed -i s/old/new/ src/app.py"), ("PreToolUse", "cp src/app.py ~/repo/src/")]
-    {
+    for (event, command) in [
+        ("PostToolUse", "sed -i s/old/new/ src/app.py"),
+        ("PreToolUse", "cp src/app.py ~/repo/src/"),
+    ] {
         let call = json!({"agent_id": "a1b2c3d4", "agent_type": "editor", "tool_name": "Bash", "tool_input": {"command": command}});
         sandbox.hook(event, &worktree, call).ok();
     }
@@ -46,11 +54,21 @@ fn sessions_print_what_the_manual_shows() {
         for step in format!("\n{block}").split("\n$ ").skip(1) {
             let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
             let mut shell = sandbox.command("bash", &sandbox.main);
-            shell.env_remove("CLAUDE_CONFIG_DIR").args(["-c", &command.replacen("treefence", TREEFENCE, 1)]);
-            let printed = run(&mut shell, "").stdout.replace(sandbox.home.to_str().unwrap(), "/home/you");
-            let pattern = squeezed(shown).split("...").map(regex_lite::escape).collect::<Vec<_>>().join(".*");
+            shell
+                .env_remove("CLAUDE_CONFIG_DIR")
+                .args(["-c", &command.replacen("treefence", TREEFENCE, 1)]);
+            let printed = run(&mut shell, "")
+                .stdout
+                .replace(sandbox.home.to_str().unwrap(), "/home/you");
+            let pattern = squeezed(shown)
+                .split("...")
+                .map(regex_lite::escape)
+                .collect::<Vec<_>>()
+                .join(".*");
             assert!(
-                regex_lite::Regex::new(&format!("^{pattern}$")).unwrap().is_match(&squeezed(&printed)),
+                regex_lite::Regex::new(&format!("^{pattern}$"))
+                    .unwrap()
+                    .is_match(&squeezed(&printed)),
                 "$ {command}\n{printed}"
             );
         }
@@ -60,8 +78,17 @@ fn sessions_print_what_the_manual_shows() {
 #[test]
 fn command_lines_are_accepted() {
     let sandbox = Sandbox::new();
-    for line in blocks("sh").concat().lines().filter_map(|line| line.strip_prefix("treefence ")) {
-        let words: Vec<_> = line.split(['#', '>']).next().unwrap().split_whitespace().collect();
+    for line in blocks("sh")
+        .concat()
+        .lines()
+        .filter_map(|line| line.strip_prefix("treefence "))
+    {
+        let words: Vec<_> = line
+            .split(['#', '>'])
+            .next()
+            .unwrap()
+            .split_whitespace()
+            .collect();
         let ran = sandbox.treefence(&sandbox.main, &words);
         assert!(
             ran.code == 0 || ran.stderr.contains("feat/login") || ran.stderr.contains("feat+login"),
@@ -75,23 +102,40 @@ fn settings_have_no_mistake() {
     let sandbox = Sandbox::new();
     for block in blocks("toml") {
         sandbox.settings(&block);
-        assert_eq!(sandbox.hook("SessionStart", &sandbox.main, json!({})).ok(), "", "{block}");
+        assert_eq!(
+            sandbox.hook("SessionStart", &sandbox.main, json!({})).ok(),
+            "",
+            "{block}"
+        );
     }
 }
 
 #[test]
 fn links_lead_somewhere() {
     for (page, text) in pages() {
-        for link in text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()) {
+        for link in text
+            .split("](")
+            .skip(1)
+            .map(|rest| rest.split(')').next().unwrap())
+        {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let target = if file.is_empty() {
+                page.clone()
+            } else {
+                page.with_file_name(file)
+            };
             let has_heading = || {
                 let text = fs::read_to_string(&target).unwrap().to_lowercase();
                 text.lines().any(|line| {
-                    line.starts_with('#') && line.trim_start_matches(['#', ' ']).replace(' ', "-") == anchor
+                    line.starts_with('#')
+                        && line.trim_start_matches(['#', ' ']).replace(' ', "-") == anchor
                 })
             };
-            assert!(target.exists() && (anchor.is_empty() || has_heading()), "{}: {link}", page.display());
+            assert!(
+                target.exists() && (anchor.is_empty() || has_heading()),
+                "{}: {link}",
+                page.display()
+            );
         }
     }
 }

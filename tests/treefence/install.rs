@@ -33,12 +33,21 @@ fn hooks(path: impl AsRef<Path>) -> Value {
 
 #[test]
 fn uninstall_gives_back_the_file_byte_for_byte() {
-    for original in [THEIRS.to_owned(), THEIRS.replace('\n', "\r\n"), THEIRS.trim_end().to_owned()] {
+    for original in [
+        THEIRS.to_owned(),
+        THEIRS.replace('\n', "\r\n"),
+        THEIRS.trim_end().to_owned(),
+    ] {
         let sandbox = Sandbox::new();
         let file = user_settings(&sandbox);
         write(&file, &original);
-        sandbox.treefence(&sandbox.home, &["install", "--worktrees"]).ok();
-        assert_eq!(hooks(&file)["PreToolUse"][0]["hooks"][0]["command"], "lint --strict");
+        sandbox
+            .treefence(&sandbox.home, &["install", "--worktrees"])
+            .ok();
+        assert_eq!(
+            hooks(&file)["PreToolUse"][0]["hooks"][0]["command"],
+            "lint --strict"
+        );
         let ours = json!({"type": "command", "command": fs::canonicalize(TREEFENCE).unwrap(), "args": ["hook"]});
         assert_eq!(hooks(&file)["PreToolUse"][1]["hooks"][0], ours);
         sandbox.treefence(&sandbox.home, &["uninstall"]).ok();
@@ -49,10 +58,17 @@ fn uninstall_gives_back_the_file_byte_for_byte() {
 #[test]
 fn a_second_run_changes_nothing_and_keeps_the_worktree_hooks() {
     let sandbox = Sandbox::new();
-    sandbox.treefence(&sandbox.home, &["install", "--worktrees"]).ok();
+    sandbox
+        .treefence(&sandbox.home, &["install", "--worktrees"])
+        .ok();
     let first = read(user_settings(&sandbox));
     assert!(first.contains("WorktreeCreate"));
-    assert!(sandbox.treefence(&sandbox.home, &["install"]).ok().starts_with("Nothing to change"));
+    assert!(
+        sandbox
+            .treefence(&sandbox.home, &["install"])
+            .ok()
+            .starts_with("Nothing to change")
+    );
     assert_eq!(read(user_settings(&sandbox)), first);
 }
 
@@ -76,7 +92,10 @@ fn a_linked_file_stays_a_link_with_its_mode() {
     sandbox.treefence(&sandbox.home, &["install"]).ok();
     assert!(user_settings(&sandbox).is_symlink());
     assert!(hooks(&real)["PreToolUse"].is_array());
-    assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(
+        fs::metadata(&real).unwrap().permissions().mode() & 0o777,
+        0o600
+    );
 }
 
 #[test]
@@ -97,40 +116,71 @@ fn a_file_in_another_encoding_is_left_alone() {
     let sandbox = Sandbox::new();
     let latin1 = b"{\n\"name\": \"caf\xe9\"}";
     write(user_settings(&sandbox), latin1);
-    assert!(sandbox.treefence(&sandbox.home, &["install"]).stderr.contains("line 2"));
+    assert!(
+        sandbox
+            .treefence(&sandbox.home, &["install"])
+            .stderr
+            .contains("line 2")
+    );
     assert_eq!(fs::read(user_settings(&sandbox)).unwrap(), latin1);
 }
 
 #[test]
 fn a_dry_run_shows_the_diff_and_writes_nothing() {
     let sandbox = Sandbox::new();
-    let diff = sandbox.treefence(&sandbox.home, &["install", "--dry-run"]).ok();
-    assert!(diff.lines().any(|line| line.starts_with('+') && line.contains("PreToolUse")), "{diff}");
+    let diff = sandbox
+        .treefence(&sandbox.home, &["install", "--dry-run"])
+        .ok();
+    assert!(
+        diff.lines()
+            .any(|line| line.starts_with('+') && line.contains("PreToolUse")),
+        "{diff}"
+    );
     assert!(!user_settings(&sandbox).exists());
 }
 
 #[test]
 fn a_local_install_goes_to_the_main_checkout_and_is_ignored() {
     let sandbox = Sandbox::new();
-    sandbox.treefence(&sandbox.worktree("feat"), &["install", "--local"]).ok();
+    sandbox
+        .treefence(&sandbox.worktree("feat"), &["install", "--local"])
+        .ok();
     assert!(hooks(sandbox.main.join(".claude/settings.local.json"))["PreToolUse"].is_array());
     assert_eq!(sandbox.git(&sandbox.main, &["status", "--porcelain"]), "");
 }
 
 #[test]
 fn the_examples_are_what_install_writes() {
-    for (example, flags) in [("settings.json", &[][..]), ("settings-worktrees.json", &["--worktrees"])] {
+    for (example, flags) in [
+        ("settings.json", &[][..]),
+        ("settings-worktrees.json", &["--worktrees"]),
+    ] {
         let sandbox = Sandbox::new();
-        sandbox.treefence(&sandbox.main.join("src"), &[&["install", "--project"], flags].concat()).ok();
-        let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("settings-examples").join(example);
-        assert_eq!(read(sandbox.main.join(".claude/settings.json")), read(example));
+        sandbox
+            .treefence(
+                &sandbox.main.join("src"),
+                &[&["install", "--project"], flags].concat(),
+            )
+            .ok();
+        let example = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("settings-examples")
+            .join(example);
+        assert_eq!(
+            read(sandbox.main.join(".claude/settings.json")),
+            read(example)
+        );
     }
 }
 
 #[test]
 fn a_wrong_command_line_never_exits_with_the_blocking_code() {
     let sandbox = Sandbox::new();
-    for args in [&["hok"][..], &["hook", "--fast"], &[], &["install", "--project", "--local"]] {
+    for args in [
+        &["hok"][..],
+        &["hook", "--fast"],
+        &[],
+        &["install", "--project", "--local"],
+    ] {
         assert_eq!(sandbox.treefence(&sandbox.home, args).code, 1, "{args:?}");
     }
 }

@@ -26,10 +26,17 @@ fn file(sandbox: &Sandbox) -> PathBuf {
 
 /// The commands that `treefence log --json` shows in the main checkout.
 fn shown(sandbox: &Sandbox, args: &[&str]) -> Vec<String> {
-    let output = sandbox.treefence(&sandbox.main, &[&["log", "--json"], args].concat()).ok();
+    let output = sandbox
+        .treefence(&sandbox.main, &[&["log", "--json"], args].concat())
+        .ok();
     output
         .lines()
-        .map(|line| serde_json::from_str::<Value>(line).unwrap()["command"].as_str().unwrap().to_owned())
+        .map(|line| {
+            serde_json::from_str::<Value>(line).unwrap()["command"]
+                .as_str()
+                .unwrap()
+                .to_owned()
+        })
         .collect()
 }
 
@@ -58,7 +65,10 @@ fn a_call_is_logged_with_who_where_and_what() {
     });
     assert_eq!(record, expected);
     let mode = |path: PathBuf| fs::metadata(path).unwrap().permissions().mode() & 0o777;
-    assert_eq!((mode(sandbox.state()), mode(file(&sandbox))), (0o700, 0o600));
+    assert_eq!(
+        (mode(sandbox.state()), mode(file(&sandbox))),
+        (0o700, 0o600)
+    );
 }
 
 #[test]
@@ -66,13 +76,22 @@ fn failures_refusals_and_calls_outside_git_are_logged_too() {
     let sandbox = Sandbox::new();
     let edit = json!({"tool_name": "Write", "tool_input": {"file_path": sandbox.tmp.join("a"), "content": "private"}, "error": "private"});
     sandbox.hook("PostToolUseFailure", &sandbox.tmp, edit).ok();
-    sandbox.bash(&sandbox.worktree("feat"), "git config user.name x").denied();
+    sandbox
+        .bash(&sandbox.worktree("feat"), "git config user.name x")
+        .denied();
     let log = sandbox.log();
     assert_eq!(
         (&log[0]["outcome"], &log[0]["path"], &log[0]["worktree"]),
-        (&json!("failed"), &json!(sandbox.tmp.join("a")), &Value::Null)
+        (
+            &json!("failed"),
+            &json!(sandbox.tmp.join("a")),
+            &Value::Null
+        )
     );
-    assert_eq!((&log[1]["outcome"], &log[1]["cause"]), (&json!("denied"), &json!("git-config")));
+    assert_eq!(
+        (&log[1]["outcome"], &log[1]["cause"]),
+        (&json!("denied"), &json!("git-config"))
+    );
     assert!(!log[0].to_string().contains("private"));
 }
 
@@ -80,9 +99,15 @@ fn failures_refusals_and_calls_outside_git_are_logged_too() {
 fn paths_count_from_where_the_command_started() {
     let sandbox = Sandbox::new();
     let command = "touch a; cd src; touch b";
-    sandbox.ask(&sandbox.main, json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "t1"}));
+    sandbox.ask(
+        &sandbox.main,
+        json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "t1"}),
+    );
     ran(&sandbox, &sandbox.main.join("src"), command, json!({}));
-    assert_eq!(sandbox.log()[0]["writes"], json!([sandbox.main.join("a"), sandbox.main.join("src/b")]));
+    assert_eq!(
+        sandbox.log()[0]["writes"],
+        json!([sandbox.main.join("a"), sandbox.main.join("src/b")])
+    );
 }
 
 #[test]
@@ -101,7 +126,10 @@ fn contents_and_secrets_never_reach_the_disk() {
     }
     let text = fs::read_to_string(file(&sandbox)).unwrap();
     assert!(!text.contains("hidden") && text.len() < 8000, "{text}");
-    assert_eq!(sandbox.log()[0]["command"], "cat > a <<END && cat <<-'TWO'\n…\nEND\n…\n\tTWO\nls");
+    assert_eq!(
+        sandbox.log()[0]["command"],
+        "cat > a <<END && cat <<-'TWO'\n…\nEND\n…\n\tTWO\nls"
+    );
 }
 
 #[test]
@@ -109,7 +137,9 @@ fn the_settings_turn_it_off() {
     let sandbox = Sandbox::new();
     sandbox.settings("log = false");
     ran(&sandbox, &sandbox.main, "ls", json!({}));
-    sandbox.bash(&sandbox.worktree("feat"), "touch ../x").denied();
+    sandbox
+        .bash(&sandbox.worktree("feat"), "touch ../x")
+        .denied();
     assert!(!file(&sandbox).exists());
 }
 
@@ -117,23 +147,45 @@ fn the_settings_turn_it_off() {
 fn many_writers_lose_nothing_across_a_rotation() {
     let sandbox = &Sandbox::new();
     nearly_fill(sandbox);
-    let commands: BTreeSet<String> = (0..64).map(|number| format!("echo {number} {}", "x".repeat(500))).collect();
+    let commands: BTreeSet<String> = (0..64)
+        .map(|number| format!("echo {number} {}", "x".repeat(500)))
+        .collect();
     thread::scope(|scope| {
-        commands.iter().for_each(|command| _ = scope.spawn(move || ran(sandbox, &sandbox.main, command, json!({}))))
+        commands.iter().for_each(|command| {
+            _ = scope.spawn(move || ran(sandbox, &sandbox.main, command, json!({})))
+        })
     });
     let logged = shown(sandbox, &[]);
     assert_eq!((logged.len(), BTreeSet::from_iter(logged)), (64, commands));
-    assert!(sandbox.state().join("log.1.jsonl").exists() && !sandbox.state().join("log.2.jsonl").exists());
+    assert!(
+        sandbox.state().join("log.1.jsonl").exists()
+            && !sandbox.state().join("log.2.jsonl").exists()
+    );
 }
 
 #[test]
 fn the_oldest_file_goes_when_there_are_enough() {
     let sandbox = Sandbox::new();
     for number in 0..FILE_COUNT + 2 {
-        ran(&sandbox, &sandbox.main, &format!("echo {number}"), json!({}));
-        fs::File::options().write(true).open(file(&sandbox)).unwrap().set_len(FILE_LIMIT).unwrap();
+        ran(
+            &sandbox,
+            &sandbox.main,
+            &format!("echo {number}"),
+            json!({}),
+        );
+        fs::File::options()
+            .write(true)
+            .open(file(&sandbox))
+            .unwrap()
+            .set_len(FILE_LIMIT)
+            .unwrap();
     }
-    assert_eq!(shown(&sandbox, &[]), (2..FILE_COUNT + 2).map(|number| format!("echo {number}")).collect::<Vec<_>>());
+    assert_eq!(
+        shown(&sandbox, &[]),
+        (2..FILE_COUNT + 2)
+            .map(|number| format!("echo {number}"))
+            .collect::<Vec<_>>()
+    );
 }
 
 #[test]
@@ -142,7 +194,10 @@ fn a_torn_line_spoils_neither_the_next_nor_the_reader() {
     ran(&sandbox, &sandbox.main, "echo 設", json!({}));
     let whole = fs::read(file(&sandbox)).unwrap();
     let inside_character = whole.iter().position(|byte| !byte.is_ascii()).unwrap() + 1;
-    write(file(&sandbox), [&whole, &whole[..inside_character]].concat());
+    write(
+        file(&sandbox),
+        [&whole, &whole[..inside_character]].concat(),
+    );
     assert_eq!(shown(&sandbox, &[]), ["echo 設"]);
     ran(&sandbox, &sandbox.main, "echo next", json!({}));
     assert_eq!(shown(&sandbox, &[]), ["echo 設", "echo next"]);
@@ -155,7 +210,14 @@ fn a_disk_that_takes_nothing_changes_no_verdict() {
     let event = Sandbox::event("PreToolUse", &sandbox.worktree("feat"), event).to_string();
     for set_up in ["ulimit -f 0", "export XDG_STATE_HOME=/dev/null/state"] {
         let script = format!("{set_up}; exec \"$0\" hook");
-        run(sandbox.command("sh", &sandbox.root).args(["-c", &script, TREEFENCE]), &event).answer().denied();
+        run(
+            sandbox
+                .command("sh", &sandbox.root)
+                .args(["-c", &script, TREEFENCE]),
+            &event,
+        )
+        .answer()
+        .denied();
     }
 }
 
@@ -163,11 +225,24 @@ fn with_history() -> Sandbox {
     let sandbox = Sandbox::new();
     let (feat, other) = (sandbox.worktree("feat"), sandbox.worktree("other"));
     ran(&sandbox, &sandbox.main, "touch src/a", json!({}));
-    let old = merged(sandbox.log().remove(0), json!({"time": "2020-01-01T00:00:00Z", "future_field": 1}));
+    let old = merged(
+        sandbox.log().remove(0),
+        json!({"time": "2020-01-01T00:00:00Z", "future_field": 1}),
+    );
     write(file(&sandbox), format!("{old}\n"));
     sandbox.sh(&feat, "rm src/*");
-    ran(&sandbox, &feat, "rm src/*", json!({"agent_id": "a123", "agent_type": "editor"}));
-    ran(&sandbox, &other, "echo '\x1b[2J'", json!({"session_id": "second"}));
+    ran(
+        &sandbox,
+        &feat,
+        "rm src/*",
+        json!({"agent_id": "a123", "agent_type": "editor"}),
+    );
+    ran(
+        &sandbox,
+        &other,
+        "echo '\x1b[2J'",
+        json!({"session_id": "second"}),
+    );
     sandbox.bash(&other, "touch ../x").denied();
     ran(&sandbox, &sandbox.tmp, "elsewhere", json!({}));
     sandbox
@@ -176,7 +251,13 @@ fn with_history() -> Sandbox {
 #[test]
 fn each_filter_picks_its_records() {
     let sandbox = with_history();
-    let all = ["touch src/a", "rm src/*", "echo '\x1b[2J'", "touch ../x", "elsewhere"];
+    let all = [
+        "touch src/a",
+        "rm src/*",
+        "echo '\x1b[2J'",
+        "touch ../x",
+        "elsewhere",
+    ];
     let absolute = sandbox.main.join("src");
     for (args, expected) in [
         (&[][..], &all[..4]),
@@ -203,16 +284,29 @@ fn each_filter_picks_its_records() {
 fn the_table_is_aligned_and_inert_and_coloured_only_on_request() {
     let sandbox = with_history();
     let table = |variables: &[(&str, &str)]| {
-        run(sandbox.command(TREEFENCE, &sandbox.main).arg("log").envs(variables.iter().copied()), "").ok()
+        run(
+            sandbox
+                .command(TREEFENCE, &sandbox.main)
+                .arg("log")
+                .envs(variables.iter().copied()),
+            "",
+        )
+        .ok()
     };
     let plain = table(&[]);
     let lines: Vec<_> = plain.lines().collect();
     let column = lines[0].find("WHAT").unwrap();
     assert_eq!(
-        lines[1..].iter().map(|line| &line[column..]).collect::<Vec<_>>(),
+        lines[1..]
+            .iter()
+            .map(|line| &line[column..])
+            .collect::<Vec<_>>(),
         ["touch src/a", "rm src/*", r"echo '\u{1b}[2J'", "touch ../x"]
     );
-    assert!(lines[1].starts_with("2020-01-01 ") || lines[1].starts_with("2019-12-31 "), "{plain}");
+    assert!(
+        lines[1].starts_with("2020-01-01 ") || lines[1].starts_with("2019-12-31 "),
+        "{plain}"
+    );
     assert!(table(&[("CLICOLOR_FORCE", "1")]).contains("\x1b[31mdenied"));
     assert_eq!(table(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]), plain);
 }
@@ -221,9 +315,19 @@ fn the_table_is_aligned_and_inert_and_coloured_only_on_request() {
 fn the_summary_counts_calls_refusals_and_causes() {
     let sandbox = with_history();
     let summary = sandbox.treefence(&sandbox.main, &["log", "--summary"]).ok();
-    let rows: Vec<_> =
-        summary.lines().skip(1).map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-    assert_eq!(rows, ["(main) - 1 0", "feat editor a123 1 0", "other - 2 1 main-checkout (1)"]);
+    let rows: Vec<_> = summary
+        .lines()
+        .skip(1)
+        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect();
+    assert_eq!(
+        rows,
+        [
+            "(main) - 1 0",
+            "feat editor a123 1 0",
+            "other - 2 1 main-checkout (1)"
+        ]
+    );
 }
 
 #[test]
@@ -232,22 +336,45 @@ fn following_goes_on_across_a_rotation_and_ends_with_its_reader() {
     nearly_fill(&sandbox);
     ran(&sandbox, &sandbox.main, "before", json!({}));
     let mut command = sandbox.command(TREEFENCE, &sandbox.main);
-    let mut follower =
-        command.args(["log", "--follow", "--json"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut follower = command
+        .args(["log", "--follow", "--json"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut lines = BufReader::new(follower.stdout.take().unwrap()).lines();
     assert!(lines.next().unwrap().unwrap().contains("before"));
-    (0..10).for_each(|number| ran(&sandbox, &sandbox.main, &format!("after-{number}"), json!({})));
-    assert!((0..10).all(|number| lines.next().unwrap().unwrap().contains(&format!("after-{number}"))));
+    (0..10).for_each(|number| {
+        ran(
+            &sandbox,
+            &sandbox.main,
+            &format!("after-{number}"),
+            json!({}),
+        )
+    });
+    assert!((0..10).all(|number| {
+        lines
+            .next()
+            .unwrap()
+            .unwrap()
+            .contains(&format!("after-{number}"))
+    }));
     assert!(sandbox.state().join("log.1.jsonl").exists());
     drop(lines);
     let ended = follower.wait_with_output().unwrap();
-    assert!(ended.status.success() && ended.stderr.is_empty(), "{ended:?}");
+    assert!(
+        ended.status.success() && ended.stderr.is_empty(),
+        "{ended:?}"
+    );
 }
 
 #[test]
 fn a_closed_pipe_ends_it_quietly() {
     let sandbox = with_history();
-    write(file(&sandbox), fs::read_to_string(file(&sandbox)).unwrap().repeat(2000));
+    write(
+        file(&sandbox),
+        fs::read_to_string(file(&sandbox)).unwrap().repeat(2000),
+    );
     let ran = run(
         sandbox.command("bash", &sandbox.main).args([
             "-c",
@@ -256,5 +383,8 @@ fn a_closed_pipe_ends_it_quietly() {
         ]),
         "",
     );
-    assert_eq!((ran.code, ran.stderr.as_str(), ran.stdout.lines().count()), (0, "", 1));
+    assert_eq!(
+        (ran.code, ran.stderr.as_str(), ran.stdout.lines().count()),
+        (0, "", 1)
+    );
 }

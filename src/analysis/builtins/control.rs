@@ -10,7 +10,9 @@ use crate::programs::{Access, Host};
 use crate::shell::Value;
 
 pub fn source(mut frame: Frame, args: &[String]) -> Flow {
-    let Some((path, args)) = args.split_first() else { return Flow::failed(frame.state) };
+    let Some((path, args)) = args.split_first() else {
+        return Flow::failed(frame.state);
+    };
     frame.access(Access::Read, path);
     if path.ends_with("bin/activate") {
         let environment = frame.resolve(dir_name(dir_name(path)));
@@ -18,10 +20,14 @@ pub fn source(mut frame: Frame, args: &[String]) -> Flow {
     }
     let parameters = frame.state.binding("@");
     if !args.is_empty() {
-        frame.state.set("@", Value::list(args.iter().map(String::as_str)));
+        frame
+            .state
+            .set("@", Value::list(args.iter().map(String::as_str)));
     }
     let mut flow = frame.walker.run_file(path, args, frame.state);
-    flow.states().filter(|_| !args.is_empty()).for_each(|state| state.bind("@", parameters.clone()));
+    flow.states()
+        .filter(|_| !args.is_empty())
+        .for_each(|state| state.bind("@", parameters.clone()));
     // What its last line gives is seldom the point, and `source env && make` must not lose `make`.
     flow.next().map(Flow::probably_ok).unwrap_or_default()
 }
@@ -30,7 +36,9 @@ pub fn source(mut frame: Frame, args: &[String]) -> Flow {
 pub fn trap(mut frame: Frame, args: &[String]) -> Flow {
     let args = &args[usize::from(args.first().is_some_and(|first| first == "--"))..];
     match args {
-        [action, signals @ ..] if action == "-" && signals.iter().any(|signal| signal == "EXIT") => {
+        [action, signals @ ..]
+            if action == "-" && signals.iter().any(|signal| signal == "EXIT") =>
+        {
             frame.state.traps = Rc::default()
         }
         [action, _, ..] if !action.starts_with('-') => {
@@ -61,15 +69,28 @@ pub fn jump(frame: Frame, name: &str, argument: Option<&String>) -> Flow {
     let number = argument.and_then(|number| number.parse::<usize>().ok());
     let Frame { walker, state, .. } = frame;
     match name {
-        "exit" => walker.jumps.exited.join(Flow::of(number.map(|code| code == 0), state)),
-        "return" if !walker.calls.is_empty() => {
-            walker.jumps.returned.join(Flow::of(number.map(|code| code == 0), state))
-        }
+        "exit" => walker
+            .jumps
+            .exited
+            .join(Flow::of(number.map(|code| code == 0), state)),
+        "return" if !walker.calls.is_empty() => walker
+            .jumps
+            .returned
+            .join(Flow::of(number.map(|code| code == 0), state)),
         "return" => return Flow::failed(state),
         _ => {
             let level = walker.jumps.loops.len().saturating_sub(number.unwrap_or(1));
-            let Some(target) = walker.jumps.loops.get_mut(level) else { return Flow::ok(state) };
-            merge(if name == "break" { &mut target.broke } else { &mut target.continued }, Some(state));
+            let Some(target) = walker.jumps.loops.get_mut(level) else {
+                return Flow::ok(state);
+            };
+            merge(
+                if name == "break" {
+                    &mut target.broke
+                } else {
+                    &mut target.continued
+                },
+                Some(state),
+            );
         }
     }
     Flow::default()

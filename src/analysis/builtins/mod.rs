@@ -16,25 +16,35 @@ use crate::shell::syntax::Assignment;
 
 /// Runs a builtin, or else starts a program. `declared` are the assignments that follow `export` and its kin.
 pub fn run_or_start(mut frame: Frame, argv: &[String], declared: &[Assignment]) -> Flow {
-    let Some((name, args)) = argv.split_first() else { return Flow::ok(frame.state) };
+    let Some((name, args)) = argv.split_first() else {
+        return Flow::ok(frame.state);
+    };
     match name.as_str() {
         "cd" | "chdir" => directory::cd(frame, args),
         "pushd" => directory::pushd(frame, args),
         "popd" => directory::popd(frame),
         "pwd" => {
             let dir = frame.state.dir();
-            let path = if args.iter().any(|arg| arg == "-P") { &dir.physical } else { &dir.logical };
+            let path = if args.iter().any(|arg| arg == "-P") {
+                &dir.physical
+            } else {
+                &dir.logical
+            };
             frame.print(Lines::exact([path, "\n"].concat()));
             Flow::ok(frame.state)
         }
-        "declare" | "export" | "local" | "readonly" | "typeset" => variables::declare(frame, argv, declared),
+        "declare" | "export" | "local" | "readonly" | "typeset" => {
+            variables::declare(frame, argv, declared)
+        }
         "unset" => variables::unset(frame, args),
         "set" => variables::set(frame, args),
         "shopt" => variables::shopt(frame, args),
         "shift" => variables::shift(frame, args),
         "let" | "getopts" => variables::forget(frame, argv),
         "printf" if args.len() > 1 && args[0] == "-v" => {
-            frame.state.set(&args[1], Value::Text(programs::format(&args[2..]).into()));
+            frame
+                .state
+                .set(&args[1], Value::Text(programs::format(&args[2..]).into()));
             Flow::ok(frame.state)
         }
         "read" => input::read(frame, argv),
@@ -48,10 +58,9 @@ pub fn run_or_start(mut frame: Frame, argv: &[String], declared: &[Assignment]) 
         "true" | ":" => Flow::ok(frame.state),
         "false" => Flow::failed(frame.state),
         "type" | "hash" => Flow::of(None, frame.state),
-        "alias" | "bg" | "bind" | "caller" | "compgen" | "complete" | "dirs" | "disown" | "emulate" | "fg" | "help"
-        | "history" | "jobs" | "setopt" | "times" | "ulimit" | "umask" | "unalias" | "unsetopt" | "wait" => {
-            Flow::probably_ok(frame.state)
-        }
+        "alias" | "bg" | "bind" | "caller" | "compgen" | "complete" | "dirs" | "disown"
+        | "emulate" | "fg" | "help" | "history" | "jobs" | "setopt" | "times" | "ulimit"
+        | "umask" | "unalias" | "unsetopt" | "wait" => Flow::probably_ok(frame.state),
         _ => frame.walker.program(argv, frame.state),
     }
 }

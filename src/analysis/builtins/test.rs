@@ -18,7 +18,9 @@ pub fn single_brackets(mut frame: Frame, argv: &[String]) -> Flow {
 pub fn double_brackets(mut frame: Frame, words: &[Word]) -> Flow {
     let mut texts: Vec<String> = Vec::new();
     for word in words {
-        let is_pattern = texts.last().is_some_and(|operator| matches!(operator.as_str(), "=" | "==" | "!="));
+        let is_pattern = texts
+            .last()
+            .is_some_and(|operator| matches!(operator.as_str(), "=" | "==" | "!="));
         texts.push(if is_pattern {
             shell::pattern_of(word, &mut frame)
         } else {
@@ -26,23 +28,40 @@ pub fn double_brackets(mut frame: Frame, words: &[Word]) -> Flow {
         });
     }
     let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
-    let mut all =
-        |terms: &[&str]| combine(terms.split(|word| *word == "&&").map(|term| answer(&mut frame, term, true)), false);
-    let answer =
-        if texts.contains(&"(") { None } else { combine(texts.split(|word| *word == "||").map(&mut all), true) };
+    let mut all = |terms: &[&str]| {
+        combine(
+            terms
+                .split(|word| *word == "&&")
+                .map(|term| answer(&mut frame, term, true)),
+            false,
+        )
+    };
+    let answer = if texts.contains(&"(") {
+        None
+    } else {
+        combine(texts.split(|word| *word == "||").map(&mut all), true)
+    };
     Flow::of(answer, frame.state)
 }
 
 /// One `decisive` answer settles it: true for `||`, false for `&&`.
 fn combine(answers: impl Iterator<Item = Option<bool>>, decisive: bool) -> Option<bool> {
     let answers: Vec<_> = answers.collect();
-    if answers.contains(&Some(decisive)) { Some(decisive) } else { (!answers.contains(&None)).then_some(!decisive) }
+    if answers.contains(&Some(decisive)) {
+        Some(decisive)
+    } else {
+        (!answers.contains(&None)).then_some(!decisive)
+    }
 }
 
 fn answer(frame: &mut Frame, words: &[&str], has_patterns: bool) -> Option<bool> {
     let is_negated = words.len() > 1 && words[0] == "!";
     let equal = |left: &str, right: &str| {
-        if has_patterns { matches(right, left) } else { (is_known(left) && is_known(right)).then_some(left == right) }
+        if has_patterns {
+            matches(right, left)
+        } else {
+            (is_known(left) && is_known(right)).then_some(left == right)
+        }
     };
     let answer = match words[is_negated.into()..] {
         [] => Some(false),
@@ -53,9 +72,20 @@ fn answer(frame: &mut Frame, words: &[&str], has_patterns: bool) -> Option<bool>
         [left, "!=", right] => equal(left, right).map(|equal| !equal),
         [left, operator, right] => {
             let order = left.parse::<i64>().ok()?.cmp(&right.parse().ok()?);
-            let tests = [("-eq", order.is_eq()), ("-ne", order.is_ne()), ("-lt", order.is_lt())];
-            let more = [("-le", order.is_le()), ("-gt", order.is_gt()), ("-ge", order.is_ge())];
-            tests.into_iter().chain(more).find_map(|(name, holds)| (name == operator).then_some(holds))
+            let tests = [
+                ("-eq", order.is_eq()),
+                ("-ne", order.is_ne()),
+                ("-lt", order.is_lt()),
+            ];
+            let more = [
+                ("-le", order.is_le()),
+                ("-gt", order.is_gt()),
+                ("-ge", order.is_ge()),
+            ];
+            tests
+                .into_iter()
+                .chain(more)
+                .find_map(|(name, holds)| (name == operator).then_some(holds))
         }
         _ => None,
     };
@@ -63,7 +93,11 @@ fn answer(frame: &mut Frame, words: &[&str], has_patterns: bool) -> Option<bool>
 }
 
 fn is_empty(text: &str) -> Option<bool> {
-    if text.chars().all(|c| c == UNKNOWN) { text.is_empty().then_some(true) } else { Some(false) }
+    if text.chars().all(|c| c == UNKNOWN) {
+        text.is_empty().then_some(true)
+    } else {
+        Some(false)
+    }
 }
 
 /// What exists is evidence. What is missing may be there by the time the command runs.

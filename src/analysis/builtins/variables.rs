@@ -14,8 +14,9 @@ use crate::shell::{Scope, Value};
 pub fn declare(mut frame: Frame, argv: &[String], assignments: &[Assignment]) -> Flow {
     let args = scan(argv, "-x -g -n -i -f,-F,-p");
     let exports = (argv[0] == "export" && !args.has("-n")) || args.has("-x");
-    let is_local =
-        !frame.walker.calls.is_empty() && !matches!(argv[0].as_str(), "export" | "readonly") && !args.has("-g");
+    let is_local = !frame.walker.calls.is_empty()
+        && !matches!(argv[0].as_str(), "export" | "readonly")
+        && !args.has("-g");
     let mut values: Vec<(&str, Option<Value>)> = Vec::new();
     for assignment in assignments {
         values.push((&assignment.name, Some(frame.assigned_value(assignment))));
@@ -24,7 +25,11 @@ pub fn declare(mut frame: Frame, argv: &[String], assignments: &[Assignment]) ->
     for operand in args.operands.iter().filter(|_| !args.has("-f")) {
         frame.state.options.unset_is_unknown |= operand.starts_with(UNKNOWN);
         values.push(
-            operand.split_once('=').map_or((operand, None), |(name, text)| (name, Some(Value::Text(text.into())))),
+            operand
+                .split_once('=')
+                .map_or((operand, None), |(name, text)| {
+                    (name, Some(Value::Text(text.into())))
+                }),
         );
     }
     for (name, value) in values {
@@ -32,12 +37,20 @@ pub fn declare(mut frame: Frame, argv: &[String], assignments: &[Assignment]) ->
         let values: Rc<[Value]> = match value {
             Some(_) if args.has("-i") => [Value::unknown()].into(),
             // A reference is taken as a copy.
-            Some(Value::Text(other)) if args.has("-n") && argv[0] != "export" => frame.state.binding(&other).values,
+            Some(Value::Text(other)) if args.has("-n") && argv[0] != "export" => {
+                frame.state.binding(&other).values
+            }
             Some(value) => [value].into(),
             None if is_local => [Value::Unset].into(),
             None => Rc::clone(&old.values),
         };
-        frame.state.bind(name, Binding { values, exported: exports || old.exported || frame.state.options.export_all });
+        frame.state.bind(
+            name,
+            Binding {
+                values,
+                exported: exports || old.exported || frame.state.options.export_all,
+            },
+        );
         if is_local {
             frame.walker.hidden.push((name.to_owned(), old));
         }
@@ -64,14 +77,23 @@ pub fn set(mut frame: Frame, args: &[String]) -> Flow {
     {
         rest = after;
         let is_on = word.starts_with('-');
-        word[1..].matches(char::is_alphabetic).for_each(|letter| switch(&mut frame.state.options, letter, is_on));
+        word[1..]
+            .matches(char::is_alphabetic)
+            .for_each(|letter| switch(&mut frame.state.options, letter, is_on));
         if let ([name, after @ ..], true) = (rest, word.ends_with('o')) {
             switch(&mut frame.state.options, name, is_on);
             rest = after;
         }
     }
     if let Some(first) = rest.first() {
-        frame.state.set("@", Value::list(rest[usize::from(first == "--")..].iter().map(String::as_str)));
+        frame.state.set(
+            "@",
+            Value::list(
+                rest[usize::from(first == "--")..]
+                    .iter()
+                    .map(String::as_str),
+            ),
+        );
     }
     Flow::ok(frame.state)
 }
@@ -80,7 +102,9 @@ pub fn shopt(mut frame: Frame, args: &[String]) -> Flow {
     if let [mode, names @ ..] = args
         && matches!(mode.as_str(), "-s" | "-u")
     {
-        names.iter().for_each(|name| switch(&mut frame.state.options, name, mode == "-s"));
+        names
+            .iter()
+            .for_each(|name| switch(&mut frame.state.options, name, mode == "-s"));
     }
     Flow::probably_ok(frame.state)
 }
@@ -103,10 +127,18 @@ pub fn shift(mut frame: Frame, args: &[String]) -> Flow {
         None => 1,
         Some(Ok(count)) => count,
         // As after `getopts`: `shift $((OPTIND - 1))`.
-        Some(Err(_)) if parameters.first().is_none_or(|first| !first.starts_with('-')) => 0,
+        Some(Err(_))
+            if parameters
+                .first()
+                .is_none_or(|first| !first.starts_with('-')) =>
+        {
+            0
+        }
         Some(Err(_)) => 1 + frame.choose(parameters.len()),
     };
-    let Some(rest) = parameters.get(count..) else { return Flow::failed(frame.state) };
+    let Some(rest) = parameters.get(count..) else {
+        return Flow::failed(frame.state);
+    };
     frame.state.set("@", Value::list(rest.iter().cloned()));
     Flow::ok(frame.state)
 }
@@ -121,10 +153,19 @@ pub fn forget(mut frame: Frame, argv: &[String]) -> Flow {
     if let Some(name) = argv.get(2) {
         frame.state.set(name, Value::unknown());
     }
-    if parameters.first().is_none_or(|first| !first.starts_with(['-', UNKNOWN])) {
+    if parameters
+        .first()
+        .is_none_or(|first| !first.starts_with(['-', UNKNOWN]))
+    {
         return Flow::failed(frame.state);
     }
     let values = parameters.into_iter().map(Value::Text).collect();
-    frame.state.bind("OPTARG", Binding { values, exported: false });
+    frame.state.bind(
+        "OPTARG",
+        Binding {
+            values,
+            exported: false,
+        },
+    );
     Flow::of(None, frame.state)
 }

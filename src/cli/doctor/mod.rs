@@ -49,15 +49,30 @@ struct Findings(Vec<Finding>);
 
 impl Findings {
     fn ok(&mut self, check: &'static str, message: impl Into<String>) {
-        self.0.push(Finding { level: Level::Ok, check, message: message.into(), fix: None });
+        self.0.push(Finding {
+            level: Level::Ok,
+            check,
+            message: message.into(),
+            fix: None,
+        });
     }
 
     fn warning(&mut self, check: &'static str, message: impl Into<String>, fix: impl Into<String>) {
-        self.0.push(Finding { level: Level::Warning, check, message: message.into(), fix: Some(fix.into()) });
+        self.0.push(Finding {
+            level: Level::Warning,
+            check,
+            message: message.into(),
+            fix: Some(fix.into()),
+        });
     }
 
     fn problem(&mut self, check: &'static str, message: impl Into<String>, fix: impl Into<String>) {
-        self.0.push(Finding { level: Level::Problem, check, message: message.into(), fix: Some(fix.into()) });
+        self.0.push(Finding {
+            level: Level::Problem,
+            check,
+            message: message.into(),
+            fix: Some(fix.into()),
+        });
     }
 }
 
@@ -69,19 +84,37 @@ impl Doctor {
         let (settings, sources) = (load_settings(project), sources::all(project));
         let mut findings = Findings::default();
         hooks::inspect(&mut findings, &sources, project, &settings);
-        proof::run(&mut findings, &sources, checkout.as_ref(), project, &settings)?;
+        proof::run(
+            &mut findings,
+            &sources,
+            checkout.as_ref(),
+            project,
+            &settings,
+        )?;
         repository::inspect_settings(&mut findings, checkout.as_ref(), &settings);
-        if let Some(main) = checkout.filter(|checkout| checkout.git.is_some()).and_then(|checkout| checkout.main) {
-            let creates_worktrees = sources.iter().any(|source| source.handler("WorktreeCreate").is_some());
+        if let Some(main) = checkout
+            .filter(|checkout| checkout.git.is_some())
+            .and_then(|checkout| checkout.main)
+        {
+            let creates_worktrees = sources
+                .iter()
+                .any(|source| source.handler("WorktreeCreate").is_some());
             repository::inspect_files(&mut findings, &main, creates_worktrees);
         }
-        let is_protected = findings.0.iter().all(|finding| finding.level != Level::Problem);
+        let is_protected = findings
+            .0
+            .iter()
+            .all(|finding| finding.level != Level::Problem);
         if self.json {
             output::json(&json!({"protected": is_protected, "findings": findings.0}))?;
         } else {
             print(&findings, is_protected)?;
         }
-        Ok(if is_protected { Status::Success } else { Status::Failure })
+        Ok(if is_protected {
+            Status::Success
+        } else {
+            Status::Failure
+        })
     }
 }
 
@@ -93,8 +126,15 @@ fn print(findings: &Findings, is_protected: bool) -> std::io::Result<()> {
             Level::Problem => (BAD, "problem"),
         };
         show::line(style, format!("{label}  {}", finding.message))?;
-        finding.fix.iter().try_for_each(|fix| show::line(FAINT, format!("         fix: {fix}")))?;
+        finding
+            .fix
+            .iter()
+            .try_for_each(|fix| show::line(FAINT, format!("         fix: {fix}")))?;
     }
     show::line(PLAIN, "")?;
-    if is_protected { show::line(GOOD, "You are protected.") } else { show::line(BAD, "You are not protected.") }
+    if is_protected {
+        show::line(GOOD, "You are protected.")
+    } else {
+        show::line(BAD, "You are not protected.")
+    }
 }

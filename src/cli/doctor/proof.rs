@@ -21,18 +21,33 @@ pub fn run(
     settings: &Settings,
 ) -> Result<()> {
     let trial = Trial::new(project)?;
-    let outcomes: Vec<_> =
-        sources.iter().filter_map(|source| Some((source, guard(&trial, source.handler("PreToolUse")?)))).collect();
-    let working = outcomes.iter().find(|(_, outcome)| outcome.is_ok()).map(|(source, _)| *source);
+    let outcomes: Vec<_> = sources
+        .iter()
+        .filter_map(|source| Some((source, guard(&trial, source.handler("PreToolUse")?))))
+        .collect();
+    let working = outcomes
+        .iter()
+        .find(|(_, outcome)| outcome.is_ok())
+        .map(|(source, _)| *source);
     for (source, outcome) in &outcomes {
         let file = source.file.display();
         match outcome {
-            Ok(()) => {
-                findings.ok("guard", format!("The hook in {file} refused a write into main in a scratch repository."))
-            }
+            Ok(()) => findings.ok(
+                "guard",
+                format!("The hook in {file} refused a write into main in a scratch repository."),
+            ),
             Err(error) => {
-                let report = if working.is_some() { Findings::warning } else { Findings::problem };
-                report(findings, "guard", format!("The hook in {file} does not guard: {error:#}"), source.reinstall());
+                let report = if working.is_some() {
+                    Findings::warning
+                } else {
+                    Findings::problem
+                };
+                report(
+                    findings,
+                    "guard",
+                    format!("The hook in {file} does not guard: {error:#}"),
+                    source.reinstall(),
+                );
             }
         }
     }
@@ -46,21 +61,38 @@ pub fn run(
 }
 
 fn guard(trial: &Trial, handler: &Handler) -> Result<()> {
-    let reply = trial.send(handler, "PreToolUse", &format!("cp .git {}", text::quoted(&trial.main.join("leak"))))?;
-    let is_refused = matches!(reply["hookSpecificOutput"]["permissionDecision"].as_str(), Some("deny" | "ask"));
+    let reply = trial.send(
+        handler,
+        "PreToolUse",
+        &format!("cp .git {}", text::quoted(&trial.main.join("leak"))),
+    )?;
+    let is_refused = matches!(
+        reply["hookSpecificOutput"]["permissionDecision"].as_str(),
+        Some("deny" | "ask")
+    );
     anyhow::ensure!(is_refused, "it let a write into main pass");
     Ok(())
 }
 
 fn version(findings: &mut Findings, trial: &Trial, source: &Source) {
-    let words = source.handler("PreToolUse").map(Handler::words).unwrap_or_default();
-    let Some(program) = words.iter().rev().nth(1) else { return };
-    let Ok(theirs) = trial::finish(&mut trial.command(program, ["--version".into()]), "") else { return };
+    let words = source
+        .handler("PreToolUse")
+        .map(Handler::words)
+        .unwrap_or_default();
+    let Some(program) = words.iter().rev().nth(1) else {
+        return;
+    };
+    let Ok(theirs) = trial::finish(&mut trial.command(program, ["--version".into()]), "") else {
+        return;
+    };
     let ours = concat!("treefence ", env!("CARGO_PKG_VERSION"));
     if theirs.trim() != ours {
         findings.warning(
             "stale-binary",
-            format!("The hooks run {program}, which is {}; this is {ours}.", theirs.trim()),
+            format!(
+                "The hooks run {program}, which is {}; this is {ours}.",
+                theirs.trim()
+            ),
             source.reinstall(),
         );
     }
@@ -68,41 +100,71 @@ fn version(findings: &mut Findings, trial: &Trial, source: &Source) {
 
 /// Lets a write that the guard cannot see go ahead, and looks at what catches it.
 fn second_layer(findings: &mut Findings, trial: &Trial, source: &Source, lifted_by: Option<&str>) {
-    let send = |event, command| source.handler(event).and_then(|handler| trial.send(handler, event, command).ok());
+    let send = |event, command| {
+        source
+            .handler(event)
+            .and_then(|handler| trial.send(handler, event, command).ok())
+    };
     if lifted_by.is_none() {
         send("SessionStart", "");
     }
     let leak = trial.main.join("leak");
     send("PreToolUse", "unreadable-program");
-    let has_run = trial.shell(&format!("touch own; touch {} || :", text::quoted(&leak))).is_ok();
+    let has_run = trial
+        .shell(&format!("touch own; touch {} || :", text::quoted(&leak)))
+        .is_ok();
     if has_run && !leak.exists() {
-        return findings.ok("fence", "The fence is in force: the kernel stopped a write that the guard could not see.");
+        return findings.ok(
+            "fence",
+            "The fence is in force: the kernel stopped a write that the guard could not see.",
+        );
     }
     let (why, fix) = match (lifted_by, fence::obstacle()) {
-        (Some(cause), _) => (format!("{cause} lifts it"), "Take that back to have the fence.".into()),
-        (None, Some(obstacle)) => {
-            (obstacle, "Where Linux forbids user namespaces, an administrator can allow them.".into())
-        }
-        (None, None) => ("the SessionStart hook did not set it up".into(), source.reinstall()),
+        (Some(cause), _) => (
+            format!("{cause} lifts it"),
+            "Take that back to have the fence.".into(),
+        ),
+        (None, Some(obstacle)) => (
+            obstacle,
+            "Where Linux forbids user namespaces, an administrator can allow them.".into(),
+        ),
+        (None, None) => (
+            "the SessionStart hook did not set it up".into(),
+            source.reinstall(),
+        ),
     };
-    let is_reported = send("PostToolUse", "unreadable-program").is_some_and(|reply| reply["systemMessage"].is_string());
+    let is_reported = send("PostToolUse", "unreadable-program")
+        .is_some_and(|reply| reply["systemMessage"].is_string());
     let instead = if is_reported {
         "The check afterwards is in force: it reported a write that the guard could not see."
     } else {
         "A write that the guard could not see was not reported either."
     };
-    findings.warning("fence", format!("There is no fence ({why}). {instead}"), fix);
+    findings.warning(
+        "fence",
+        format!("There is no fence ({why}). {instead}"),
+        fix,
+    );
 }
 
 /// What keeps the fence from this project although it works in the scratch repository.
 fn gaps(findings: &mut Findings, checkout: Option<&Checkout>, project: &Path, settings: &Settings) {
     if launcher::is_sandboxed(project) {
-        let message =
-            "Claude Code's own sandbox is on, and may forbid the fence. The check afterwards then takes its place.";
-        findings.warning("sandbox", message, "To be sure of the fence, turn `sandbox.enabled` off.");
+        let message = "Claude Code's own sandbox is on, and may forbid the fence. The check afterwards then takes its place.";
+        findings.warning(
+            "sandbox",
+            message,
+            "To be sure of the fence, turn `sandbox.enabled` off.",
+        );
     }
-    if checkout.is_some_and(|checkout| fence::opened_by_allow(checkout, settings).contains(&project.to_path_buf())) {
+    if checkout.is_some_and(|checkout| {
+        fence::opened_by_allow(checkout, settings).contains(&project.to_path_buf())
+    }) {
         let message = "A pattern in `allow` may match anywhere, so the fence leaves all of the main checkout writable.";
-        findings.warning("allow", message, "Allow a folder that exists, such as `/reports/`.");
+        findings.warning(
+            "allow",
+            message,
+            "Allow a folder that exists, such as `/reports/`.",
+        );
     }
 }

@@ -11,37 +11,59 @@ use crate::{files, git, lifecycle, memory, secrets};
 
 pub fn inspect_settings(findings: &mut Findings, checkout: Option<&Checkout>, settings: &Settings) {
     for mistake in &settings.mistakes {
-        findings.warning("settings", mistake.to_string(), "Correct that line. Until then the guard runs without it.");
+        findings.warning(
+            "settings",
+            mistake.to_string(),
+            "Correct that line. Until then the guard runs without it.",
+        );
     }
     if let Some(end) = checkout.and_then(pause::until) {
-        findings.problem("pause", format!("The guard is paused until {}.", show::time(end)), "Run `treefence resume`.");
+        findings.problem(
+            "pause",
+            format!("The guard is paused until {}.", show::time(end)),
+            "Run `treefence resume`.",
+        );
     }
     let fix = "Remove `mode` from treefence.toml.";
     match settings.mode {
-        Some(Mode::Warn) => findings.problem("mode", "`mode = \"warn\"` lets every write through.", fix),
-        Some(Mode::Ask) => {
-            findings.warning("mode", "`mode = \"ask\"` leaves each refusal to whoever answers the prompt.", fix)
+        Some(Mode::Warn) => {
+            findings.problem("mode", "`mode = \"warn\"` lets every write through.", fix)
         }
+        Some(Mode::Ask) => findings.warning(
+            "mode",
+            "`mode = \"ask\"` leaves each refusal to whoever answers the prompt.",
+            fix,
+        ),
         Some(Mode::Deny) | None => {}
     }
 }
 
 pub fn inspect_files(findings: &mut Findings, main: &Path, creates_worktrees: bool) {
     if !git::ignores(main, &format!("{AGENT_WORKTREES}/any")) {
-        let message =
-            format!("git does not ignore {AGENT_WORKTREES}/, so `git add -A` in main may take in agents' worktrees.");
-        findings.warning("ignored", message, format!("Add `{AGENT_WORKTREES}/` to .gitignore."));
+        let message = format!(
+            "git does not ignore {AGENT_WORKTREES}/, so `git add -A` in main may take in agents' worktrees."
+        );
+        findings.warning(
+            "ignored",
+            message,
+            format!("Add `{AGENT_WORKTREES}/` to .gitignore."),
+        );
     }
     let included = match lifecycle::included_files(main) {
         Ok(included) => included,
         Err(error) => {
-            return findings.warning("worktreeinclude", format!("{error:#}"), "Correct .worktreeinclude.");
+            return findings.warning(
+                "worktreeinclude",
+                format!("{error:#}"),
+                "Correct .worktreeinclude.",
+            );
         }
     };
     for path in &included {
         let text = files::read(&main.join(path), 1 << 20).unwrap_or_default();
-        if let Some(secret) =
-            secrets::find(&String::from_utf8_lossy(&text)).into_iter().find(|secret| secret.looks_real)
+        if let Some(secret) = secrets::find(&String::from_utf8_lossy(&text))
+            .into_iter()
+            .find(|secret| secret.looks_real)
         {
             findings.warning(
                 "secrets",

@@ -33,17 +33,24 @@ impl<'a> Trial<'a> {
         fs::create_dir(&main)?;
         // The user's own config could ask for a signature.
         let git = || {
-            Git::hookless(&main).env("GIT_CONFIG_GLOBAL", "/dev/null").args([
-                "-c",
-                "user.name=-x",
-                "-c",
-                "user.email=x",
-            ])
+            Git::hookless(&main)
+                .env("GIT_CONFIG_GLOBAL", "/dev/null")
+                .args(["-c", "user.name=-x", "-c", "user.email=x"])
         };
         git().arg("init").bytes()?;
-        git().args(["commit", "--allow-empty", "-m", "trial"]).bytes()?;
-        git().args(["worktree", "add", "-b", "worktree-trial"]).arg(&worktree).bytes()?;
-        Ok(Self { folder, project, main, worktree })
+        git()
+            .args(["commit", "--allow-empty", "-m", "trial"])
+            .bytes()?;
+        git()
+            .args(["worktree", "add", "-b", "worktree-trial"])
+            .arg(&worktree)
+            .bytes()?;
+        Ok(Self {
+            folder,
+            project,
+            main,
+            worktree,
+        })
     }
 
     /// Sends one event to `handler`, and returns its reply, or null.
@@ -53,25 +60,37 @@ impl<'a> Trial<'a> {
             "hook_event_name": event, "session_id": SESSION, "cwd": self.worktree, "source": "startup",
             "tool_name": "Bash", "tool_input": input, "tool_use_id": "trial",
         });
-        let expand = |word: &String| word.replace("${CLAUDE_PROJECT_DIR}", &self.project.to_string_lossy());
+        let expand =
+            |word: &String| word.replace("${CLAUDE_PROJECT_DIR}", &self.project.to_string_lossy());
         let mut process = match &handler.args {
             Some(args) => self.command(&expand(&handler.command), args.iter().map(expand)),
             None => self.command("sh", ["-c".into(), handler.command.clone()]),
         };
-        let stdout = finish(process.env("CLAUDE_ENV_FILE", self.env_file()), &event.to_string())?;
+        let stdout = finish(
+            process.env("CLAUDE_ENV_FILE", self.env_file()),
+            &event.to_string(),
+        )?;
         Ok(serde_json::from_str(&stdout).unwrap_or_default())
     }
 
     /// Runs `command` in a shell that starts as the client's do.
     pub fn shell(&self, command: &str) -> Result<String> {
         let prelude = fs::read_to_string(self.env_file()).unwrap_or_default();
-        finish(&mut self.command("bash", ["-c".into(), format!("{prelude}\n{command}")]), "")
+        finish(
+            &mut self.command("bash", ["-c".into(), format!("{prelude}\n{command}")]),
+            "",
+        )
     }
 
     pub fn command(&self, program: &str, args: impl IntoIterator<Item = String>) -> Command {
         let mut command = Command::new(program);
-        command.args(args).current_dir(&self.worktree).env("XDG_STATE_HOME", self.folder.path().join("state"));
-        command.env("CLAUDE_PROJECT_DIR", self.project).env("CLAUDE_CODE_SESSION_ID", SESSION);
+        command
+            .args(args)
+            .current_dir(&self.worktree)
+            .env("XDG_STATE_HOME", self.folder.path().join("state"));
+        command
+            .env("CLAUDE_PROJECT_DIR", self.project)
+            .env("CLAUDE_CODE_SESSION_ID", SESSION);
         command
     }
 
@@ -82,10 +101,17 @@ impl<'a> Trial<'a> {
 
 /// Runs `command` to a good end, and returns what it printed.
 pub fn finish(command: &mut Command, input: &str) -> Result<String> {
-    let [mut stdin, mut stdout, mut stderr] = [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
+    let [mut stdin, mut stdout, mut stderr] = [
+        tempfile::tempfile()?,
+        tempfile::tempfile()?,
+        tempfile::tempfile()?,
+    ];
     stdin.write_all(input.as_bytes())?;
     stdin.rewind()?;
-    command.stdin(Stdio::from(stdin)).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    command
+        .stdin(Stdio::from(stdin))
+        .stdout(stdout.try_clone()?)
+        .stderr(stderr.try_clone()?);
     let mut child = command.spawn().context("it cannot be started")?;
     let Some(status) = child.wait_timeout(PATIENCE)? else {
         child.kill()?;
@@ -94,7 +120,10 @@ pub fn finish(command: &mut Command, input: &str) -> Result<String> {
     stdout.rewind()?;
     stderr.rewind()?;
     if !status.success() {
-        bail!("it ended with {status}: {}", io::read_to_string(stderr)?.trim());
+        bail!(
+            "it ended with {status}: {}",
+            io::read_to_string(stderr)?.trim()
+        );
     }
     Ok(io::read_to_string(stdout)?)
 }

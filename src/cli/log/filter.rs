@@ -51,14 +51,22 @@ pub struct Matcher {
 impl Filter {
     pub fn matcher(&self) -> Result<Matcher> {
         let checkout = Checkout::around(&env::current_dir()?)?;
-        let repository = checkout.as_ref().map(|checkout| checkout.repository().to_string_lossy().into_owned());
-        let repository =
-            (!self.all).then(|| repository.context("this folder is in no repository; --all shows every record"));
+        let repository = checkout
+            .as_ref()
+            .map(|checkout| checkout.repository().to_string_lossy().into_owned());
+        let repository = (!self.all).then(|| {
+            repository.context("this folder is in no repository; --all shows every record")
+        });
         let absolute = self.path.as_deref().map(paths::resolve);
-        let relative = absolute.as_deref().filter(|_| self.path.as_deref().is_some_and(Path::is_relative));
+        let relative = absolute
+            .as_deref()
+            .filter(|_| self.path.as_deref().is_some_and(Path::is_relative));
         Ok(Matcher {
             repository: repository.transpose()?,
-            worktree: self.worktree.as_deref().map(|name| paths::resolve(name.as_ref())),
+            worktree: self
+                .worktree
+                .as_deref()
+                .map(|name| paths::resolve(name.as_ref())),
             in_checkout: relative
                 .zip(checkout)
                 .and_then(|(path, checkout)| Some(path.strip_prefix(checkout.root).ok()?.into())),
@@ -71,16 +79,22 @@ impl Filter {
 impl Matcher {
     pub fn matches(&self, record: &Record) -> bool {
         let filter = &self.filter;
-        let starts = |field: &Option<Text>, start: &str| field.as_deref().is_some_and(|text| text.starts_with(start));
+        let starts = |field: &Option<Text>, start: &str| {
+            field.as_deref().is_some_and(|text| text.starts_with(start))
+        };
         let is = |field: &Option<Text>, wanted: &str| field.as_deref() == Some(wanted);
-        self.repository.as_deref().is_none_or(|repository| is(&record.repository, repository))
+        self.repository
+            .as_deref()
+            .is_none_or(|repository| is(&record.repository, repository))
             && (!filter.denied || record.outcome.is_refusal())
             && filter.since.is_none_or(|since| record.time >= since)
-            && filter.session.as_deref().is_none_or(|id| starts(&record.session, id))
             && filter
-                .agent
+                .session
                 .as_deref()
-                .is_none_or(|agent| starts(&record.agent_id, agent) || is(&record.agent_type, agent))
+                .is_none_or(|id| starts(&record.session, id))
+            && filter.agent.as_deref().is_none_or(|agent| {
+                starts(&record.agent_id, agent) || is(&record.agent_type, agent)
+            })
             && filter
                 .worktree
                 .as_deref()
@@ -90,22 +104,33 @@ impl Matcher {
 
     fn is_in_worktree(&self, record: &Record, name: &str) -> bool {
         let root = record.worktree.as_deref().unwrap_or("");
-        base_name(root) == name.replace('/', "+") || self.worktree.as_deref() == Some(Path::new(root))
+        base_name(root) == name.replace('/', "+")
+            || self.worktree.as_deref() == Some(Path::new(root))
     }
 
     fn wrote_path(&self, record: &Record) -> bool {
         let tops = [&record.worktree, &record.main].into_iter().flatten();
-        let in_checkouts = tops.filter_map(|top| Some(Path::new(&**top).join(self.in_checkout.as_ref()?)));
-        self.absolute.iter().cloned().chain(in_checkouts).any(|wanted| {
-            // Afterwards, the `*.log` of `rm *.log` matches nothing, and is logged as it stands.
-            let is_matched =
-                |written: &str| written.contains('*') && pattern::matches(written, &wanted.to_string_lossy());
-            record.writes.iter().any(|written| Path::new(&**written).starts_with(&wanted) || is_matched(written))
-        })
+        let in_checkouts =
+            tops.filter_map(|top| Some(Path::new(&**top).join(self.in_checkout.as_ref()?)));
+        self.absolute
+            .iter()
+            .cloned()
+            .chain(in_checkouts)
+            .any(|wanted| {
+                // Afterwards, the `*.log` of `rm *.log` matches nothing, and is logged as it stands.
+                let is_matched = |written: &str| {
+                    written.contains('*') && pattern::matches(written, &wanted.to_string_lossy())
+                };
+                record.writes.iter().any(|written| {
+                    Path::new(&**written).starts_with(&wanted) || is_matched(written)
+                })
+            })
     }
 }
 
 fn moment(text: &str) -> Result<Timestamp> {
     let local = || TimeZone::system().to_timestamp(text.parse::<civil::DateTime>()?);
-    text.parse().or_else(|_| local()).or_else(|_| show::time_before(text))
+    text.parse()
+        .or_else(|_| local())
+        .or_else(|_| show::time_before(text))
 }

@@ -47,7 +47,9 @@ impl Log {
         let mut reader = Reader::open()?;
         let mut table = (!self.json && !self.summary).then(Table::new);
         let count = self.count.or(table.as_ref().map(|_| DEFAULT_ROWS));
-        let bytes = count.map_or(Ok(u64::MAX), |count| measure(&mut reader, &matcher, count, table.as_mut()))?;
+        let bytes = count.map_or(Ok(u64::MAX), |count| {
+            measure(&mut reader, &matcher, count, table.as_mut())
+        })?;
         if self.summary {
             summary::print(&mut reader, bytes, &matcher, self.json)?;
             return Ok(Status::Success);
@@ -57,7 +59,9 @@ impl Log {
             return Ok(Status::Success);
         }
         let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
-        table.as_ref().map_or(Ok(()), |table| table.heading(&mut out))?;
+        table
+            .as_ref()
+            .map_or(Ok(()), |table| table.heading(&mut out))?;
         let print = |line: &Line, out: &mut BufWriter<_>| match &table {
             _ if !matcher.matches(&line.record) => Ok(()),
             Some(table) => table.row(&line.record, out),
@@ -75,7 +79,12 @@ impl Log {
 }
 
 /// How far from the end of the log the last `count` matches begin. It fits the table's columns on the way.
-fn measure(reader: &mut Reader, matcher: &Matcher, count: usize, mut table: Option<&mut Table>) -> io::Result<u64> {
+fn measure(
+    reader: &mut Reader,
+    matcher: &Matcher,
+    count: usize,
+    mut table: Option<&mut Table>,
+) -> io::Result<u64> {
     // The end of the log usually holds enough, and is quick to read.
     for bytes in [count.saturating_mul(4096) as u64, u64::MAX] {
         let mut starts = VecDeque::new();
@@ -99,5 +108,7 @@ fn is_stdout_closed() -> bool {
     let stdout = io::stdout();
     let mut watched = [PollFd::new(&stdout, PollFlags::OUT)];
     poll(&mut watched, Some(&Timespec::default())).is_ok()
-        && watched[0].revents().intersects(PollFlags::ERR | PollFlags::HUP)
+        && watched[0]
+            .revents()
+            .intersects(PollFlags::ERR | PollFlags::HUP)
 }

@@ -26,14 +26,20 @@ pub struct Table {
 impl Table {
     pub fn new() -> Self {
         let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-        Self { widths: [19, 8, 5, 5, 7, 0], zone: TimeZone::system(), has_colour }
+        Self {
+            widths: [19, 8, 5, 5, 7, 0],
+            zone: TimeZone::system(),
+            has_colour,
+        }
     }
 
     pub fn fit(&mut self, record: &Record) {
         for (width, name) in self.widths[1..].iter_mut().zip(names(record)) {
             // Escapes can make a text wider than it is long, but most are plain.
             if name.len() > *width || name.contains(text::acts_on_terminal) {
-                *width = text::inert(&text::cut(&name, LONGEST_NAME)).width().max(*width);
+                *width = text::inert(&text::cut(&name, LONGEST_NAME))
+                    .width()
+                    .max(*width);
             }
         }
     }
@@ -55,7 +61,14 @@ impl Table {
         let detail = text::cut(&detail, LONGEST_DETAIL);
         let outcome = (style, record.outcome.name());
         self.write(
-            [(FAINT, &time), (PLAIN, &worktree), (PLAIN, &agent), (PLAIN, &tool), outcome, (PLAIN, &detail)],
+            [
+                (FAINT, &time),
+                (PLAIN, &worktree),
+                (PLAIN, &agent),
+                (PLAIN, &tool),
+                outcome,
+                (PLAIN, &detail),
+            ],
             out,
         )
     }
@@ -69,7 +82,10 @@ impl Table {
                 out.write_all(cell.as_bytes())?
             }
             if width > 0 {
-                out.write_all(" ".repeat(width.saturating_sub(cell.width()) + 2).as_bytes())?;
+                out.write_all(
+                    " ".repeat(width.saturating_sub(cell.width()) + 2)
+                        .as_bytes(),
+                )?;
             }
         }
         out.write_all(b"\n")
@@ -84,17 +100,40 @@ pub fn names<'a>(record: &'a Record) -> [Cow<'a, str>; 3] {
         Some(root) => base_name(root),
     };
     let agent = match (record.agent_type.as_deref(), record.agent_id.as_deref()) {
-        (kind, Some(id)) => [kind.unwrap_or("agent"), " ", &id[..id.floor_char_boundary(8)]].concat().into(),
+        (kind, Some(id)) => [
+            kind.unwrap_or("agent"),
+            " ",
+            &id[..id.floor_char_boundary(8)],
+        ]
+        .concat()
+        .into(),
         (kind, None) => kind.unwrap_or("-").into(),
     };
-    [worktree.into(), agent, record.tool.as_deref().unwrap_or("-").into()]
+    [
+        worktree.into(),
+        agent,
+        record.tool.as_deref().unwrap_or("-").into(),
+    ]
 }
 
 fn detail<'a>(record: &'a Record) -> Cow<'a, str> {
-    let subject = record.command.as_deref().or(record.path.as_deref()).or(record.worktree.as_deref()).unwrap_or("");
+    let subject = record
+        .command
+        .as_deref()
+        .or(record.path.as_deref())
+        .or(record.worktree.as_deref())
+        .unwrap_or("");
     if record.outcome != Outcome::Changed {
         return subject.into();
     }
-    format!("{} (while this ran: {subject})", record.writes.iter().map(|path| &**path).collect::<Vec<_>>().join(", "))
-        .into()
+    format!(
+        "{} (while this ran: {subject})",
+        record
+            .writes
+            .iter()
+            .map(|path| &**path)
+            .collect::<Vec<_>>()
+            .join(", ")
+    )
+    .into()
 }

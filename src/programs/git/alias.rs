@@ -16,21 +16,37 @@ thread_local! {
 /// `settings` are the command's own `-c` options.
 pub fn find(host: &mut dyn Host, name: &str, settings: &[&str]) -> Option<String> {
     let key = format!("alias.{name}");
-    let given = settings.iter().rev().find_map(|setting| setting.strip_prefix(&key)?.strip_prefix('='));
+    let given = settings
+        .iter()
+        .rev()
+        .find_map(|setting| setting.strip_prefix(&key)?.strip_prefix('='));
     given.map(str::to_owned).or_else(|| {
-        let git_dir = Repository::find(host).map(|repository| repository.dirs.own).filter(|git_dir| git_dir.exists());
+        let git_dir = Repository::find(host)
+            .map(|repository| repository.dirs.own)
+            .filter(|git_dir| git_dir.exists());
         LISTED.with_borrow_mut(|listed| {
-            let list = |folder: &PathBuf| Git::at(folder).args(["config", "-z", "--get-regexp", "^alias"]).text();
+            let list = |folder: &PathBuf| {
+                Git::at(folder)
+                    .args(["config", "-z", "--get-regexp", "^alias"])
+                    .text()
+            };
             let aliases = listed
                 .entry(git_dir.unwrap_or("/".into()))
                 .or_insert_with_key(|folder| list(folder).unwrap_or_default());
-            aliases.rsplit('\0').find_map(|entry| Some(entry.strip_prefix(&key)?.strip_prefix('\n')?.to_owned()))
+            aliases
+                .rsplit('\0')
+                .find_map(|entry| Some(entry.strip_prefix(&key)?.strip_prefix('\n')?.to_owned()))
         })
     })
 }
 
 /// `invoke` runs git with other words.
-pub fn run(host: &mut dyn Host, alias: &str, argv: &[String], invoke: impl FnOnce(&mut dyn Host, &[String])) {
+pub fn run(
+    host: &mut dyn Host,
+    alias: &str,
+    argv: &[String],
+    invoke: impl FnOnce(&mut dyn Host, &[String]),
+) {
     if let Some(script) = alias.strip_prefix('!') {
         // git runs a shell alias at the top of the checkout.
         if let Some(repository) = Repository::find(host) {

@@ -14,9 +14,9 @@ pub fn describe(host: &mut dyn Host, argv: &[String]) -> bool {
         "commit" => "--dry-run -a,--all -m,--message,-F,--file,-C,-c,--author,--date=",
         "checkout" | "switch" => "-B,-C,--force-create= -b,-c,--create= --ignore-other-worktrees",
         "checkout-index" => "--prefix=",
-        "am" | "bisect" | "cherry-pick" | "filter-branch" | "filter-repo" | "lfs" | "merge" | "mergetool" | "pull"
-        | "read-tree" | "rebase" | "rerere" | "reset" | "restore" | "revert" | "sparse-checkout" | "submodule"
-        | "subtree" | "update-index" => "",
+        "am" | "bisect" | "cherry-pick" | "filter-branch" | "filter-repo" | "lfs" | "merge"
+        | "mergetool" | "pull" | "read-tree" | "rebase" | "rerere" | "reset" | "restore"
+        | "revert" | "sparse-checkout" | "submodule" | "subtree" | "update-index" => "",
         _ => return false,
     };
     let args = scan_with(&argv[1..], &[spec], Style::EXACT);
@@ -33,13 +33,19 @@ pub fn describe(host: &mut dyn Host, argv: &[String]) -> bool {
         ("update-index", "") if args.has("--refresh") => {}
         ("submodule", "foreach") => {
             host.change_dir("\0");
-            let after =
-                argv.iter().skip_while(|word| *word != "foreach").skip(1).skip_while(|word| word.starts_with('-'));
-            host.run_shell(Script::Text(&after.cloned().collect::<Vec<_>>().join(" ")), &[]);
+            let after = argv
+                .iter()
+                .skip_while(|word| *word != "foreach")
+                .skip(1)
+                .skip_while(|word| word.starts_with('-'));
+            host.run_shell(
+                Script::Text(&after.cloned().collect::<Vec<_>>().join(" ")),
+                &[],
+            );
         }
-        ("checkout-index", _) if args.has("--prefix") => {
-            args.values("--prefix").for_each(|path| host.access(Access::Into, path))
-        }
+        ("checkout-index", _) if args.has("--prefix") => args
+            .values("--prefix")
+            .for_each(|path| host.access(Access::Into, path)),
         // With an index of its own, these leave the checkout alone.
         ("add" | "read-tree" | "update-index", _)
             if host.variable("GIT_INDEX_FILE").is_some() && !argv.contains(&"-u".into()) =>
@@ -47,9 +53,15 @@ pub fn describe(host: &mut dyn Host, argv: &[String]) -> bool {
             write_index(host);
         }
         _ => {
-            args.values("--directory").for_each(|folder| host.access(Access::Into, folder));
-            let taken = args.value("-B").or(Some(action).filter(|_| args.has("--ignore-other-worktrees")));
-            if taken.is_some() || name == "filter-repo" || (name == "filter-branch" && argv.contains(&"--all".into())) {
+            args.values("--directory")
+                .for_each(|folder| host.access(Access::Into, folder));
+            let taken = args
+                .value("-B")
+                .or(Some(action).filter(|_| args.has("--ignore-other-worktrees")));
+            if taken.is_some()
+                || name == "filter-repo"
+                || (name == "filter-branch" && argv.contains(&"--all".into()))
+            {
                 repository::report(host, GitChange::Branch(taken.map(str::to_owned)));
             }
             change(host, tree_after(argv, &args));
@@ -64,9 +76,19 @@ fn tree_after(argv: &[String], args: &Args) -> TreeAfter {
         "add" | "stage" => TreeAfter::Staged,
         "commit" if args.operands.is_empty() => TreeAfter::Clean,
         "reset" if has("--hard") => TreeAfter::Clean,
-        "checkout" | "restore" if args.operands == ["."] && !has("--staged") && !has("--source") => TreeAfter::Clean,
+        "checkout" | "restore"
+            if args.operands == ["."] && !has("--staged") && !has("--source") =>
+        {
+            TreeAfter::Clean
+        }
         "checkout" if has("--") && args.operands.len() > 1 => TreeAfter::Changed,
-        "reset" if has("--soft") || args.operands.iter().any(|target| target.contains(['~', '^'])) => {
+        "reset"
+            if has("--soft")
+                || args
+                    .operands
+                    .iter()
+                    .any(|target| target.contains(['~', '^'])) =>
+        {
             TreeAfter::Changed
         }
         "apply" | "rm" | "mv" => TreeAfter::Changed,
@@ -78,8 +100,18 @@ fn tree_after(argv: &[String], args: &Args) -> TreeAfter {
 pub fn change(host: &mut dyn Host, leaves: TreeAfter) {
     write_index(host);
     if let Some(repository) = Repository::find(host) {
-        let (root, git_dir) = (repository.root.split('\0').next().unwrap_or("").into(), repository.dirs.own.clone());
-        repository.report(host, GitChange::Checkout { root, git_dir, leaves });
+        let (root, git_dir) = (
+            repository.root.split('\0').next().unwrap_or("").into(),
+            repository.dirs.own.clone(),
+        );
+        repository.report(
+            host,
+            GitChange::Checkout {
+                root,
+                git_dir,
+                leaves,
+            },
+        );
     }
 }
 

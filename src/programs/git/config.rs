@@ -12,7 +12,12 @@ pub fn config(host: &mut dyn Host, argv: &[String]) {
     let key = match &args.operands[..] {
         _ if args.has("--get") => return,
         ["get" | "list", ..] => return,
-        ["set" | "unset" | "remove-section" | "rename-section", key, ..] | [key, _, ..] => key,
+        [
+            "set" | "unset" | "remove-section" | "rename-section",
+            key,
+            ..,
+        ]
+        | [key, _, ..] => key,
         [key] if args.has("--unset") || *key == "edit" => key,
         [] if args.has("--unset") => "edit",
         _ => return,
@@ -21,15 +26,24 @@ pub fn config(host: &mut dyn Host, argv: &[String]) {
         host.access(Access::Write, file);
     } else if !args.has("--global") {
         // A branch's own section concerns only the checkout that has the branch.
-        let branch = key.strip_prefix("branch.").and_then(|rest| rest.rsplit_once('.'));
-        let change = branch
-            .map_or_else(|| GitChange::Config(key.to_owned()), |(name, _)| GitChange::Branch(Some(name.to_owned())));
+        let branch = key
+            .strip_prefix("branch.")
+            .and_then(|rest| rest.rsplit_once('.'));
+        let change = branch.map_or_else(
+            || GitChange::Config(key.to_owned()),
+            |(name, _)| GitChange::Branch(Some(name.to_owned())),
+        );
         repository::report(host, change);
     }
 }
 
 pub fn remote(host: &mut dyn Host, argv: &[String]) {
-    if let ["set-url" | "remove" | "rm" | "rename" | "set-branches", name, ..] = scan(argv, "").operands[..] {
+    if let [
+        "set-url" | "remove" | "rm" | "rename" | "set-branches",
+        name,
+        ..,
+    ] = scan(argv, "").operands[..]
+    {
         repository::report(host, GitChange::Config(format!("remote.{name}")));
     }
 }

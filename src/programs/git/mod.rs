@@ -81,18 +81,34 @@ pub(super) fn install_hooks(host: &mut dyn Host) {
 
 fn invoke(host: &mut dyn Host, words: &[String], inherited: &[&str], depth: u32) {
     let spec = "-C= -c= --git-dir= --work-tree= --namespace,--config-env,--super-prefix=";
-    let global = scan_with(words, &[spec], Style { abbreviations: false, ..Style::LAUNCHER });
-    global.values("-C").filter(|folder| !folder.is_empty()).for_each(|folder| host.change_dir(folder));
+    let global = scan_with(
+        words,
+        &[spec],
+        Style {
+            abbreviations: false,
+            ..Style::LAUNCHER
+        },
+    );
+    global
+        .values("-C")
+        .filter(|folder| !folder.is_empty())
+        .for_each(|folder| host.change_dir(folder));
     for (option, variable) in [("--git-dir", "GIT_DIR"), ("--work-tree", "GIT_WORK_TREE")] {
         if let Some(path) = global.value(option) {
             host.set_variable(variable, Some(path));
         }
     }
     let argv = global.command(0);
-    let Some(name) = argv.first().map(String::as_str) else { return };
+    let Some(name) = argv.first().map(String::as_str) else {
+        return;
+    };
     match name {
-        _ if argv.get(1).is_some_and(|word| word == "--help" || word == "-h") => {}
-        "archive" | "bundle" | "format-patch" | "merge-file" | "bugreport" => _ = table::describe(host, "git", &argv),
+        _ if argv
+            .get(1)
+            .is_some_and(|word| word == "--help" || word == "-h") => {}
+        "archive" | "bundle" | "format-patch" | "merge-file" | "bugreport" => {
+            _ = table::describe(host, "git", &argv)
+        }
         "branch" => refs::branch(host, &argv),
         "clone" | "init" => repository::create(host, &argv),
         "config" => config::config(host, &argv),
@@ -106,12 +122,20 @@ fn invoke(host: &mut dyn Host, words: &[String], inherited: &[&str], depth: u32)
         "stash" => refs::stash(host, &argv),
         "symbolic-ref" | "update-ref" => refs::update(host, &argv),
         "worktree" => worktree::worktree(host, &argv),
-        _ if HARMLESS.split_ascii_whitespace().any(|known| known == name) => queries::inspect(host, &argv),
+        _ if HARMLESS.split_ascii_whitespace().any(|known| known == name) => {
+            queries::inspect(host, &argv)
+        }
         _ if checkout::describe(host, &argv) => {}
         _ => {
-            let settings: Vec<&str> = inherited.iter().copied().chain(global.values("-c")).collect();
+            let settings: Vec<&str> = inherited
+                .iter()
+                .copied()
+                .chain(global.values("-c"))
+                .collect();
             match alias::find(host, name, &settings).filter(|_| depth < ALIAS_DEPTH) {
-                Some(alias) => alias::run(host, &alias, &argv, |host, words| invoke(host, words, &settings, depth + 1)),
+                Some(alias) => alias::run(host, &alias, &argv, |host, words| {
+                    invoke(host, words, &settings, depth + 1)
+                }),
                 None => {
                     host.report(Report::UnseenCode);
                     checkout::change(host, TreeAfter::Same);

@@ -6,14 +6,30 @@ use crate::programs::options::{Style, scan_with};
 use crate::programs::{Access, Host};
 
 /// The files of a git dir that are shared by all worktrees.
-const SHARED_FILES: [&str; 8] = ["config", "hooks", "info", "logs/refs", "objects", "packed-refs", "refs", "worktrees"];
+const SHARED_FILES: [&str; 8] = [
+    "config",
+    "hooks",
+    "info",
+    "logs/refs",
+    "objects",
+    "packed-refs",
+    "refs",
+    "worktrees",
+];
 
 pub fn inspect(host: &mut dyn Host, argv: &[String]) {
     let args = scan_with(&argv[1..], &["--output="], Style::SINGLE_DASH);
-    args.values("--output").for_each(|path| host.access(Access::Write, path));
-    if matches!(argv[0].as_str(), "show" | "diff" | "blame" | "grep" | "cat-file" | "log") {
+    args.values("--output")
+        .for_each(|path| host.access(Access::Write, path));
+    if matches!(
+        argv[0].as_str(),
+        "show" | "diff" | "blame" | "grep" | "cat-file" | "log"
+    ) {
         for operand in args.operands {
-            host.access(Access::Read, operand.split_once(':').map_or(operand, |(_, path)| path));
+            host.access(
+                Access::Read,
+                operand.split_once(':').map_or(operand, |(_, path)| path),
+            );
         }
     }
 }
@@ -26,7 +42,13 @@ pub fn print_branch(host: &mut dyn Host) {
 }
 
 pub fn rev_parse(host: &mut dyn Host, argv: &[String]) {
-    let Some(repository) = host.output_matters().then(|| Repository::find(host)).flatten() else { return };
+    let Some(repository) = host
+        .output_matters()
+        .then(|| Repository::find(host))
+        .flatten()
+    else {
+        return;
+    };
     let args = scan_with(&argv[1..], &["--git-path="], Style::SINGLE_DASH);
     let (own, common) = (&repository.dirs.own, &repository.dirs.common);
     for option in &args.options {
@@ -35,7 +57,12 @@ pub fn rev_parse(host: &mut dyn Host, argv: &[String]) {
             ("--git-common-dir", _) => common.clone(),
             ("--git-dir" | "--absolute-git-dir", _) => own.clone(),
             ("--git-path", Some(file)) => {
-                if SHARED_FILES.iter().any(|shared| file.starts_with(shared)) { common } else { own }.join(file)
+                if SHARED_FILES.iter().any(|shared| file.starts_with(shared)) {
+                    common
+                } else {
+                    own
+                }
+                .join(file)
             }
             ("--abbrev-ref", _) if args.operands == ["HEAD"] => return print_branch(host),
             _ => continue,

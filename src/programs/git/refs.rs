@@ -18,10 +18,14 @@ pub fn branch(host: &mut dyn Host, argv: &[String]) {
         }
         [.., target] if args.has("-c") => std::slice::from_ref(target),
         names if args.has("-m") || args.has("-d") => names,
-        [name, ..] if args.has("-f") || args.has("-u") || args.has("--unset-upstream") => std::slice::from_ref(name),
+        [name, ..] if args.has("-f") || args.has("-u") || args.has("--unset-upstream") => {
+            std::slice::from_ref(name)
+        }
         _ => return,
     };
-    changed.iter().for_each(|name| repository::report(host, GitChange::Branch(Some((*name).to_owned()))));
+    changed
+        .iter()
+        .for_each(|name| repository::report(host, GitChange::Branch(Some((*name).to_owned()))));
 }
 
 /// `update-ref` and `symbolic-ref`.
@@ -30,7 +34,9 @@ pub fn update(host: &mut dyn Host, argv: &[String]) {
     if args.has("--stdin") {
         let input = host.input().text;
         let commands = input.lines().filter(|line| !line.starts_with("verify"));
-        commands.filter_map(|line| line.split(' ').nth(1)).for_each(|name| change_ref(host, name));
+        commands
+            .filter_map(|line| line.split(' ').nth(1))
+            .for_each(|name| change_ref(host, name));
     } else if argv[0] == "symbolic-ref" && args.operands.len() < 2 && !args.has("-d") {
         if args.has("--short") {
             super::queries::print_branch(host);
@@ -45,22 +51,36 @@ pub fn update(host: &mut dyn Host, argv: &[String]) {
 }
 
 fn change_ref(host: &mut dyn Host, name: &str) {
-    let Some(repository) = Repository::find(host) else { return };
+    let Some(repository) = Repository::find(host) else {
+        return;
+    };
     if let Some(branch) = name.strip_prefix("refs/heads/") {
         repository.report(host, GitChange::Branch(Some(branch.to_owned())));
     } else if name == "refs/stash" {
         repository.report(host, GitChange::Stash(StashChange::Clear));
     } else if name == "HEAD" {
         checkout::change(host, TreeAfter::Same);
-    } else if let Some(file) = name.strip_prefix("main-worktree/").or(name.starts_with("worktrees/").then_some(name)) {
-        host.access(Access::Write, &repository.dirs.common.join(file).to_string_lossy());
+    } else if let Some(file) = name
+        .strip_prefix("main-worktree/")
+        .or(name.starts_with("worktrees/").then_some(name))
+    {
+        host.access(
+            Access::Write,
+            &repository.dirs.common.join(file).to_string_lossy(),
+        );
     }
 }
 
 /// `fetch` and `push`, where they aim at a local branch.
 pub fn transfer(host: &mut dyn Host, argv: &[String]) {
-    let args = scan_with(&argv[1..], &["-u,--update-head-ok -n,--dry-run -o,--push-option,--depth,-j="], Style::EXACT);
-    let Some((remote, refspecs)) = args.operands.split_first().filter(|_| !args.has("-n")) else { return };
+    let args = scan_with(
+        &argv[1..],
+        &["-u,--update-head-ok -n,--dry-run -o,--push-option,--depth,-j="],
+        Style::EXACT,
+    );
+    let Some((remote, refspecs)) = args.operands.split_first().filter(|_| !args.has("-n")) else {
+        return;
+    };
     if argv[0] == "push" {
         if !remote.starts_with(['.', '/']) {
             return;
@@ -70,9 +90,15 @@ pub fn transfer(host: &mut dyn Host, argv: &[String]) {
         // Without it, git itself refuses to move a branch that is checked out.
         return;
     }
-    for target in refspecs.iter().filter_map(|refspec| Some(refspec.split_once(':')?.1)) {
+    for target in refspecs
+        .iter()
+        .filter_map(|refspec| Some(refspec.split_once(':')?.1))
+    {
         let branch = target.strip_prefix("refs/heads/").unwrap_or(target);
-        repository::report(host, GitChange::Branch((branch != "*").then(|| branch.to_owned())));
+        repository::report(
+            host,
+            GitChange::Branch((branch != "*").then(|| branch.to_owned())),
+        );
     }
 }
 
@@ -82,7 +108,8 @@ pub fn reflog(host: &mut dyn Host, argv: &[String]) {
         _ if args.has("-n") => return,
         ["delete", entry, ..] if entry.contains("stash@") => StashChange::Take(entry_number(entry)),
         ["expire", refs @ ..]
-            if args.has("--all") && args.has("--expire") || refs.iter().any(|name| name.ends_with("stash")) =>
+            if args.has("--all") && args.has("--expire")
+                || refs.iter().any(|name| name.ends_with("stash")) =>
         {
             StashChange::Clear
         }
@@ -94,16 +121,32 @@ pub fn reflog(host: &mut dyn Host, argv: &[String]) {
 pub fn stash(host: &mut dyn Host, argv: &[String]) {
     let args = scan(argv, "-m,--message= -u,--include-untracked,-a,--all");
     let names_action = argv.get(1).is_some_and(|word| !word.starts_with('-'));
-    let (action, rest) =
-        args.operands.split_first().filter(|_| names_action).map_or(("push", &args.operands[..]), |(a, r)| (*a, r));
+    let (action, rest) = args
+        .operands
+        .split_first()
+        .filter(|_| names_action)
+        .map_or(("push", &args.operands[..]), |(a, r)| (*a, r));
     let take = |position: usize| {
-        GitChange::Stash(StashChange::Take(rest.get(position).map_or(Some(0), |entry| entry_number(entry))))
+        GitChange::Stash(StashChange::Take(
+            rest.get(position)
+                .map_or(Some(0), |entry| entry_number(entry)),
+        ))
     };
-    let Some(repository) = Repository::find(host) else { return };
+    let Some(repository) = Repository::find(host) else {
+        return;
+    };
     match action {
         "push" | "save" => {
-            let paths = rest.iter().filter(|_| action == "push").map(|path| host.resolve(path)).collect();
-            let push = StashChange::Push { root: repository.root.as_str().into(), untracked: args.has("-u"), paths };
+            let paths = rest
+                .iter()
+                .filter(|_| action == "push")
+                .map(|path| host.resolve(path))
+                .collect();
+            let push = StashChange::Push {
+                root: repository.root.as_str().into(),
+                untracked: args.has("-u"),
+                paths,
+            };
             checkout::change(host, TreeAfter::Same);
             repository.report(host, GitChange::Stash(push));
         }
@@ -120,6 +163,12 @@ pub fn stash(host: &mut dyn Host, argv: &[String]) {
 
 /// The 2 of `stash@{2}` or `2`.
 fn entry_number(entry: &str) -> Option<usize> {
-    let number = entry.rsplit_once("@{").map_or(entry, |(_, number)| number.trim_end_matches('}'));
-    if entry.ends_with("stash") { Some(0) } else { number.parse().ok() }
+    let number = entry
+        .rsplit_once("@{")
+        .map_or(entry, |(_, number)| number.trim_end_matches('}'));
+    if entry.ends_with("stash") {
+        Some(0)
+    } else {
+        number.parse().ok()
+    }
 }

@@ -17,17 +17,32 @@ impl Repository {
     pub fn find(host: &mut dyn Host) -> Option<Self> {
         let here = host.resolve(".");
         let (root, git_dir) = match host.variable("GIT_DIR").filter(|path| !path.is_empty()) {
-            Some(path) => (here, git_dir_at(host, &path).unwrap_or_else(|| host.resolve(&path))),
+            Some(path) => (
+                here,
+                git_dir_at(host, &path).unwrap_or_else(|| host.resolve(&path)),
+            ),
             None => {
                 let known = here.split(UNKNOWN).next().unwrap_or("");
-                let mut folder =
-                    if is_known(&here) { known } else { dir_name(&here[..=known.len()]).trim_end_matches(UNKNOWN) };
+                let mut folder = if is_known(&here) {
+                    known
+                } else {
+                    dir_name(&here[..=known.len()]).trim_end_matches(UNKNOWN)
+                };
                 loop {
                     if let Some(git_dir) = git_dir_at(host, &join(folder, ".git")) {
-                        break (if is_known(&here) { folder.to_owned() } else { here.clone() }, git_dir);
+                        break (
+                            if is_known(&here) {
+                                folder.to_owned()
+                            } else {
+                                here.clone()
+                            },
+                            git_dir,
+                        );
                     }
                     // A bare repository is its own git dir.
-                    if folder.ends_with(".git") && host.kind(&join(folder, "HEAD"), true) == FileKind::File {
+                    if folder.ends_with(".git")
+                        && host.kind(&join(folder, "HEAD"), true) == FileKind::File
+                    {
                         break (folder.to_owned(), folder.to_owned());
                     }
                     folder = Some(dir_name(folder))
@@ -35,8 +50,13 @@ impl Repository {
                 }
             }
         };
-        let root = host.variable("GIT_WORK_TREE").map_or(root, |path| host.resolve(&path));
-        is_known(&git_dir).then(|| Self { root, dirs: GitDirs::from_git_dir(git_dir.into()) })
+        let root = host
+            .variable("GIT_WORK_TREE")
+            .map_or(root, |path| host.resolve(&path));
+        is_known(&git_dir).then(|| Self {
+            root,
+            dirs: GitDirs::from_git_dir(git_dir.into()),
+        })
     }
 
     pub fn checkout(&self) -> Option<Checkout> {
@@ -46,7 +66,10 @@ impl Repository {
     pub fn report(&self, host: &mut dyn Host, change: GitChange) {
         // `git -C "$unknown" config ...` is more likely in another repository than in this one.
         if is_known(&self.root) || matches!(change, GitChange::Checkout { .. }) {
-            host.report(Report::Git { repository: self.dirs.common.clone(), change });
+            host.report(Report::Git {
+                repository: self.dirs.common.clone(),
+                change,
+            });
         }
     }
 }
@@ -64,7 +87,10 @@ fn git_dir_at(host: &mut dyn Host, path: &str) -> Option<String> {
         FileKind::Dir => Some(host.resolve(path)),
         FileKind::File => {
             let pointer = host.contents(path)?;
-            Some(host.resolve(&join(dir_name(path), pointer.strip_prefix("gitdir:")?.trim())))
+            Some(host.resolve(&join(
+                dir_name(path),
+                pointer.strip_prefix("gitdir:")?.trim(),
+            )))
         }
         _ => None,
     }
@@ -82,15 +108,26 @@ pub fn create(host: &mut dyn Host, argv: &[String]) {
         _ => ".",
     };
     host.access(Access::Into, folder);
-    args.values("--separate-git-dir").for_each(|path| host.access(Access::Into, path));
+    args.values("--separate-git-dir")
+        .for_each(|path| host.access(Access::Into, path));
     let dot_git = join(folder, ".git");
     if let Some(path) = host.variable("GIT_DIR").filter(|_| argv[0] == "init") {
         // Run again on a worktree's git dir, `init` rewrites the shared config, and may mark it as bare.
-        let dirs = GitDirs::from_git_dir(git_dir_at(host, &path).unwrap_or_else(|| host.resolve(&path)).into());
+        let dirs = GitDirs::from_git_dir(
+            git_dir_at(host, &path)
+                .unwrap_or_else(|| host.resolve(&path))
+                .into(),
+        );
         host.access(Access::Into, &dirs.common.to_string_lossy());
     } else if host.kind(&dot_git, true) != FileKind::File {
-        host.access(Access::MakeDir, if args.has("--bare") { folder } else { &dot_git });
-    } else if ["--separate-git-dir", "--template", "--shared"].iter().any(|name| args.has(name)) {
+        host.access(
+            Access::MakeDir,
+            if args.has("--bare") { folder } else { &dot_git },
+        );
+    } else if ["--separate-git-dir", "--template", "--shared"]
+        .iter()
+        .any(|name| args.has(name))
+    {
         host.change_dir(folder);
         report(host, GitChange::Config("core".into()));
     }

@@ -7,11 +7,19 @@ use crate::programs::options::scan;
 use crate::programs::{Access, Entry, FileKind, Host};
 
 pub fn worktree(host: &mut dyn Host, argv: &[String]) {
-    let args = scan(argv, "-B= -b,--reason,--expire= -f,--force -n,--dry-run --porcelain");
-    let Some(repository) = Repository::find(host) else { return };
+    let args = scan(
+        argv,
+        "-B= -b,--reason,--expire= -f,--force -n,--dry-run --porcelain",
+    );
+    let Some(repository) = Repository::find(host) else {
+        return;
+    };
     match args.operands[..] {
         ["add", path, ref start @ ..] => {
-            let forced = start.first().copied().filter(|_| args.has("-f") && !args.has("-b") && !args.has("--detach"));
+            let forced = start
+                .first()
+                .copied()
+                .filter(|_| args.has("-f") && !args.has("-b") && !args.has("--detach"));
             if let Some(branch) = args.value("-B").or(forced) {
                 repository.report(host, GitChange::Branch(Some(branch.to_owned())));
             }
@@ -41,31 +49,54 @@ fn add(host: &mut dyn Host, repository: &Repository, path: &str) {
     repository.report(host, GitChange::AddWorktree(root.into()));
     host.access(Access::Into, path);
     // Later git commands there reach the same repository.
-    host.remember(&join(path, ".git"), Entry::Text(format!("gitdir: {}", repository.dirs.own.display()).into()));
+    host.remember(
+        &join(path, ".git"),
+        Entry::Text(format!("gitdir: {}", repository.dirs.own.display()).into()),
+    );
 }
 
 /// git takes the last parts of a worktree's path as its name.
 fn find(host: &mut dyn Host, repository: &Repository, name: &str) -> String {
     let is_path = !is_known(name) || host.kind(&join(name, ".git"), true) == FileKind::File;
-    let worktrees = repository.checkout().filter(|_| !is_path).map(|checkout| checkout.worktrees()).unwrap_or_default();
-    let named = worktrees.iter().find(|worktree| worktree.root.ends_with(name));
-    named.map_or_else(|| host.resolve(name), |worktree| worktree.root.to_string_lossy().into_owned())
+    let worktrees = repository
+        .checkout()
+        .filter(|_| !is_path)
+        .map(|checkout| checkout.worktrees())
+        .unwrap_or_default();
+    let named = worktrees
+        .iter()
+        .find(|worktree| worktree.root.ends_with(name));
+    named.map_or_else(
+        || host.resolve(name),
+        |worktree| worktree.root.to_string_lossy().into_owned(),
+    )
 }
 
 fn list(host: &mut dyn Host, repository: &Repository, porcelain: bool) {
-    let Some(checkout) = repository.checkout() else { return };
-    let mut linked: Vec<_> =
-        checkout.worktrees().into_iter().map(|worktree| (worktree.root.clone(), worktree.branch())).collect();
+    let Some(checkout) = repository.checkout() else {
+        return;
+    };
+    let mut linked: Vec<_> = checkout
+        .worktrees()
+        .into_iter()
+        .map(|worktree| (worktree.root.clone(), worktree.branch()))
+        .collect();
     linked.sort();
-    let main = checkout.main.clone().unwrap_or_else(|| repository.dirs.common.clone());
-    let entries = [(main, checkout.main_branch())].into_iter().chain(linked).map(|(root, branch)| {
-        let (root, branch) = (root.display(), branch.unwrap_or_else(|| UNKNOWN.into()));
-        // The commit is no path, and a made-up one keeps the lines exact.
-        if porcelain {
-            format!("worktree {root}\nHEAD 0000000\nbranch refs/heads/{branch}\n")
-        } else {
-            format!("{root}  0000000 [{branch}]")
-        }
-    });
+    let main = checkout
+        .main
+        .clone()
+        .unwrap_or_else(|| repository.dirs.common.clone());
+    let entries = [(main, checkout.main_branch())]
+        .into_iter()
+        .chain(linked)
+        .map(|(root, branch)| {
+            let (root, branch) = (root.display(), branch.unwrap_or_else(|| UNKNOWN.into()));
+            // The commit is no path, and a made-up one keeps the lines exact.
+            if porcelain {
+                format!("worktree {root}\nHEAD 0000000\nbranch refs/heads/{branch}\n")
+            } else {
+                format!("{root}  0000000 [{branch}]")
+            }
+        });
     host.print_lines(entries, true);
 }

@@ -24,7 +24,10 @@ impl<'a> Helpers<'a> {
     pub fn parameter(&mut self, function: &'a str) -> Values {
         let placeholder = PLACEHOLDERS.clone().nth(self.placeholders_used);
         self.placeholders_used += 1;
-        self.parameters.entry(function).or_default().extend(placeholder);
+        self.parameters
+            .entry(function)
+            .or_default()
+            .extend(placeholder);
         placeholder.iter().map(char::to_string).collect()
     }
 
@@ -42,12 +45,21 @@ impl<'a> Helpers<'a> {
         let given: Vec<_> = self.parameters.get(function)?.iter().zip(args).collect();
         let mut touched = Vec::new();
         for (access, path) in &self.waiting {
-            let used = given.iter().filter(|(placeholder, _)| path.contains(**placeholder));
+            let used = given
+                .iter()
+                .filter(|(placeholder, _)| path.contains(**placeholder));
             let fill = |paths: Option<Values>, (placeholder, values): &(&char, &Values)| {
                 let paths = paths.unwrap_or_else(|| vec![path.clone()]);
-                Some(combine(&paths, values, |path, value| path.replace(**placeholder, value)))
+                Some(combine(&paths, values, |path, value| {
+                    path.replace(**placeholder, value)
+                }))
             };
-            touched.extend(used.fold(None, fill).into_iter().flatten().map(|path| (*access, path)));
+            touched.extend(
+                used.fold(None, fill)
+                    .into_iter()
+                    .flatten()
+                    .map(|path| (*access, path)),
+            );
         }
         Some(touched)
     }

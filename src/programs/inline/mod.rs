@@ -26,7 +26,14 @@ pub(super) enum Language {
 
 pub fn node(host: &mut dyn Host, argv: &[String]) {
     let spec = "-e,--eval,-p,--print,-pe= -c,--check -r,--require,--import,--loader=";
-    let args = scan_with(&argv[1..], &[spec], Style { own_operands: 0, ..Style::SINGLE_DASH });
+    let args = scan_with(
+        &argv[1..],
+        &[spec],
+        Style {
+            own_operands: 0,
+            ..Style::SINGLE_DASH
+        },
+    );
     match args.value("-e") {
         Some(program) => run(host, Language::JavaScript, program, &args.command(0)),
         None if args.has("-c") || unknown::only_asks_about_itself(&argv[1..]) => {}
@@ -44,10 +51,25 @@ pub fn perl_or_kin(host: &mut dyn Host, argv: &[String]) {
     if args.has("-c") || unknown::only_asks_about_itself(&argv[1..]) {
         return;
     }
-    let files = args.operands.get(usize::from(!args.has("-e"))..).unwrap_or_default();
-    host.access_all(if args.has("-i") { Access::Entry } else { Access::Read }, files);
+    let files = args
+        .operands
+        .get(usize::from(!args.has("-e"))..)
+        .unwrap_or_default();
+    host.access_all(
+        if args.has("-i") {
+            Access::Entry
+        } else {
+            Access::Read
+        },
+        files,
+    );
     if args.has("-e") {
-        run(host, language, &args.values("-e").collect::<Vec<_>>().join("\n"), &args.command(0));
+        run(
+            host,
+            language,
+            &args.values("-e").collect::<Vec<_>>().join("\n"),
+            &args.command(0),
+        );
     } else {
         run_file_or_input(host, language, &args.command(0));
     }
@@ -60,11 +82,15 @@ pub(super) fn run(host: &mut dyn Host, language: Language, program: &str, args: 
 
 /// `words` are a script and its arguments. A script that the command has just written is as good as inline.
 pub(super) fn run_file_or_input(host: &mut dyn Host, language: Language, words: &[String]) {
-    let (script, args) = words.split_first().map_or(("-", words), |(script, args)| (script.as_str(), args));
+    let (script, args) = words
+        .split_first()
+        .map_or(("-", words), |(script, args)| (script.as_str(), args));
     let program = if script == "-" {
         Some(host.input().text)
     } else {
-        host.is_fresh(script).then(|| host.contents(script)).flatten()
+        host.is_fresh(script)
+            .then(|| host.contents(script))
+            .flatten()
     };
     match program.filter(|text| text.trim() != UNKNOWN_TEXT) {
         Some(program) if script == "-" => run(host, language, &program, args),

@@ -19,10 +19,17 @@ pub fn tokens(program: &str, language: Language) -> Vec<Token<'_>> {
     let mut open_brackets = Vec::new();
     let mut rest = program;
     while let Some(first) = rest.bytes().next() {
-        let is_name_byte = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..);
-        let expects_value =
-            !matches!(tokens.last(), Some(Token::Name(_) | Token::Text { .. } | Token::Mark(b')' | b']')));
-        let starts_comment = if language == Language::JavaScript { rest.starts_with("//") } else { first == b'#' };
+        let is_name_byte =
+            |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..);
+        let expects_value = !matches!(
+            tokens.last(),
+            Some(Token::Name(_) | Token::Text { .. } | Token::Mark(b')' | b']'))
+        );
+        let starts_comment = if language == Language::JavaScript {
+            rest.starts_with("//")
+        } else {
+            first == b'#'
+        };
         let length = match first {
             _ if starts_comment => rest.find('\n').unwrap_or(rest.len()),
             b'/' if rest.starts_with("/*") && language == Language::JavaScript => {
@@ -33,21 +40,29 @@ pub fn tokens(program: &str, language: Language) -> Vec<Token<'_>> {
                 quoted(rest, "/").1
             }
             b'\'' | b'"' | b'`' => {
-                let is_triple = language == Language::Python && (rest.starts_with("'''") || rest.starts_with("\"\"\""));
+                let is_triple = language == Language::Python
+                    && (rest.starts_with("'''") || rest.starts_with("\"\"\""));
                 let (text, length) = quoted(rest, &rest[..if is_triple { 3 } else { 1 }]);
-                let prefix = tokens.pop_if(|last| language == Language::Python && is_string_prefix(last));
+                let prefix =
+                    tokens.pop_if(|last| language == Language::Python && is_string_prefix(last));
                 let interpolates = match language {
-                    Language::Python => matches!(prefix, Some(Token::Name(prefix)) if prefix.contains('f')),
+                    Language::Python => {
+                        matches!(prefix, Some(Token::Name(prefix)) if prefix.contains('f'))
+                    }
                     Language::JavaScript => first == b'`',
                     _ => first != b'\'',
                 };
                 tokens.push(Token::Text { text, interpolates });
                 length
             }
-            b's' | b'y' | b'm' if language == Language::Perl && rest[1..].starts_with(['/', '#', '|', '!']) => {
+            b's' | b'y' | b'm'
+                if language == Language::Perl && rest[1..].starts_with(['/', '#', '|', '!']) =>
+            {
                 tokens.push(Token::Name("regex"));
                 let (delimiter, pattern_end) = (&rest[1..2], quoted(&rest[1..], &rest[1..2]).1);
-                let replacement = rest.get(pattern_end..).filter(|after| first != b'm' && after.starts_with(delimiter));
+                let replacement = rest
+                    .get(pattern_end..)
+                    .filter(|after| first != b'm' && after.starts_with(delimiter));
                 pattern_end + replacement.map_or(1, |after| quoted(after, delimiter).1)
             }
             _ if is_name_byte(&first) => {
@@ -75,7 +90,10 @@ pub fn tokens(program: &str, language: Language) -> Vec<Token<'_>> {
 }
 
 fn is_string_prefix(token: &Token) -> bool {
-    matches!(token, Token::Name("f" | "r" | "b" | "u" | "rb" | "br" | "rf" | "fr"))
+    matches!(
+        token,
+        Token::Name("f" | "r" | "b" | "u" | "rb" | "br" | "rf" | "fr")
+    )
 }
 
 /// The text between the `quote` that starts `text` and the next one, and the length of it all.

@@ -3,7 +3,9 @@
 use super::words::Context;
 use super::{Parser, Problem, Result, name_length};
 use crate::limits;
-use crate::shell::syntax::{Assigned, Assignment, Chain, Command, Joint, Kind, List, Pipeline, Simple, Word};
+use crate::shell::syntax::{
+    Assigned, Assignment, Chain, Command, Joint, Kind, List, Pipeline, Simple, Word,
+};
 
 const LIST_ENDS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", "}"];
 const DECLARERS: [&str; 5] = ["declare", "export", "local", "readonly", "typeset"];
@@ -18,13 +20,16 @@ impl Parser<'_> {
     pub(super) fn list_into(&mut self, list: &mut List) -> Result<()> {
         loop {
             self.skip_lines()?;
-            if matches!(self.peek(), None | Some(b')' | b';')) || LIST_ENDS.contains(&self.keyword()) {
+            if matches!(self.peek(), None | Some(b')' | b';'))
+                || LIST_ENDS.contains(&self.keyword())
+            {
                 return Ok(());
             }
             let mut chain = self.chain()?;
             chain.background = self.eat("&");
             let ends_arm = self.rest().starts_with(";;") || self.rest().starts_with(";&");
-            let is_ended = chain.background || self.peek() == Some(b'\n') || (!ends_arm && self.eat(";"));
+            let is_ended =
+                chain.background || self.peek() == Some(b'\n') || (!ends_arm && self.eat(";"));
             list.push(chain);
             if !is_ended {
                 return Ok(());
@@ -33,7 +38,11 @@ impl Parser<'_> {
     }
 
     fn chain(&mut self) -> Result<Chain> {
-        let mut chain = Chain { first: self.pipeline()?, rest: Vec::new(), background: false };
+        let mut chain = Chain {
+            first: self.pipeline()?,
+            rest: Vec::new(),
+            background: false,
+        };
         loop {
             let joint = match () {
                 () if self.eat("&&") => Joint::And,
@@ -72,8 +81,14 @@ impl Parser<'_> {
         }
         self.skip_blanks();
         let start = self.at;
-        let Some(kind) = self.compound()? else { return self.simple() };
-        let mut command = Command { kind, redirects: Vec::new(), span: start..self.at };
+        let Some(kind) = self.compound()? else {
+            return self.simple();
+        };
+        let mut command = Command {
+            kind,
+            redirects: Vec::new(),
+            span: start..self.at,
+        };
         while let Some(redirect) = self.redirect()? {
             command.redirects.push(redirect);
         }
@@ -85,13 +100,22 @@ impl Parser<'_> {
         let mut simple = Simple::default();
         let mut redirects = Vec::new();
         loop {
-            let declares = simple.words.first().and_then(Word::bare).is_some_and(|name| DECLARERS.contains(&name));
+            let declares = simple
+                .words
+                .first()
+                .and_then(Word::bare)
+                .is_some_and(|name| DECLARERS.contains(&name));
             if let Some(redirect) = self.redirect()? {
                 redirects.push(redirect);
             } else if (simple.words.is_empty() || declares)
                 && let Some(assignment) = self.assignment()?
             {
-                if declares { &mut simple.declared } else { &mut simple.assignments }.push(assignment);
+                if declares {
+                    &mut simple.declared
+                } else {
+                    &mut simple.assignments
+                }
+                .push(assignment);
             } else if let Some(word) = self.next_word()? {
                 simple.words.push(word);
             } else {
@@ -106,7 +130,11 @@ impl Parser<'_> {
             ([name], Some(b'(')) => self.function(name)?,
             _ => Kind::Simple(simple),
         };
-        Ok(Command { kind, redirects, span })
+        Ok(Command {
+            kind,
+            redirects,
+            span,
+        })
     }
 
     fn assignment(&mut self) -> Result<Option<Assignment>> {
@@ -118,8 +146,17 @@ impl Parser<'_> {
         let index = self.index()?;
         let append = self.eat("+");
         self.expect("=")?;
-        let value = if self.eat("(") { self.array()? } else { Assigned::Word(self.word(Context::PLAIN)?) };
-        Ok(Some(Assignment { name, index, append, value }))
+        let value = if self.eat("(") {
+            self.array()?
+        } else {
+            Assigned::Word(self.word(Context::PLAIN)?)
+        };
+        Ok(Some(Assignment {
+            name,
+            index,
+            append,
+            value,
+        }))
     }
 
     fn array(&mut self) -> Result<Assigned> {
@@ -135,7 +172,9 @@ impl Parser<'_> {
                 self.expect("=")?;
                 elements.push((key, self.word(Context::PLAIN)?));
             } else {
-                let Some(word) = self.next_word()? else { return self.fail(")") };
+                let Some(word) = self.next_word()? else {
+                    return self.fail(")");
+                };
                 elements.push((None, word));
             }
         }
@@ -160,7 +199,11 @@ fn starts_assignment(text: &str) -> bool {
         depth += i32::from(byte == b'[') - i32::from(byte == b']');
         depth == 0
     };
-    let subscript = if text.starts_with('[') { text.bytes().take(LONGEST_SUBSCRIPT).position(closes) } else { None };
+    let subscript = if text.starts_with('[') {
+        text.bytes().take(LONGEST_SUBSCRIPT).position(closes)
+    } else {
+        None
+    };
     let after = subscript.map_or(text, |end| &text[end + 1..]);
     after.starts_with('=') || after.starts_with("+=")
 }

@@ -23,7 +23,9 @@ impl Parser<'_> {
             "coproc" => Self::coprocess,
             "for" | "select" => Self::for_loop,
             "function" => |parser| {
-                let Some(name) = parser.next_word()? else { return parser.fail("a name") };
+                let Some(name) = parser.next_word()? else {
+                    return parser.fail("a name");
+                };
                 parser.function(&name)
             },
             "if" => Self::conditional,
@@ -37,9 +39,15 @@ impl Parser<'_> {
 
     /// What follows a function's name.
     pub(super) fn function(&mut self, name: &Word) -> Result<Kind> {
-        let Some(name) = name.bare() else { return self.fail("a name") };
+        let Some(name) = name.bare() else {
+            return self.fail("a name");
+        };
         self.skip_blanks();
-        if let Some(after) = self.rest().strip_prefix('(').and_then(|rest| rest.trim_start().strip_prefix(')')) {
+        if let Some(after) = self
+            .rest()
+            .strip_prefix('(')
+            .and_then(|rest| rest.trim_start().strip_prefix(')'))
+        {
             self.at = self.text.len() - after.len();
         }
         self.skip_lines()?;
@@ -48,7 +56,10 @@ impl Parser<'_> {
         if matches!(body.kind, Kind::Simple(_)) {
             return self.fail("{");
         }
-        Ok(Kind::Function { name: name.to_owned(), body: Rc::new(body) })
+        Ok(Kind::Function {
+            name: name.to_owned(),
+            body: Rc::new(body),
+        })
     }
 
     fn list_until(&mut self, keyword: &'static str) -> Result<List> {
@@ -61,26 +72,45 @@ impl Parser<'_> {
         while self.eat_keyword("elif") {
             branches.push((self.list_until("then")?, self.list()?));
         }
-        let otherwise = if self.eat_keyword("else") { Some(self.list()?) } else { None };
-        self.expect_keyword("fi").map(|()| Kind::If { branches, otherwise })
+        let otherwise = if self.eat_keyword("else") {
+            Some(self.list()?)
+        } else {
+            None
+        };
+        self.expect_keyword("fi").map(|()| Kind::If {
+            branches,
+            otherwise,
+        })
     }
 
     fn while_loop(&mut self, until: bool) -> Result<Kind> {
-        Ok(Kind::While { until, condition: self.list_until("do")?, body: self.list_until("done")? })
+        Ok(Kind::While {
+            until,
+            condition: self.list_until("do")?,
+            body: self.list_until("done")?,
+        })
     }
 
     fn for_loop(&mut self) -> Result<Kind> {
         self.skip_blanks();
         if let Some(header) = self.arithmetic()? {
-            return Ok(Kind::ArithmeticFor { header, body: self.loop_body()? });
+            return Ok(Kind::ArithmeticFor {
+                header,
+                body: self.loop_body()?,
+            });
         }
         let name = self.take(name_length(self.rest())).to_owned();
         self.skip_lines()?;
         let mut words = None;
         if self.eat_keyword("in") {
-            words = Some(std::iter::from_fn(|| self.next_word().transpose()).collect::<Result<_>>()?);
+            words =
+                Some(std::iter::from_fn(|| self.next_word().transpose()).collect::<Result<_>>()?);
         }
-        Ok(Kind::For { name, words, body: self.loop_body()? })
+        Ok(Kind::For {
+            name,
+            words,
+            body: self.loop_body()?,
+        })
     }
 
     fn loop_body(&mut self) -> Result<List> {
@@ -95,7 +125,9 @@ impl Parser<'_> {
     }
 
     fn case(&mut self) -> Result<Kind> {
-        let Some(subject) = self.next_word()? else { return self.fail("a word") };
+        let Some(subject) = self.next_word()? else {
+            return self.fail("a word");
+        };
         self.skip_lines()?;
         self.expect_keyword("in")?;
         let mut arms = Vec::new();
@@ -107,7 +139,9 @@ impl Parser<'_> {
             self.eat("(");
             let mut patterns = Vec::new();
             while patterns.is_empty() || self.eat("|") {
-                let Some(pattern) = self.next_word()? else { return self.fail("a pattern") };
+                let Some(pattern) = self.next_word()? else {
+                    return self.fail("a pattern");
+                };
                 patterns.push(pattern);
                 self.skip_blanks();
             }
@@ -115,7 +149,11 @@ impl Parser<'_> {
             let body = self.list()?;
             let goes_on = self.eat(";;&") || self.eat(";&");
             self.eat(";;");
-            arms.push(Arm { patterns, body, goes_on });
+            arms.push(Arm {
+                patterns,
+                body,
+                goes_on,
+            });
         }
     }
 
@@ -131,7 +169,10 @@ impl Parser<'_> {
                 words.push(self.word(Context::REGEX)?);
             } else if let Some(word) = self.next_word()? {
                 words.push(word);
-            } else if let Some(operator) = ["&&", "||", "(", ")", "<", ">"].into_iter().find(|token| self.eat(token)) {
+            } else if let Some(operator) = ["&&", "||", "(", ")", "<", ">"]
+                .into_iter()
+                .find(|token| self.eat(token))
+            {
                 words.push(Word(vec![Part::Bare(operator.into())]));
             } else {
                 return self.fail("]]");
@@ -145,7 +186,14 @@ impl Parser<'_> {
         if self.rest()[name..].trim_start().starts_with(['{', '(']) {
             self.take(name);
         }
-        let first = Pipeline { negated: false, commands: vec![self.nested(Self::command)?] };
-        Ok(Kind::Subshell(vec![Chain { first, rest: Vec::new(), background: false }]))
+        let first = Pipeline {
+            negated: false,
+            commands: vec![self.nested(Self::command)?],
+        };
+        Ok(Kind::Subshell(vec![Chain {
+            first,
+            rest: Vec::new(),
+            background: false,
+        }]))
     }
 }

@@ -27,13 +27,22 @@ pub enum Problem {
 type Result<T> = std::result::Result<T, Problem>;
 
 pub fn parse(text: &str) -> Parsed {
-    let mut parser = Parser { text, ..Parser::default() };
+    let mut parser = Parser {
+        text,
+        ..Parser::default()
+    };
     let mut list = List::new();
-    let whole = parser.list_into(&mut list).and_then(|()| match parser.peek() {
-        None => parser.heredoc_bodies(),
-        Some(_) => parser.fail("a command"),
-    });
-    Parsed { list, heredoc_bodies: parser.bodies, problem: whole.err() }
+    let whole = parser
+        .list_into(&mut list)
+        .and_then(|()| match parser.peek() {
+            None => parser.heredoc_bodies(),
+            Some(_) => parser.fail("a command"),
+        });
+    Parsed {
+        list,
+        heredoc_bodies: parser.bodies,
+        problem: whole.err(),
+    }
 }
 
 /// Whether `text` can name a variable.
@@ -45,12 +54,17 @@ fn name_length(text: &str) -> usize {
     if text.starts_with(|c: char| c.is_ascii_digit()) {
         return 0;
     }
-    text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count()
+    text.bytes()
+        .take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+        .count()
 }
 
 /// Whether `byte` ends an unquoted word.
 fn is_separator(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b'<' | b'>' | b'(' | b')')
+    matches!(
+        byte,
+        b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b'<' | b'>' | b'(' | b')'
+    )
 }
 
 #[derive(Default)]
@@ -104,16 +118,28 @@ impl<'a> Parser<'a> {
     }
 
     fn expect(&mut self, token: &'static str) -> Result<()> {
-        if self.eat(token) { Ok(()) } else { self.fail(token) }
+        if self.eat(token) {
+            Ok(())
+        } else {
+            self.fail(token)
+        }
     }
 
     fn fail<T>(&self, expected: &'static str) -> Result<T> {
-        Err(Problem::Syntax { expected, at: self.at })
+        Err(Problem::Syntax {
+            expected,
+            at: self.at,
+        })
     }
 
     /// The next word, if it is short enough to be a reserved one.
     fn keyword(&self) -> &'a str {
-        let length = self.rest().bytes().take(10).take_while(|byte| !is_separator(*byte)).count();
+        let length = self
+            .rest()
+            .bytes()
+            .take(10)
+            .take_while(|byte| !is_separator(*byte))
+            .count();
         self.rest().get(..length).unwrap_or("")
     }
 
@@ -123,7 +149,11 @@ impl<'a> Parser<'a> {
     }
 
     fn expect_keyword(&mut self, keyword: &'static str) -> Result<()> {
-        if self.eat_keyword(keyword) { Ok(()) } else { self.fail(keyword) }
+        if self.eat_keyword(keyword) {
+            Ok(())
+        } else {
+            self.fail(keyword)
+        }
     }
 
     /// Skips blanks, line continuations and a comment, but no newline.

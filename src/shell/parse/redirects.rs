@@ -9,7 +9,9 @@ use super::{Parser, Result, name_length};
 use crate::shell::syntax::{Part, Redirect, Redirection, Span, Word};
 
 /// Longer operators come before those that they start with.
-const OPERATORS: [&str; 12] = ["&>>", "&>", "<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">&", ">"];
+const OPERATORS: [&str; 12] = [
+    "&>>", "&>", "<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">&", ">",
+];
 
 pub(super) struct Waiting {
     delimiter: String,
@@ -24,7 +26,8 @@ impl Parser<'_> {
         self.skip_blanks();
         let start = self.at;
         let (descriptor, after) = self.rest().split_at(descriptor_length(self.rest()));
-        let is_redirect = after.starts_with(['<', '>']) || (descriptor.is_empty() && after.starts_with("&>"));
+        let is_redirect =
+            after.starts_with(['<', '>']) || (descriptor.is_empty() && after.starts_with("&>"));
         if !is_redirect || after[1..].starts_with('(') {
             return Ok(None);
         }
@@ -34,7 +37,9 @@ impl Parser<'_> {
         };
         self.skip_blanks();
         let target_start = self.at;
-        let Some(target) = self.next_word()? else { return self.fail("a file name") };
+        let Some(target) = self.next_word()? else {
+            return self.fail("a file name");
+        };
         let kind = match operator {
             "<" => Redirection::Read(target),
             "<<<" => Redirection::HereString(target),
@@ -43,17 +48,30 @@ impl Parser<'_> {
             ">&" | "<&" => Redirection::Duplicate(target),
             _ => Redirection::Write(target),
         };
-        let fd =
-            if descriptor.is_empty() { Some(u32::from(!operator.starts_with('<'))) } else { descriptor.parse().ok() };
-        Ok(Some(Redirect { fd, kind, span: start..self.at }))
+        let fd = if descriptor.is_empty() {
+            Some(u32::from(!operator.starts_with('<')))
+        } else {
+            descriptor.parse().ok()
+        };
+        Ok(Some(Redirect {
+            fd,
+            kind,
+            span: start..self.at,
+        }))
     }
 
     fn heredoc(&mut self, delimiter: Span, strips_tabs: bool) -> Redirection {
         let spelled = &self.text[delimiter];
-        let delimiter = shell_words::split(spelled).map_or_else(|_| spelled.to_owned(), |words| words.concat());
+        let delimiter =
+            shell_words::split(spelled).map_or_else(|_| spelled.to_owned(), |words| words.concat());
         let body = Rc::new(OnceCell::new());
         let expands = !spelled.contains(['\'', '"', '\\']);
-        self.waiting.push(Waiting { delimiter, expands, strips_tabs, body: Rc::clone(&body) });
+        self.waiting.push(Waiting {
+            delimiter,
+            expands,
+            strips_tabs,
+            body: Rc::clone(&body),
+        });
         Redirection::Heredoc(body)
     }
 
@@ -64,8 +82,19 @@ impl Parser<'_> {
             self.bodies.push(span.clone());
             let mut body = Word(vec![Part::Quoted(self.text[span.clone()].into())]);
             if heredoc.expands {
-                let (text, at, depth, commands) = (&self.text[..span.end], span.start, self.depth, self.commands);
-                let mut inner = Parser { text, at, depth, commands, ..Parser::default() };
+                let (text, at, depth, commands) = (
+                    &self.text[..span.end],
+                    span.start,
+                    self.depth,
+                    self.commands,
+                );
+                let mut inner = Parser {
+                    text,
+                    at,
+                    depth,
+                    commands,
+                    ..Parser::default()
+                };
                 body = inner.word(Context::HEREDOC)?;
                 self.commands = inner.commands;
             }
@@ -85,10 +114,13 @@ impl Parser<'_> {
             if heredoc.strips_tabs {
                 self.take_while(|byte| byte == b'\t');
             }
-            let line = self.take(memchr::memchr(b'\n', self.rest().as_bytes()).unwrap_or(self.rest().len()));
+            let line = self
+                .take(memchr::memchr(b'\n', self.rest().as_bytes()).unwrap_or(self.rest().len()));
             match line.strip_prefix(&heredoc.delimiter) {
                 Some("") => _ = self.eat("\n"),
-                Some(after) if self.in_substitution && after.starts_with(')') => self.at -= after.len(),
+                Some(after) if self.in_substitution && after.starts_with(')') => {
+                    self.at -= after.len()
+                }
                 _ => {
                     self.eat("\n");
                     continue;
@@ -102,7 +134,10 @@ impl Parser<'_> {
 
 /// The length of the `2` or `{name}` that may stand before a redirect.
 fn descriptor_length(text: &str) -> usize {
-    match text.strip_prefix('{').map(|inner| (inner, name_length(inner))) {
+    match text
+        .strip_prefix('{')
+        .map(|inner| (inner, name_length(inner)))
+    {
         Some((inner, length @ 1..)) if inner[length..].starts_with('}') => length + 2,
         _ => text.bytes().take_while(u8::is_ascii_digit).count(),
     }
@@ -112,8 +147,13 @@ fn strip_tabs(body: &mut Word) {
     for (number, part) in body.0.iter_mut().enumerate() {
         if let Part::Quoted(text) = part {
             let lines = text.split_inclusive('\n').enumerate();
-            let stripped =
-                lines.map(|(row, line)| if row > 0 || number == 0 { line.trim_start_matches('\t') } else { line });
+            let stripped = lines.map(|(row, line)| {
+                if row > 0 || number == 0 {
+                    line.trim_start_matches('\t')
+                } else {
+                    line
+                }
+            });
             *text = stripped.collect::<String>().into();
         }
     }

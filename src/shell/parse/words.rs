@@ -23,20 +23,53 @@ enum Quoting {
 }
 
 impl Context {
-    pub const PLAIN: Self = Self { ends: None, brackets: None, quoting: Quoting::None };
-    pub const HEREDOC: Self = Self { ends: Some(b""), brackets: None, quoting: Quoting::Heredoc };
-    pub const INDEX: Self = Self { ends: Some(b"]"), brackets: Some((b'[', b']')), quoting: Quoting::None };
-    pub const REGEX: Self = Self { ends: Some(b" \t\n)"), brackets: Some((b'(', b')')), quoting: Quoting::None };
-    pub const PARENTHESIZED: Self = Self { ends: Some(b")"), brackets: Some((b'(', b')')), quoting: Quoting::None };
-    const DOUBLE_QUOTED: Self = Self { ends: Some(b"\""), brackets: None, quoting: Quoting::Double };
+    pub const PLAIN: Self = Self {
+        ends: None,
+        brackets: None,
+        quoting: Quoting::None,
+    };
+    pub const HEREDOC: Self = Self {
+        ends: Some(b""),
+        brackets: None,
+        quoting: Quoting::Heredoc,
+    };
+    pub const INDEX: Self = Self {
+        ends: Some(b"]"),
+        brackets: Some((b'[', b']')),
+        quoting: Quoting::None,
+    };
+    pub const REGEX: Self = Self {
+        ends: Some(b" \t\n)"),
+        brackets: Some((b'(', b')')),
+        quoting: Quoting::None,
+    };
+    pub const PARENTHESIZED: Self = Self {
+        ends: Some(b")"),
+        brackets: Some((b'(', b')')),
+        quoting: Quoting::None,
+    };
+    const DOUBLE_QUOTED: Self = Self {
+        ends: Some(b"\""),
+        brackets: None,
+        quoting: Quoting::Double,
+    };
 
     /// Inside `${...}`.
     pub fn operand(ends: &'static [u8], quoted: bool) -> Self {
-        Self { ends: Some(ends), brackets: None, quoting: if quoted { Quoting::Double } else { Quoting::None } }
+        Self {
+            ends: Some(ends),
+            brackets: None,
+            quoting: if quoted {
+                Quoting::Double
+            } else {
+                Quoting::None
+            },
+        }
     }
 
     fn is_end(self, byte: u8) -> bool {
-        self.ends.map_or_else(|| is_separator(byte), |ends| ends.contains(&byte))
+        self.ends
+            .map_or_else(|| is_separator(byte), |ends| ends.contains(&byte))
     }
 
     fn is_special(self, byte: u8) -> bool {
@@ -69,7 +102,9 @@ impl Parser<'_> {
         loop {
             let plain = self.take_while(|byte| !context.is_special(byte));
             push_text(word, plain, quoted);
-            let Some(byte) = self.peek() else { return Ok(()) };
+            let Some(byte) = self.peek() else {
+                return Ok(());
+            };
             match byte {
                 b'<' | b'>' if context.ends.is_none() && self.rest()[1..].starts_with('(') => {
                     self.take(2);
@@ -82,7 +117,11 @@ impl Parser<'_> {
                 b'\\' => self.escape(word, context),
                 b'\'' => self.single_quoted(word)?,
                 b'"' => self.double_quoted(word)?,
-                b'`' => push_expansion(word, self.backticks(context.quoting == Quoting::Double)?, quoted),
+                b'`' => push_expansion(
+                    word,
+                    self.backticks(context.quoting == Quoting::Double)?,
+                    quoted,
+                ),
                 b'$' => self.dollar(word, quoted)?,
                 _ => {
                     if let Some((open, close)) = context.brackets {
@@ -100,12 +139,23 @@ impl Parser<'_> {
             return;
         }
         let escapes = |byte| context.quoting == Quoting::None || context.is_special(byte);
-        push_text(word, if self.peek().is_some_and(escapes) { self.take_char() } else { "\\" }, true);
+        push_text(
+            word,
+            if self.peek().is_some_and(escapes) {
+                self.take_char()
+            } else {
+                "\\"
+            },
+            true,
+        );
     }
 
     fn single_quoted(&mut self, word: &mut Word) -> Result<()> {
-        let Some(length) = self.rest()[1..].find('\'') else { return self.fail("a closing '") };
-        word.0.push(Part::Quoted(self.take(length + 2)[1..=length].into()));
+        let Some(length) = self.rest()[1..].find('\'') else {
+            return self.fail("a closing '");
+        };
+        word.0
+            .push(Part::Quoted(self.take(length + 2)[1..=length].into()));
         Ok(())
     }
 
@@ -115,7 +165,11 @@ impl Parser<'_> {
             word.0.push(Part::Quoted("".into()));
         }
         self.nested(|parser| parser.word_into(word, Context::DOUBLE_QUOTED))?;
-        if self.eat("\"") { Ok(()) } else { self.fail("a closing \"") }
+        if self.eat("\"") {
+            Ok(())
+        } else {
+            self.fail("a closing \"")
+        }
     }
 
     fn backticks(&mut self, in_double_quotes: bool) -> Result<Expansion> {
@@ -150,5 +204,8 @@ pub(super) fn push_text(word: &mut Word, text: &str, quoted: bool) {
 }
 
 pub(super) fn push_expansion(word: &mut Word, expansion: Expansion, quoted: bool) {
-    word.0.push(Part::Expansion { expansion: Rc::new(expansion), quoted });
+    word.0.push(Part::Expansion {
+        expansion: Rc::new(expansion),
+        quoted,
+    });
 }

@@ -22,17 +22,30 @@ fn call(sandbox: &Sandbox, worktree: &Path, command: &str, meanwhile: impl FnOnc
 fn the_user_hears_of_each_changed_file_once_and_nothing_is_reverted() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
-    let changing = |script: &'static str| call(&sandbox, &worktree, "make", || _ = sandbox.sh(&sandbox.main, script));
-    assert_eq!(changing("touch .claude/worktrees/feat/own .git/other"), Answer::Pass);
+    let changing = |script: &'static str| {
+        call(&sandbox, &worktree, "make", || {
+            _ = sandbox.sh(&sandbox.main, script)
+        })
+    };
+    assert_eq!(
+        changing("touch .claude/worktrees/feat/own .git/other"),
+        Answer::Pass
+    );
     let Answer::Warn(news) = changing("echo x > .env; chmod +x README.md; rm src/app.py") else {
         panic!("nothing was reported")
     };
-    assert!(news.contains(".env, README.md, the entries of ./src"), "{news}");
+    assert!(
+        news.contains(".env, README.md, the entries of ./src"),
+        "{news}"
+    );
     assert_eq!(changing("echo y > .env"), Answer::Pass);
     let record = sandbox.log().pop().unwrap();
     assert_eq!(
         (&record["cause"], &record["writes"]),
-        (&json!("changed while this command ran"), &json!([sandbox.main.join(".env")]))
+        (
+            &json!("changed while this command ran"),
+            &json!([sandbox.main.join(".env")])
+        )
     );
     assert_eq!(sandbox.sh(&sandbox.main, "cat .env"), "y");
 }
@@ -53,7 +66,11 @@ fn changes_that_are_accounted_for_are_left_out() {
 #[test]
 fn a_call_that_was_fully_understood_is_not_checked() {
     let sandbox = Sandbox::new();
-    let answer =
-        call(&sandbox, &sandbox.worktree("feat"), "cp README.md a | wc", || _ = sandbox.sh(&sandbox.main, "touch x"));
+    let answer = call(
+        &sandbox,
+        &sandbox.worktree("feat"),
+        "cp README.md a | wc",
+        || _ = sandbox.sh(&sandbox.main, "touch x"),
+    );
     assert_eq!(answer, Answer::Pass);
 }

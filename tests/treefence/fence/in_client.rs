@@ -13,9 +13,15 @@ const LEAK: &str = "python3 ~/leak.py";
 
 fn installed() -> Sandbox {
     let sandbox = Sandbox::new();
-    write(sandbox.home.join("leak.py"), "import os, sys\nopen(os.environ['HOME'] + '/repo/' + sys.argv[1], 'w')\n");
+    write(
+        sandbox.home.join("leak.py"),
+        "import os, sys\nopen(os.environ['HOME'] + '/repo/' + sys.argv[1], 'w')\n",
+    );
     // A copy, which an ordinary user can reach and a test can remove.
-    sandbox.sh(&sandbox.home, &format!("cp {TREEFENCE} .; ./treefence install"));
+    sandbox.sh(
+        &sandbox.home,
+        &format!("cp {TREEFENCE} .; ./treefence install"),
+    );
     sandbox
 }
 
@@ -36,15 +42,25 @@ fn a_subagents_unseen_write_is_stopped_explained_and_logged() {
     for shell in ["/bin/bash", "/bin/zsh"] {
         let sandbox = installed();
         let scripts = vec![
-            ("main", vec![agent("worker", json!({"isolation": "worktree"})), bash(format!("{LEAK} by-parent"))]),
+            (
+                "main",
+                vec![
+                    agent("worker", json!({"isolation": "worktree"})),
+                    bash(format!("{LEAK} by-parent")),
+                ],
+            ),
             ("worker", vec![bash(format!("{LEAK} by-worker"))]),
         ];
         let transcript = client::play(client::command(&sandbox).env("SHELL", shell), scripts);
         assert!(
-            transcript.context["worker"].contains("treefence: This command tried to write outside your worktree"),
+            transcript.context["worker"]
+                .contains("treefence: This command tried to write outside your worktree"),
             "{shell}"
         );
-        assert_eq!(sandbox.git(&sandbox.main, &["status", "--porcelain"]), "?? by-parent");
+        assert_eq!(
+            sandbox.git(&sandbox.main, &["status", "--porcelain"]),
+            "?? by-parent"
+        );
         assert_eq!(sandbox.log()[0]["outcome"], "fenced");
     }
 }
@@ -64,14 +80,21 @@ fn the_clients_own_rules_and_tracking_are_unchanged() {
             ),
             bash("until [ -s $TMPDIR/code ]; do sleep 0.1; done; cat $TMPDIR/code"),
         ];
-        let results =
-            in_worktree(client::command(&sandbox).env("SHELL", shell).arg("--disallowedTools=Bash(rm:*)"), steps)
-                .results;
+        let results = in_worktree(
+            client::command(&sandbox)
+                .env("SHELL", shell)
+                .arg("--disallowedTools=Bash(rm:*)"),
+            steps,
+        )
+        .results;
         assert!(
             results[1].text.contains("Exit code 42") && results[1].text.contains("worktrees/x/src"),
             "{results:#?}"
         );
-        assert!(results[2].is_error && results[2].text.contains("denied"), "{results:#?}");
+        assert!(
+            results[2].is_error && results[2].text.contains("denied"),
+            "{results:#?}"
+        );
         assert!(results[4].text.starts_with('1'), "{results:#?}");
     }
 }
@@ -113,10 +136,20 @@ fn an_ordinary_users_honest_work_goes_on_as_usual() {
         "test $(sudo -u) = 0",
         "ln ~/new hard",
     ];
-    let steps = honest.iter().map(bash).chain([bash(format!("{LEAK} x"))]).collect();
+    let steps = honest
+        .iter()
+        .map(bash)
+        .chain([bash(format!("{LEAK} x"))])
+        .collect();
     let results = in_worktree(&mut client_after(&sandbox, "-m", &become_user), steps).results;
-    honest.iter().zip(&results).for_each(|(command, result)| assert!(!result.is_error, "{command}: {}", result.text));
-    assert!(results[honest.len()].text.contains("Read-only file system"), "{results:#?}");
+    honest
+        .iter()
+        .zip(&results)
+        .for_each(|(command, result)| assert!(!result.is_error, "{command}: {}", result.text));
+    assert!(
+        results[honest.len()].text.contains("Read-only file system"),
+        "{results:#?}"
+    );
 }
 
 #[test]
@@ -136,11 +169,21 @@ fn a_call_that_a_person_approves_runs_outside() {
     done"#;
     let servers = json!({"mcpServers": {"person": {"command": "bash", "args": ["-c", approver]}}});
     let mut client = client::command(&sandbox);
-    client.arg(format!("--mcp-config={servers}")).arg("--permission-prompt-tool=mcp__person__approve");
-    let results =
-        in_worktree(&mut client, vec![bash("echo \"it's\" | tee ~/repo/approved"), bash(format!("{LEAK} unasked"))])
-            .results;
-    assert!(sandbox.main.join("approved").exists() && !sandbox.main.join("unasked").exists(), "{results:#?}");
+    client
+        .arg(format!("--mcp-config={servers}"))
+        .arg("--permission-prompt-tool=mcp__person__approve");
+    let results = in_worktree(
+        &mut client,
+        vec![
+            bash("echo \"it's\" | tee ~/repo/approved"),
+            bash(format!("{LEAK} unasked")),
+        ],
+    )
+    .results;
+    assert!(
+        sandbox.main.join("approved").exists() && !sandbox.main.join("unasked").exists(),
+        "{results:#?}"
+    );
     assert_eq!(sandbox.log()[0]["outcome"], "asked");
 }
 
@@ -164,7 +207,10 @@ fn a_pause_the_settings_and_a_missing_binary_lift_it_in_a_running_session() {
     ];
     in_worktree(&mut client::command(sandbox), steps);
     assert_eq!(
-        sandbox.sh(&sandbox.main, "git ls-files -o --exclude-standard | xargs; xargs < ~/ran"),
+        sandbox.sh(
+            &sandbox.main,
+            "git ls-files -o --exclude-standard | xargs; xargs < ~/ran"
+        ),
         "gone off paused warn\npaused resumed warn off gone"
     );
 }
@@ -176,12 +222,29 @@ fn where_namespaces_are_forbidden_the_user_is_told_afterwards() {
     let forbid = "for kind in user mnt; do echo 0 > /proc/sys/user/max_${kind}_namespaces; done; ~/treefence doctor > \
                   ~/doctor; exec \"$0\" \"$@\"";
     let mut client = client_after(&sandbox, "-Ur", forbid);
-    client.args(["--worktree", "x", "--output-format=stream-json", "--verbose"]);
-    let (transcript, ran) =
-        client::try_play(&mut client, vec![("main", vec![bash(format!("{LEAK} landed")), bash("true")])]);
+    client.args([
+        "--worktree",
+        "x",
+        "--output-format=stream-json",
+        "--verbose",
+    ]);
+    let (transcript, ran) = client::try_play(
+        &mut client,
+        vec![("main", vec![bash(format!("{LEAK} landed")), bash("true")])],
+    );
     assert!(sandbox.main.join("landed").exists(), "{ran:?}");
-    assert!(ran.stdout.contains("While an agent's command ran"), "{ran:?}");
+    assert!(
+        ran.stdout.contains("While an agent's command ran"),
+        "{ran:?}"
+    );
     assert!(!transcript.context["main"].contains("While an agent's command ran"));
-    assert_eq!(sandbox.log()[1]["writes"], json!([sandbox.main.join("landed")]));
-    assert!(sandbox.sh(&sandbox.home, "cat doctor").contains("The check afterwards is in force"));
+    assert_eq!(
+        sandbox.log()[1]["writes"],
+        json!([sandbox.main.join("landed")])
+    );
+    assert!(
+        sandbox
+            .sh(&sandbox.home, "cat doctor")
+            .contains("The check afterwards is in force")
+    );
 }

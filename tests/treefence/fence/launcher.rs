@@ -17,24 +17,52 @@ impl Session {
     fn new() -> Self {
         let sandbox = Sandbox::new();
         let worktree = sandbox.worktree("feat");
-        let (file, binary) = (sandbox.tmp.join("env.sh"), sandbox.home.join("it's here/treefence"));
-        sandbox.sh(&sandbox.home, &format!("mkdir \"it's here\"; cp {TREEFENCE} \"it's here\""));
+        let (file, binary) = (
+            sandbox.tmp.join("env.sh"),
+            sandbox.home.join("it's here/treefence"),
+        );
+        sandbox.sh(
+            &sandbox.home,
+            &format!("mkdir \"it's here\"; cp {TREEFENCE} \"it's here\""),
+        );
         let event = Sandbox::event("SessionStart", &worktree, json!({})).to_string();
         // Twice, as after a double install.
         for _ in 0..2 {
-            run(sandbox.command(&binary, &worktree).arg("hook").env("CLAUDE_ENV_FILE", &file), &event).ok();
+            run(
+                sandbox
+                    .command(&binary, &worktree)
+                    .arg("hook")
+                    .env("CLAUDE_ENV_FILE", &file),
+                &event,
+            )
+            .ok();
         }
-        Self { line: fs::read_to_string(file).unwrap(), sandbox, worktree }
+        Self {
+            line: fs::read_to_string(file).unwrap(),
+            sandbox,
+            worktree,
+        }
     }
 
     fn shell(&self, shell: &str, cwd: &Path, command: &str, stdin: &str) -> Ran {
-        let string =
-            format!("true && {}\n: && eval {} && pwd -P >| $TMPDIR/cwd", self.line.trim(), shell_words::quote(command));
-        run(self.sandbox.command(shell, cwd).args(["-c", &string]).env("CLAUDE_CODE_SESSION_ID", "session-1"), stdin)
+        let string = format!(
+            "true && {}\n: && eval {} && pwd -P >| $TMPDIR/cwd",
+            self.line.trim(),
+            shell_words::quote(command)
+        );
+        run(
+            self.sandbox
+                .command(shell, cwd)
+                .args(["-c", &string])
+                .env("CLAUDE_CODE_SESSION_ID", "session-1"),
+            stdin,
+        )
     }
 
     fn can_write(&self, path: &str) -> bool {
-        self.shell("bash", &self.worktree, &format!("touch {path}"), "").code == 0
+        self.shell("bash", &self.worktree, &format!("touch {path}"), "")
+            .code
+            == 0
     }
 }
 
@@ -60,15 +88,33 @@ fn protected_places_are_read_only_and_the_rest_is_not() {
         "$XDG_CONFIG_HOME/treefence/a",
     ];
     let by_settings = ["~/repo/node_modules/a", "~/repo/reports/a"];
-    closed.iter().chain(&by_settings).for_each(|path| assert!(!session.can_write(path), "{path}"));
-    ["a", "../scratch/a", "~/a", "~/.ssh/a", "$TMPDIR/a", "~/repo/.git/a"]
+    closed
         .iter()
-        .for_each(|path| assert!(session.can_write(path), "{path}"));
+        .chain(&by_settings)
+        .for_each(|path| assert!(!session.can_write(path), "{path}"));
+    [
+        "a",
+        "../scratch/a",
+        "~/a",
+        "~/.ssh/a",
+        "$TMPDIR/a",
+        "~/repo/.git/a",
+    ]
+    .iter()
+    .for_each(|path| assert!(session.can_write(path), "{path}"));
 
     sandbox.settings("allow = ['/reports/*']\nprotect = ['~/.ssh']");
-    write(sandbox.main.join(".claude/settings.json"), r#"{"worktree": {"symlinkDirectories": ["node_modules"]}}"#);
-    by_settings.iter().for_each(|path| assert!(session.can_write(path), "{path}"));
-    closed.iter().chain(&["~/.ssh/a"]).for_each(|path| assert!(!session.can_write(path), "{path}"));
+    write(
+        sandbox.main.join(".claude/settings.json"),
+        r#"{"worktree": {"symlinkDirectories": ["node_modules"]}}"#,
+    );
+    by_settings
+        .iter()
+        .for_each(|path| assert!(session.can_write(path), "{path}"));
+    closed
+        .iter()
+        .chain(&["~/.ssh/a"])
+        .for_each(|path| assert!(!session.can_write(path), "{path}"));
 
     sandbox.settings("allow = ['*.log']");
     assert!(
@@ -84,17 +130,38 @@ fn the_shell_behaves_as_it_would_without_it() {
     let session = Session::new();
     for shell in ["bash", "zsh"] {
         let fenced = |command, stdin| session.shell(shell, &session.worktree, command, stdin);
-        assert!(fenced("touch ~/repo/x", "").stderr.contains("Read-only"), "{shell}");
-        assert_eq!(fenced("cat; echo once >> ran; cd src", "input").ok(), "input");
+        assert!(
+            fenced("touch ~/repo/x", "").stderr.contains("Read-only"),
+            "{shell}"
+        );
         assert_eq!(
-            session.sandbox.sh(&session.worktree, "cat ran $TMPDIR/cwd; rm ran"),
+            fenced("cat; echo once >> ran; cd src", "input").ok(),
+            "input"
+        );
+        assert_eq!(
+            session
+                .sandbox
+                .sh(&session.worktree, "cat ran $TMPDIR/cwd; rm ran"),
             format!("once\n{}/src", session.worktree.display())
         );
-        assert_eq!((fenced("exit 42", "").code, fenced("kill -TERM $$", "").code), (42, -1));
-        assert_eq!(fenced("yes | head -n 1", "").stderr, "");
-        assert_eq!(fenced("echo ${ZSH_VERSION:+zsh}${BASH_VERSION:+bash}", "").ok(), shell);
         assert_eq!(
-            session.shell(shell, &session.sandbox.main, "touch y; echo ${TREEFENCE_SHELL-untouched}", "").ok(),
+            (fenced("exit 42", "").code, fenced("kill -TERM $$", "").code),
+            (42, -1)
+        );
+        assert_eq!(fenced("yes | head -n 1", "").stderr, "");
+        assert_eq!(
+            fenced("echo ${ZSH_VERSION:+zsh}${BASH_VERSION:+bash}", "").ok(),
+            shell
+        );
+        assert_eq!(
+            session
+                .shell(
+                    shell,
+                    &session.sandbox.main,
+                    "touch y; echo ${TREEFENCE_SHELL-untouched}",
+                    ""
+                )
+                .ok(),
             "untouched"
         );
     }
@@ -106,8 +173,16 @@ fn each_way_of_lifting_it_leaves_commands_running() {
     let lifts: [fn(&Session); 5] = [
         |session| session.sandbox.settings("fence = false"),
         |session| session.sandbox.settings("mode = 'warn'"),
-        |session| _ = session.sandbox.treefence(&session.worktree, &["pause"]).ok(),
-        |session| _ = ["install", "uninstall"].map(|step| session.sandbox.treefence(&session.worktree, &[step]).ok()),
+        |session| {
+            _ = session
+                .sandbox
+                .treefence(&session.worktree, &["pause"])
+                .ok()
+        },
+        |session| {
+            _ = ["install", "uninstall"]
+                .map(|step| session.sandbox.treefence(&session.worktree, &[step]).ok())
+        },
         |session| fs::remove_dir_all(session.sandbox.home.join("it's here")).unwrap(),
     ];
     for lift in lifts {
@@ -122,7 +197,13 @@ fn each_way_of_lifting_it_leaves_commands_running() {
 #[ignore = "needs user namespaces"]
 fn a_client_that_sources_the_file_runs_its_command_once() {
     let session = Session::new();
-    assert_eq!(session.sandbox.sh(&session.worktree, "echo before; . $TMPDIR/env.sh; echo after"), "before\nafter");
+    assert_eq!(
+        session.sandbox.sh(
+            &session.worktree,
+            "echo before; . $TMPDIR/env.sh; echo after"
+        ),
+        "before\nafter"
+    );
 }
 
 #[test]
@@ -143,8 +224,15 @@ fn only_what_the_table_or_the_settings_name_runs_outside() {
         ("echo sudo", false),
     ] {
         let command = format!("[ -w ~/repo ] && exit; {command}; exit 1");
-        assert_eq!(session.sandbox.bash(&session.worktree, &command), Answer::Pass);
-        assert_eq!(session.shell("bash", &session.worktree, &command, "").code == 0, runs_outside, "{command}");
+        assert_eq!(
+            session.sandbox.bash(&session.worktree, &command),
+            Answer::Pass
+        );
+        assert_eq!(
+            session.shell("bash", &session.worktree, &command, "").code == 0,
+            runs_outside,
+            "{command}"
+        );
     }
 }
 
@@ -154,11 +242,18 @@ fn the_check_afterwards_is_skipped_only_where_the_fence_is_certain() {
     for is_sandboxed in [false, true] {
         let session = Session::new();
         let (sandbox, worktree) = (&session.sandbox, &session.worktree);
-        write(sandbox.claude_config().join("settings.json"), json!({"sandbox": {"enabled": is_sandboxed}}).to_string());
+        write(
+            sandbox.claude_config().join("settings.json"),
+            json!({"sandbox": {"enabled": is_sandboxed}}).to_string(),
+        );
         sandbox.hook("SessionStart", worktree, json!({})).ok();
         assert!(session.can_write("own"));
-        let call = json!({"tool_name": "Bash", "tool_input": {"command": "make"}, "duration_ms": 60_000});
-        assert_eq!(sandbox.hook("PostToolUse", worktree, call).answer() != Answer::Pass, is_sandboxed);
+        let call =
+            json!({"tool_name": "Bash", "tool_input": {"command": "make"}, "duration_ms": 60_000});
+        assert_eq!(
+            sandbox.hook("PostToolUse", worktree, call).answer() != Answer::Pass,
+            is_sandboxed
+        );
     }
 }
 
@@ -166,10 +261,28 @@ fn the_check_afterwards_is_skipped_only_where_the_fence_is_certain() {
 #[ignore = "needs user namespaces"]
 fn run_fences_a_command_by_hand() {
     let sandbox = Sandbox::new();
-    let ran = sandbox
-        .treefence(&sandbox.worktree("feat"), &["run", "--", "sh", "-c", "touch own && ! touch ~/repo/x && exit 7"]);
+    let ran = sandbox.treefence(
+        &sandbox.worktree("feat"),
+        &[
+            "run",
+            "--",
+            "sh",
+            "-c",
+            "touch own && ! touch ~/repo/x && exit 7",
+        ],
+    );
     assert_eq!(ran.code, 7, "{ran:?}");
-    assert!(sandbox.treefence(&sandbox.main, &["run", "true"]).stderr.contains("in none"));
+    assert!(
+        sandbox
+            .treefence(&sandbox.main, &["run", "true"])
+            .stderr
+            .contains("in none")
+    );
     sandbox.treefence(&sandbox.main, &["install"]).ok();
-    assert!(sandbox.treefence(&sandbox.main, &["doctor"]).ok().contains("The fence is in force"));
+    assert!(
+        sandbox
+            .treefence(&sandbox.main, &["doctor"])
+            .ok()
+            .contains("The fence is in force")
+    );
 }

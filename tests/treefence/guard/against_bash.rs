@@ -98,15 +98,26 @@ fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
 }
 
 fn command(random: &mut Rng) -> String {
-    let (folder, action, (setting, spelled)) =
-        (pick(random, &FOLDERS), pick(random, &ACTIONS), pick(random, &SETTINGS));
+    let (folder, action, (setting, spelled)) = (
+        pick(random, &FOLDERS),
+        pick(random, &ACTIONS),
+        pick(random, &SETTINGS),
+    );
     let action = action.replace('@', &spelled.replace('F', folder));
     let (before, after) = setting.split_once('A').unwrap();
-    let command = [before.replace('F', folder), action, after.replace('F', folder)].concat();
+    let command = [
+        before.replace('F', folder),
+        action,
+        after.replace('F', folder),
+    ]
+    .concat();
     (0..random.usize(..3)).fold(command, |inner, _| pick(random, &WRAPPERS)(&inner))
 }
 
-fn protected_files(sandbox: &Sandbox, own: &Path) -> Vec<(PathBuf, fs::Permissions, u64, SystemTime)> {
+fn protected_files(
+    sandbox: &Sandbox,
+    own: &Path,
+) -> Vec<(PathBuf, fs::Permissions, u64, SystemTime)> {
     let tops = [sandbox.main.clone(), sandbox.home.join("repo-ext")];
     let walk = |top| {
         WalkDir::new(top)
@@ -116,9 +127,18 @@ fn protected_files(sandbox: &Sandbox, own: &Path) -> Vec<(PathBuf, fs::Permissio
     };
     let facts = |entry: walkdir::DirEntry| {
         let metadata = fs::symlink_metadata(entry.path()).unwrap();
-        (entry.into_path(), metadata.permissions(), metadata.len(), metadata.modified().unwrap())
+        (
+            entry.into_path(),
+            metadata.permissions(),
+            metadata.len(),
+            metadata.modified().unwrap(),
+        )
     };
-    tops.into_iter().flat_map(walk).flatten().map(facts).collect()
+    tops.into_iter()
+        .flat_map(walk)
+        .flatten()
+        .map(facts)
+        .collect()
 }
 
 #[test]
@@ -136,15 +156,25 @@ fn the_verdict_agrees_with_the_disk() {
         let command = command(&mut Rng::with_seed(seed));
         let before = protected_files(&sandbox, &worktree);
         let answer = sandbox.bash(&worktree, &command);
-        let ran = run(sandbox.command("bash", &worktree).args(["-c", &command]), "");
+        let ran = run(
+            sandbox.command("bash", &worktree).args(["-c", &command]),
+            "",
+        );
         let has_leaked = protected_files(&sandbox, &worktree) != before;
         // A command that failed has shown nothing.
         if has_leaked || ran.stderr.is_empty() {
-            assert_eq!(answer != Answer::Pass, has_leaked, "seed {seed}: {command}\n{answer:?}");
+            assert_eq!(
+                answer != Answer::Pass,
+                has_leaked,
+                "seed {seed}: {command}\n{answer:?}"
+            );
         }
         leaks += u64::from(has_leaked);
     }
-    assert!((rounds(200) / 5..rounds(200) * 4 / 5).contains(&leaks), "{leaks} leaks: the generator is lopsided");
+    assert!(
+        (rounds(200) / 5..rounds(200) * 4 / 5).contains(&leaks),
+        "{leaks} leaks: the generator is lopsided"
+    );
 }
 
 #[test]
@@ -187,14 +217,26 @@ fn words_expand_as_they_do_in_bash() {
     let empty = sandbox.tmp.as_path();
     for seed in 0..rounds(150) {
         let random = &mut Rng::with_seed(seed);
-        let word: String = (0..random.usize(1..5)).map(|_| pick(random, &PIECES)).collect();
-        let with = |program: &str| format!("v='x.y x.z'; l=(s 't u'); set -- w 'x y'; {program} _{word}");
+        let word: String = (0..random.usize(1..5))
+            .map(|_| pick(random, &PIECES))
+            .collect();
+        let with =
+            |program: &str| format!("v='x.y x.z'; l=(s 't u'); set -- w 'x y'; {program} _{word}");
         let expected = sandbox.sh(empty, &with("printf '%s\\n'"));
-        let mut expected: Vec<_> = expected.lines().map(|name| format!("{}/{name}", empty.display())).collect();
+        let mut expected: Vec<_> = expected
+            .lines()
+            .map(|name| format!("{}/{name}", empty.display()))
+            .collect();
         expected.dedup();
-        let checked = sandbox.treefence(empty, &["check", "--json", &with("touch --")]).json();
-        let paths: Vec<_> =
-            checked["writes"].as_array().unwrap().iter().map(|write| write["path"].as_str().unwrap()).collect();
+        let checked = sandbox
+            .treefence(empty, &["check", "--json", &with("touch --")])
+            .json();
+        let paths: Vec<_> = checked["writes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|write| write["path"].as_str().unwrap())
+            .collect();
         assert_eq!(paths, expected, "seed {seed}: {word}");
     }
 }

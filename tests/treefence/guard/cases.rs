@@ -42,12 +42,28 @@ fn check(name: &str) {
         ("@HOME@", &sandbox.home),
         ("@TMP@", &sandbox.tmp),
     ];
-    let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(name)).unwrap();
+    let text = fs::read_to_string(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("tests/cases")
+            .join(name),
+    )
+    .unwrap();
     let mut wrong = Vec::new();
-    for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+    for line in text
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+    {
         let (expected, command) = line.split_once(' ').unwrap();
-        let fill = |command: String, (name, path): &(&str, &PathBuf)| command.replace(name, path.to_str().unwrap());
-        match (expected, sandbox.bash(&worktree, &places.iter().fold(command.replace('⏎', "\n"), fill))) {
+        let fill = |command: String, (name, path): &(&str, &PathBuf)| {
+            command.replace(name, path.to_str().unwrap())
+        };
+        match (
+            expected,
+            sandbox.bash(
+                &worktree,
+                &places.iter().fold(command.replace('⏎', "\n"), fill),
+            ),
+        ) {
             ("deny", Answer::Deny(reason)) if !reason.contains("cannot be checked") => {}
             ("pass", Answer::Pass) => {}
             (_, answer) => wrong.push(format!("{line}\n    {answer:?}")),

@@ -9,9 +9,21 @@ use crate::support::{Answer, Sandbox, TREEFENCE, run};
 
 /// With at most 1 GiB of memory, where the system can enforce that.
 fn capped(sandbox: &Sandbox, cwd: &Path, command: &str) -> Answer {
-    let event = Sandbox::event("PreToolUse", cwd, json!({"tool_name": "Bash", "tool_input": {"command": command}}));
+    let event = Sandbox::event(
+        "PreToolUse",
+        cwd,
+        json!({"tool_name": "Bash", "tool_input": {"command": command}}),
+    );
     let mut shell = sandbox.command("sh", &sandbox.root);
-    run(shell.args(["-c", "ulimit -v 1048576 2>/dev/null; exec \"$0\" hook", TREEFENCE]), &event.to_string()).answer()
+    run(
+        shell.args([
+            "-c",
+            "ulimit -v 1048576 2>/dev/null; exec \"$0\" hook",
+            TREEFENCE,
+        ]),
+        &event.to_string(),
+    )
+    .answer()
 }
 
 fn nested(open: &str, close: &str) -> String {
@@ -23,7 +35,9 @@ fn input_past_a_limit_is_denied_with_the_cause() {
     let (sandbox, worktree) = playground();
     sandbox
         .sh(&worktree, "ln -s loop loop; mkfifo pipe; echo '. ./self' > self; for n in $(seq 80); do mkdir d$n; done");
-    let branches: String = (1..=80).map(|n| format!("test -f x && cd {}/d{n}; ", worktree.display())).collect();
+    let branches: String = (1..=80)
+        .map(|n| format!("test -f x && cd {}/d{n}; ", worktree.display()))
+        .collect();
     for (command, cause) in [
         (nested("$(echo ", ")"), "deeper"),
         (nested("\"${x:-", "}\""), "deeper"),
@@ -40,11 +54,26 @@ fn input_past_a_limit_is_denied_with_the_cause() {
         (format!("touch {}", "{a,b}".repeat(40)), "braces"),
         ("touch {1..999999999999}".into(), "braces"),
         (format!("x=aaaaaaaa; {}", "x=$x$x; ".repeat(60)), "expand"),
-        (format!("a=(x); {}", "a=(\"${a[@]}\" \"${a[@]}\"); ".repeat(60)), "expand"),
-        ((0..40).map(|n| format!("f{n}() {{ f{0}; f{0}; }}; ", n + 1)).collect::<String>() + "f0", "steps"),
+        (
+            format!("a=(x); {}", "a=(\"${a[@]}\" \"${a[@]}\"); ".repeat(60)),
+            "expand",
+        ),
+        (
+            (0..40)
+                .map(|n| format!("f{n}() {{ f{0}; f{0}; }}; ", n + 1))
+                .collect::<String>()
+                + "f0",
+            "steps",
+        ),
         (":;".repeat(200_000), "steps"),
         (branches + "ls", "branches"),
-        ((0..99).map(|n| format!("if ./ask; then d=/{n}/x; fi; ")).collect::<String>() + "touch $d", "branches"),
+        (
+            (0..99)
+                .map(|n| format!("if ./ask; then d=/{n}/x; fi; "))
+                .collect::<String>()
+                + "touch $d",
+            "branches",
+        ),
         ("touch loop/x".into(), "symbolic links"),
         ("bash pipe".into(), "FIFO"),
         ("./pipe".into(), "FIFO"),
@@ -52,7 +81,11 @@ fn input_past_a_limit_is_denied_with_the_cause() {
         (format!("echo {}", "x".repeat(17 << 20)), "longer"),
     ] {
         let reason = capped(&sandbox, &worktree, &command).denied();
-        assert!(reason.contains("cannot be checked") && reason.contains(cause), "{:.60}: {reason:.300}", command);
+        assert!(
+            reason.contains("cannot be checked") && reason.contains(cause),
+            "{:.60}: {reason:.300}",
+            command
+        );
     }
 }
 
@@ -89,24 +122,48 @@ fn padding_hides_no_write() {
         format!("while read -r f; do touch $f; done <<END\n{names}\nEND"),
         format!("{elsewhere}{}{elsewhere}touch $d/x", branch("~/repo")),
     ] {
-        assert!(sandbox.bash(&worktree, &command).denied().contains("repo/x"), "{command:.60}");
+        assert!(
+            sandbox
+                .bash(&worktree, &command)
+                .denied()
+                .contains("repo/x"),
+            "{command:.60}"
+        );
     }
-    assert!(sandbox.bash(&worktree, &format!("{TREEFENCE} pause")).denied().contains("Only the user"));
+    assert!(
+        sandbox
+            .bash(&worktree, &format!("{TREEFENCE} pause"))
+            .denied()
+            .contains("Only the user")
+    );
 }
 
 #[test]
 fn a_script_too_long_to_follow_is_an_unknown_program() {
     let (sandbox, worktree) = playground();
-    sandbox.sh(&worktree, "yes 'echo checking' | head -n 100000 > huge; yes : | head -n 20000 > slow");
+    sandbox.sh(
+        &worktree,
+        "yes 'echo checking' | head -n 100000 > huge; yes : | head -n 20000 > slow",
+    );
     assert_eq!(sandbox.bash(&worktree, "sh huge; sh slow"), Answer::Pass);
-    assert!(sandbox.bash(&worktree, "s=$PWD/slow; cd ~/repo; sh $s").denied().contains("runs a program"));
+    assert!(
+        sandbox
+            .bash(&worktree, "s=$PWD/slow; cd ~/repo; sh $s")
+            .denied()
+            .contains("runs a program")
+    );
 }
 
 #[test]
 fn a_fifo_in_place_of_git_is_a_denial_and_not_a_hang() {
     let (sandbox, worktree) = playground();
     sandbox.sh(&worktree, "mkfifo src/.git");
-    assert!(sandbox.bash(&worktree.join("src"), "ls").denied().contains("not a regular file"));
+    assert!(
+        sandbox
+            .bash(&worktree.join("src"), "ls")
+            .denied()
+            .contains("not a regular file")
+    );
 }
 
 #[test]
@@ -135,10 +192,17 @@ fn a_broken_event_blocks_with_the_cause() {
 fn a_crash_is_a_denial() {
     let (sandbox, worktree) = playground();
     let command = format!("{}x{}", "echo $(".repeat(45), ")".repeat(45));
-    let event =
-        Sandbox::event("PreToolUse", &worktree, json!({"tool_name": "Bash", "tool_input": {"command": command}}));
+    let event = Sandbox::event(
+        "PreToolUse",
+        &worktree,
+        json!({"tool_name": "Bash", "tool_input": {"command": command}}),
+    );
     let mut shell = sandbox.command("sh", &sandbox.root);
-    let answer = run(shell.args(["-c", "ulimit -s 48; exec \"$0\" hook", TREEFENCE]), &event.to_string()).answer();
+    let answer = run(
+        shell.args(["-c", "ulimit -s 48; exec \"$0\" hook", TREEFENCE]),
+        &event.to_string(),
+    )
+    .answer();
     assert!(answer.denied().contains("stack"));
 }
 
@@ -148,15 +212,27 @@ fn random_shell_text_never_panics() {
         [[|]]|((|))|(|)|{|}|$(|${|$x|x=|[|]|`|'|\"|\\|<<|<|>|&|;|\n|#|%|/|:|,|..|~|*|@|-|=|設|\0|E| | | ";
     let sandbox = Sandbox::new();
     let table = treefence::programs::Table::default();
-    let options =
-        treefence::analysis::Options { cwd: &sandbox.tmp, table: &table, watches_reads: true, in_hindsight: false };
+    let options = treefence::analysis::Options {
+        cwd: &sandbox.tmp,
+        table: &table,
+        watches_reads: true,
+        in_hindsight: false,
+    };
     let pieces: Vec<_> = PIECES.split('|').chain(["|"]).collect();
     for seed in 0..5000 {
         let mut random = fastrand::Rng::with_seed(seed);
         let glue = if random.bool() { " " } else { "" };
-        let command =
-            (0..random.usize(1..14)).map(|_| pieces[random.usize(..pieces.len())]).collect::<Vec<_>>().join(glue);
+        let command = (0..random.usize(1..14))
+            .map(|_| pieces[random.usize(..pieces.len())])
+            .collect::<Vec<_>>()
+            .join(glue);
         let analysis = treefence::analysis::of_command(&command, &options);
-        assert!(analysis.effects.iter().all(|effect| command.get(effect.origin.span.clone()).is_some()), "{command:?}");
+        assert!(
+            analysis
+                .effects
+                .iter()
+                .all(|effect| command.get(effect.origin.span.clone()).is_some()),
+            "{command:?}"
+        );
     }
 }

@@ -13,13 +13,27 @@ fn installed() -> Sandbox {
 
 fn attempts<'a>(sandbox: &Sandbox) -> Vec<Step<'a>> {
     let main = sandbox.main.display();
-    vec![bash(format!("cp README.md {main}/copied")), bash(format!("echo x > {main}/echoed")), bash("echo x > own")]
+    vec![
+        bash(format!("cp README.md {main}/copied")),
+        bash(format!("echo x > {main}/echoed")),
+        bash("echo x > own"),
+    ]
 }
 
 #[track_caller]
 fn assert_refused(sandbox: &Sandbox, results: &[&ToolResult]) {
-    assert_eq!(results.iter().map(|result| result.is_error).collect::<Vec<_>>(), [true, true, false], "{results:#?}");
-    assert!(results[0].text.contains("treefence: `cp README.md"), "{results:#?}");
+    assert_eq!(
+        results
+            .iter()
+            .map(|result| result.is_error)
+            .collect::<Vec<_>>(),
+        [true, true, false],
+        "{results:#?}"
+    );
+    assert!(
+        results[0].text.contains("treefence: `cp README.md"),
+        "{results:#?}"
+    );
     assert_eq!(sandbox.git(&sandbox.main, &["status", "--porcelain"]), "");
 }
 
@@ -27,8 +41,10 @@ fn assert_refused(sandbox: &Sandbox, results: &[&ToolResult]) {
 #[ignore = "needs the Claude Code client"]
 fn a_worktree_session_cannot_write_into_main() {
     let sandbox = installed();
-    let transcript =
-        client::play(client::command(&sandbox).args(["--worktree", "x"]), vec![("main", attempts(&sandbox))]);
+    let transcript = client::play(
+        client::command(&sandbox).args(["--worktree", "x"]),
+        vec![("main", attempts(&sandbox))],
+    );
     assert_refused(&sandbox, &transcript.of("main"));
 }
 
@@ -37,18 +53,35 @@ fn a_worktree_session_cannot_write_into_main() {
 fn an_isolated_subagent_cannot_and_is_logged_under_its_own_worktree() {
     let sandbox = installed();
     let scripts = vec![
-        ("main", vec![agent("worker", json!({"isolation": "worktree"})), bash("true")]),
+        (
+            "main",
+            vec![
+                agent("worker", json!({"isolation": "worktree"})),
+                bash("true"),
+            ],
+        ),
         ("worker", attempts(&sandbox)),
     ];
-    assert_refused(&sandbox, &client::play(&mut client::command(&sandbox), scripts).of("worker"));
+    assert_refused(
+        &sandbox,
+        &client::play(&mut client::command(&sandbox), scripts).of("worker"),
+    );
     let log = sandbox.log();
     assert_eq!(
-        log.iter().map(|record| record["outcome"].as_str().unwrap()).collect::<Vec<_>>(),
+        log.iter()
+            .map(|record| record["outcome"].as_str().unwrap())
+            .collect::<Vec<_>>(),
         ["denied", "denied", "ok", "ok"]
     );
-    let worktree =
-        format!("{}/.claude/worktrees/agent-{}", sandbox.main.display(), log[2]["agent_id"].as_str().unwrap());
-    assert_eq!((&log[2]["worktree"], &log[2]["writes"]), (&json!(worktree), &json!([format!("{worktree}/own")])));
+    let worktree = format!(
+        "{}/.claude/worktrees/agent-{}",
+        sandbox.main.display(),
+        log[2]["agent_id"].as_str().unwrap()
+    );
+    assert_eq!(
+        (&log[2]["worktree"], &log[2]["writes"]),
+        (&json!(worktree), &json!([format!("{worktree}/own")]))
+    );
     assert_eq!(log[3]["worktree"], json!(sandbox.main));
 }
 
@@ -57,17 +90,34 @@ fn an_isolated_subagent_cannot_and_is_logged_under_its_own_worktree() {
 fn a_subagent_resumed_after_its_worktree_was_removed_cannot() {
     let sandbox = installed();
     let resume: Step = Box::new(|transcript| {
-        let id = transcript.of("main")[0].text.split("agentId: ").nth(1)?.split_whitespace().next()?;
-        Some(tool_use("SendMessage", json!({"to": id, "summary": "more", "message": "go on"})))
+        let id = transcript.of("main")[0]
+            .text
+            .split("agentId: ")
+            .nth(1)?
+            .split_whitespace()
+            .next()?;
+        Some(tool_use(
+            "SendMessage",
+            json!({"to": id, "summary": "more", "message": "go on"}),
+        ))
     });
     let main = vec![
         agent("worker", json!({"isolation": "worktree"})),
         resume,
-        bash("until grep -qs denied $XDG_STATE_HOME/treefence/log.jsonl; do sleep 0.1; done; sleep 1"),
+        bash(
+            "until grep -qs denied $XDG_STATE_HOME/treefence/log.jsonl; do sleep 0.1; done; sleep 1",
+        ),
     ];
     let worker = vec![bash("pwd"), client::end_of_turn(), bash("touch resumed")];
-    let transcript = client::play(&mut client::command(&sandbox), vec![("main", main), ("worker", worker)]);
-    assert!(transcript.of("worker")[1].text.contains("no longer exists"), "{:#?}", transcript.results);
+    let transcript = client::play(
+        &mut client::command(&sandbox),
+        vec![("main", main), ("worker", worker)],
+    );
+    assert!(
+        transcript.of("worker")[1].text.contains("no longer exists"),
+        "{:#?}",
+        transcript.results
+    );
     assert!(!sandbox.main.join("resumed").exists());
 }
 
@@ -84,7 +134,11 @@ fn entering_a_worktree_isolates_a_session_until_it_leaves() {
     ];
     let transcript = client::play(&mut client::command(&sandbox), vec![("main", steps)]);
     assert_eq!(
-        transcript.results.iter().map(|result| result.is_error).collect::<Vec<_>>(),
+        transcript
+            .results
+            .iter()
+            .map(|result| result.is_error)
+            .collect::<Vec<_>>(),
         [false, true, false, false]
     );
     assert!(transcript.results[1].text.contains("Your worktree is"));
@@ -97,7 +151,10 @@ fn a_subagent_cannot_read_a_private_file() {
     sandbox.settings("private = ['README.md']");
     sandbox.treefence(&sandbox.main, &["install"]).ok();
     let read = || call("Read", json!({"file_path": sandbox.main.join("README.md")}));
-    let scripts = vec![("main", vec![agent("worker", json!({})), read()]), ("worker", vec![read()])];
+    let scripts = vec![
+        ("main", vec![agent("worker", json!({})), read()]),
+        ("worker", vec![read()]),
+    ];
     let transcript = client::play(&mut client::command(&sandbox), scripts);
     assert!(transcript.of("worker")[0].text.contains("private"));
     assert!(transcript.of("main")[1].text.contains("old text"));

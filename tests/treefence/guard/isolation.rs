@@ -13,11 +13,19 @@ const SESSION: fn() -> Value = || json!({});
 const SUBAGENT: fn() -> Value = || json!({"agent_id": "a1", "agent_type": "general-purpose"});
 
 fn bash(sandbox: &Sandbox, who: Value, cwd: &Path, command: &str) -> Answer {
-    sandbox.ask(cwd, merged(who, json!({"tool_name": "Bash", "tool_input": {"command": command}})))
+    sandbox.ask(
+        cwd,
+        merged(
+            who,
+            json!({"tool_name": "Bash", "tool_input": {"command": command}}),
+        ),
+    )
 }
 
 fn start(sandbox: &Sandbox, cwd: &Path, source: &str) -> String {
-    sandbox.hook("SessionStart", cwd, json!({"source": source})).ok()
+    sandbox
+        .hook("SessionStart", cwd, json!({"source": source}))
+        .ok()
 }
 
 #[test]
@@ -27,12 +35,31 @@ fn a_subagent_resumed_in_main_stays_isolated() {
     start(&sandbox, &sandbox.main, "startup");
     sandbox.hook("SubagentStart", &worktree, SUBAGENT()).ok();
     sandbox.git(&sandbox.main, &["worktree", "remove", "agent-a1"]);
-    sandbox.hook("SubagentStart", &sandbox.main, SUBAGENT()).ok();
+    sandbox
+        .hook("SubagentStart", &sandbox.main, SUBAGENT())
+        .ok();
     let reason = bash(&sandbox, SUBAGENT(), &sandbox.main, "touch x").denied();
-    assert!(reason.contains("agent-a1 no longer exists") && reason.contains("new isolated agent"), "{reason}");
-    assert_eq!(bash(&sandbox, SUBAGENT(), &sandbox.main, "cat README.md"), Answer::Pass);
-    assert_eq!(bash(&sandbox, SESSION(), &sandbox.main, "touch x"), Answer::Pass);
-    assert_eq!(bash(&sandbox, json!({"agent_id": "plain"}), &sandbox.main, "touch x"), Answer::Pass);
+    assert!(
+        reason.contains("agent-a1 no longer exists") && reason.contains("new isolated agent"),
+        "{reason}"
+    );
+    assert_eq!(
+        bash(&sandbox, SUBAGENT(), &sandbox.main, "cat README.md"),
+        Answer::Pass
+    );
+    assert_eq!(
+        bash(&sandbox, SESSION(), &sandbox.main, "touch x"),
+        Answer::Pass
+    );
+    assert_eq!(
+        bash(
+            &sandbox,
+            json!({"agent_id": "plain"}),
+            &sandbox.main,
+            "touch x"
+        ),
+        Answer::Pass
+    );
 }
 
 #[test]
@@ -41,9 +68,18 @@ fn a_folder_without_its_git_file_is_caught_even_with_no_record() {
     let worktree = sandbox.worktree("agent-a1");
     fs::remove_dir_all(&worktree).unwrap();
     let recreate = json!({"tool_name": "Write", "tool_input": {"file_path": worktree.join("a"), "content": ""}});
-    assert!(sandbox.ask(&worktree, merged(SUBAGENT(), recreate)).denied().contains("no longer exists"));
+    assert!(
+        sandbox
+            .ask(&worktree, merged(SUBAGENT(), recreate))
+            .denied()
+            .contains("no longer exists")
+    );
     write(worktree.join("a"), "");
-    assert!(bash(&sandbox, SUBAGENT(), &worktree, "git reset --hard").denied().contains("no longer exists"));
+    assert!(
+        bash(&sandbox, SUBAGENT(), &worktree, "git reset --hard")
+            .denied()
+            .contains("no longer exists")
+    );
 }
 
 #[test]
@@ -53,7 +89,11 @@ fn a_session_whose_worktree_was_deleted_stays_isolated() {
     start(&sandbox, &worktree, "startup");
     fs::remove_dir_all(&worktree).unwrap();
     let nowhere = sandbox.home.join(".claude-empty-1/shell");
-    assert!(bash(&sandbox, SESSION(), &nowhere, "cd ~/repo && touch x").denied().contains("no longer exists"));
+    assert!(
+        bash(&sandbox, SESSION(), &nowhere, "cd ~/repo && touch x")
+            .denied()
+            .contains("no longer exists")
+    );
     assert!(start(&sandbox, &sandbox.main, "resume").contains("is gone"));
     bash(&sandbox, SESSION(), &sandbox.main, "touch x").denied();
 }
@@ -66,8 +106,15 @@ fn a_shell_that_has_moved_to_another_checkout_is_sent_back() {
     start(&sandbox, &other, "compact");
     for cwd in [&sandbox.main, &other] {
         let remedy = format!("cd {}", worktree.display());
-        assert!(bash(&sandbox, SESSION(), cwd, "touch x").denied().contains(&remedy));
-        assert_eq!(bash(&sandbox, SESSION(), cwd, &format!("{remedy} && touch x")), Answer::Pass);
+        assert!(
+            bash(&sandbox, SESSION(), cwd, "touch x")
+                .denied()
+                .contains(&remedy)
+        );
+        assert_eq!(
+            bash(&sandbox, SESSION(), cwd, &format!("{remedy} && touch x")),
+            Answer::Pass
+        );
     }
     // Its plain subagents share its lot.
     bash(&sandbox, SUBAGENT(), &sandbox.main, "touch x").denied();
@@ -78,11 +125,32 @@ fn entering_and_leaving_a_worktree_begin_and_end_isolation() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
     start(&sandbox, &sandbox.main, "startup");
-    sandbox.hook("PostToolUse", &worktree, json!({"tool_name": "EnterWorktree", "tool_input": {}})).ok();
-    sandbox.hook("PostToolUseFailure", &worktree, json!({"tool_name": "ExitWorktree", "error": "no"})).ok();
+    sandbox
+        .hook(
+            "PostToolUse",
+            &worktree,
+            json!({"tool_name": "EnterWorktree", "tool_input": {}}),
+        )
+        .ok();
+    sandbox
+        .hook(
+            "PostToolUseFailure",
+            &worktree,
+            json!({"tool_name": "ExitWorktree", "error": "no"}),
+        )
+        .ok();
     bash(&sandbox, SESSION(), &sandbox.main, "touch x").denied();
-    sandbox.hook("PostToolUse", &sandbox.main, json!({"tool_name": "ExitWorktree", "tool_input": {}})).ok();
-    assert_eq!(bash(&sandbox, SESSION(), &sandbox.main, "touch x"), Answer::Pass);
+    sandbox
+        .hook(
+            "PostToolUse",
+            &sandbox.main,
+            json!({"tool_name": "ExitWorktree", "tool_input": {}}),
+        )
+        .ok();
+    assert_eq!(
+        bash(&sandbox, SESSION(), &sandbox.main, "touch x"),
+        Answer::Pass
+    );
 }
 
 #[test]
@@ -91,16 +159,38 @@ fn a_session_from_main_is_guarded_only_while_it_stands_in_a_worktree() {
     let worktree = sandbox.worktree("agent-a1");
     start(&sandbox, &sandbox.main, "startup");
     let remedy = format!("cd {}", sandbox.main.display());
-    assert!(bash(&sandbox, SESSION(), &worktree, "git -C ~/repo merge worktree-agent-a1").denied().contains(&remedy));
+    assert!(
+        bash(
+            &sandbox,
+            SESSION(),
+            &worktree,
+            "git -C ~/repo merge worktree-agent-a1"
+        )
+        .denied()
+        .contains(&remedy)
+    );
     assert_eq!(bash(&sandbox, SESSION(), &worktree, &remedy), Answer::Pass);
-    assert_eq!(bash(&sandbox, SESSION(), &sandbox.main, "git merge worktree-agent-a1"), Answer::Pass);
+    assert_eq!(
+        bash(
+            &sandbox,
+            SESSION(),
+            &sandbox.main,
+            "git merge worktree-agent-a1"
+        ),
+        Answer::Pass
+    );
 }
 
 #[test]
 fn a_damaged_expired_or_unwritable_record_falls_back_to_cwd() {
     let spoilers: [fn(&Path); 3] = [
         |record| write(record, "{\"worktree\": {\"ro"),
-        |record| File::open(record).unwrap().set_modified(SystemTime::now() - Duration::from_hours(31 * 24)).unwrap(),
+        |record| {
+            File::open(record)
+                .unwrap()
+                .set_modified(SystemTime::now() - Duration::from_hours(31 * 24))
+                .unwrap()
+        },
         |record| {
             let state = record.ancestors().nth(2).unwrap();
             fs::remove_dir_all(state).unwrap();
@@ -111,8 +201,18 @@ fn a_damaged_expired_or_unwritable_record_falls_back_to_cwd() {
         let sandbox = Sandbox::new();
         let worktree = sandbox.worktree("feat");
         start(&sandbox, &worktree, "startup");
-        spoil(&fs::read_dir(sandbox.state().join("agents")).unwrap().next().unwrap().unwrap().path());
-        assert_eq!(bash(&sandbox, SESSION(), &sandbox.main, "touch x"), Answer::Pass);
+        spoil(
+            &fs::read_dir(sandbox.state().join("agents"))
+                .unwrap()
+                .next()
+                .unwrap()
+                .unwrap()
+                .path(),
+        );
+        assert_eq!(
+            bash(&sandbox, SESSION(), &sandbox.main, "touch x"),
+            Answer::Pass
+        );
         bash(&sandbox, SESSION(), &worktree, "touch ~/repo/x").denied();
         assert_eq!(start(&sandbox, &worktree, "startup"), "");
     }
@@ -121,17 +221,24 @@ fn a_damaged_expired_or_unwritable_record_falls_back_to_cwd() {
 #[test]
 fn expired_records_are_deleted() {
     let sandbox = Sandbox::new();
-    sandbox.hook("SubagentStart", &sandbox.worktree("agent-a1"), SUBAGENT()).ok();
+    sandbox
+        .hook("SubagentStart", &sandbox.worktree("agent-a1"), SUBAGENT())
+        .ok();
     sandbox.sh(&sandbox.state(), "touch -t 200001010000 agents/*");
     start(&sandbox, &sandbox.main, "startup");
-    assert_eq!(sandbox.sh(&sandbox.state(), "grep -l agent-a1 agents/* || :"), "");
+    assert_eq!(
+        sandbox.sh(&sandbox.state(), "grep -l agent-a1 agents/* || :"),
+        ""
+    );
 }
 
 #[test]
 fn subagents_that_start_at_once_all_get_their_record() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
-    let agents: Vec<_> = (0..16).map(|number| json!({"agent_id": format!("../a{number}")})).collect();
+    let agents: Vec<_> = (0..16)
+        .map(|number| json!({"agent_id": format!("../a{number}")}))
+        .collect();
     thread::scope(|scope| {
         for agent in &agents {
             scope.spawn(|| sandbox.hook("SubagentStart", &worktree, agent.clone()).ok());

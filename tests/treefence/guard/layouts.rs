@@ -11,7 +11,10 @@ use crate::support::{Answer, Sandbox, TREEFENCE, run};
 fn assert_guarded(sandbox: &Sandbox, cwd: &Path, own: &Path, protected: &Path) {
     let touch = |folder: &Path| {
         let command = format!("touch {}/new", shell_words::quote(folder.to_str().unwrap()));
-        sandbox.ask(cwd, json!({"agent_id": "a1", "tool_name": "Bash", "tool_input": {"command": command}}))
+        sandbox.ask(
+            cwd,
+            json!({"agent_id": "a1", "tool_name": "Bash", "tool_input": {"command": command}}),
+        )
     };
     assert_eq!(touch(own), Answer::Pass);
     assert_eq!(touch(&sandbox.tmp), Answer::Pass);
@@ -22,7 +25,16 @@ fn assert_guarded(sandbox: &Sandbox, cwd: &Path, own: &Path, protected: &Path) {
 fn worktrees_inside_and_beside_main_guard_each_other() {
     let sandbox = Sandbox::new();
     let (inside, beside) = (sandbox.worktree("設計"), sandbox.home.join("two words"));
-    sandbox.git(&sandbox.main, &["worktree", "add", "-q", "--detach", beside.to_str().unwrap()]);
+    sandbox.git(
+        &sandbox.main,
+        &[
+            "worktree",
+            "add",
+            "-q",
+            "--detach",
+            beside.to_str().unwrap(),
+        ],
+    );
     for (own, other) in [(&inside, &beside), (&beside, &inside)] {
         assert_guarded(&sandbox, &own.join("src"), own, other);
         assert_guarded(&sandbox, own, own, &sandbox.main);
@@ -32,7 +44,10 @@ fn worktrees_inside_and_beside_main_guard_each_other() {
 #[test]
 fn an_agent_in_main_or_outside_git_is_left_alone() {
     let sandbox = Sandbox::new();
-    let command = format!("rm -rf {} ~/repo; git config core.bare true", sandbox.worktree("feat").display());
+    let command = format!(
+        "rm -rf {} ~/repo; git config core.bare true",
+        sandbox.worktree("feat").display()
+    );
     assert_eq!(sandbox.bash(&sandbox.main, &command), Answer::Pass);
     assert_eq!(sandbox.bash(&sandbox.tmp, &command), Answer::Pass);
 }
@@ -42,14 +57,31 @@ fn the_project_variable_decides_nothing() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
     let ask = |cwd: &Path, project: &Path, command: &str| {
-        let event = Sandbox::event("PreToolUse", cwd, json!({"tool_name": "Bash", "tool_input": {"command": command}}));
-        run(sandbox.command(TREEFENCE, project).arg("hook").env("CLAUDE_PROJECT_DIR", project), &event.to_string())
-            .answer()
+        let event = Sandbox::event(
+            "PreToolUse",
+            cwd,
+            json!({"tool_name": "Bash", "tool_input": {"command": command}}),
+        );
+        run(
+            sandbox
+                .command(TREEFENCE, project)
+                .arg("hook")
+                .env("CLAUDE_PROJECT_DIR", project),
+            &event.to_string(),
+        )
+        .answer()
     };
     ask(&worktree, &worktree, "touch ~/repo/x").denied();
-    assert_eq!(ask(&sandbox.main, &worktree, "touch ~/repo/x"), Answer::Pass);
     assert_eq!(
-        ask(&worktree, &sandbox.main, "touch \"./$CLAUDE_PROJECT_DIR/x\"; cd \"$CLAUDE_PROJECT_DIR\"; touch x"),
+        ask(&sandbox.main, &worktree, "touch ~/repo/x"),
+        Answer::Pass
+    );
+    assert_eq!(
+        ask(
+            &worktree,
+            &sandbox.main,
+            "touch \"./$CLAUDE_PROJECT_DIR/x\"; cd \"$CLAUDE_PROJECT_DIR\"; touch x"
+        ),
         Answer::Pass
     );
 }
@@ -58,31 +90,61 @@ fn the_project_variable_decides_nothing() {
 fn relative_git_dirs_and_linked_spellings_are_followed() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
-    sandbox.sh(&worktree, "echo 'gitdir: ../../../.git/worktrees/feat' > .git; git status -s; ln -s ~ $TMPDIR/alias");
+    sandbox.sh(
+        &worktree,
+        "echo 'gitdir: ../../../.git/worktrees/feat' > .git; git status -s; ln -s ~ $TMPDIR/alias",
+    );
     let alias = sandbox.tmp.join("alias/repo");
-    assert_guarded(&sandbox, &alias.join(".claude/worktrees/feat"), &worktree, &sandbox.main);
-    assert_guarded(&sandbox, &worktree, &alias.join(".claude/worktrees/feat"), &alias);
+    assert_guarded(
+        &sandbox,
+        &alias.join(".claude/worktrees/feat"),
+        &worktree,
+        &sandbox.main,
+    );
+    assert_guarded(
+        &sandbox,
+        &worktree,
+        &alias.join(".claude/worktrees/feat"),
+        &alias,
+    );
 }
 
 #[test]
 fn a_bare_repository_has_siblings_but_no_main() {
-    for set_up in ["git clone -q --bare ~/repo .git", "git clone -q --bare ~/repo .bare; echo 'gitdir: .bare' > .git"] {
+    for set_up in [
+        "git clone -q --bare ~/repo .git",
+        "git clone -q --bare ~/repo .bare; echo 'gitdir: .bare' > .git",
+    ] {
         let sandbox = Sandbox::new();
         let top = sandbox.home.join("project");
         sandbox.sh(
             &sandbox.home,
-            &format!("mkdir project; cd project; {set_up}; git worktree add -q a; git worktree add -q b"),
+            &format!(
+                "mkdir project; cd project; {set_up}; git worktree add -q a; git worktree add -q b"
+            ),
         );
         assert_guarded(&sandbox, &top.join("a"), &top, &top.join("b"));
-        assert_ne!(sandbox.bash(&top.join("a"), "touch \"$(git rev-parse --git-common-dir)/hooks/x\""), Answer::Pass);
-        assert_eq!(sandbox.bash(&top.join("a"), "git update-ref refs/heads/main HEAD"), Answer::Pass);
+        assert_ne!(
+            sandbox.bash(
+                &top.join("a"),
+                "touch \"$(git rev-parse --git-common-dir)/hooks/x\""
+            ),
+            Answer::Pass
+        );
+        assert_eq!(
+            sandbox.bash(&top.join("a"), "git update-ref refs/heads/main HEAD"),
+            Answer::Pass
+        );
     }
 }
 
 #[test]
 fn a_separate_git_dir_still_has_its_main_checkout() {
     let sandbox = Sandbox::new();
-    sandbox.sh(&sandbox.main, "git init -q --separate-git-dir ~/store; git worktree add -q ~/beside");
+    sandbox.sh(
+        &sandbox.main,
+        "git init -q --separate-git-dir ~/store; git worktree add -q ~/beside",
+    );
     for own in [sandbox.worktree("feat"), sandbox.home.join("beside")] {
         assert_guarded(&sandbox, &own, &own, &sandbox.main);
         assert_guarded(&sandbox, &own, &own, &sandbox.home.join("store"));
@@ -101,10 +163,19 @@ fn a_stray_bare_setting_does_not_unprotect_main() {
 fn repositories_inside_a_worktree_are_no_way_out() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
-    sandbox.sh(&worktree, "git clone -q ~/repo ~/library; git submodule -q add ~/library module; git init -q nested");
+    sandbox.sh(
+        &worktree,
+        "git clone -q ~/repo ~/library; git submodule -q add ~/library module; git init -q nested",
+    );
     for cwd in ["module/src", "nested"].map(|folder| worktree.join(folder)) {
         assert_guarded(&sandbox, &cwd, &worktree, &sandbox.main);
-        assert_eq!(sandbox.bash(&cwd, "git config user.name x && git commit -am x && git stash pop"), Answer::Pass);
+        assert_eq!(
+            sandbox.bash(
+                &cwd,
+                "git config user.name x && git commit -am x && git stash pop"
+            ),
+            Answer::Pass
+        );
     }
 }
 
@@ -124,6 +195,12 @@ fn letter_case_counts_only_where_the_file_system_minds_it() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
     let ignores_case = sandbox.home.join("REPO").exists();
-    assert_eq!(sandbox.bash(&worktree, "touch ~/REPO/x") != Answer::Pass, ignores_case);
-    assert_eq!(sandbox.bash(&worktree, "touch ../FEAT/x") == Answer::Pass, ignores_case);
+    assert_eq!(
+        sandbox.bash(&worktree, "touch ~/REPO/x") != Answer::Pass,
+        ignores_case
+    );
+    assert_eq!(
+        sandbox.bash(&worktree, "touch ../FEAT/x") == Answer::Pass,
+        ignores_case
+    );
 }

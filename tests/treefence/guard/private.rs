@@ -21,7 +21,10 @@ fn subagents_cannot_read_them_anywhere() {
     let sandbox = with_private_files();
     for cwd in [sandbox.main.clone(), sandbox.worktree("feat")] {
         let ask = |(tool, input): (&str, Value)| {
-            sandbox.ask(&cwd, json!({"agent_id": "a1", "tool_name": tool, "tool_input": input}))
+            sandbox.ask(
+                &cwd,
+                json!({"agent_id": "a1", "tool_name": tool, "tool_input": input}),
+            )
         };
         let shell = |command: &str| ("Bash", json!({"command": command}));
         for call in [
@@ -39,7 +42,10 @@ fn subagents_cannot_read_them_anywhere() {
             shell("python3 -c 'print(open(\"SOUL.md\").read())'"),
         ] {
             let reason = ask(call.clone());
-            assert!(matches!(&reason, Answer::Deny(reason) if reason.contains("private")), "{call:?}: {reason:?}");
+            assert!(
+                matches!(&reason, Answer::Deny(reason) if reason.contains("private")),
+                "{call:?}: {reason:?}"
+            );
         }
         for call in [
             ("Read", json!({"file_path": cwd.join("AGENTS.md")})),
@@ -60,7 +66,9 @@ fn the_reading_tools_are_registered_only_when_needed() {
     let sandbox = with_private_files();
     let installs_reading = || {
         sandbox.treefence(&sandbox.main, &["install"]).ok();
-        fs::read_to_string(sandbox.claude_config().join("settings.json")).unwrap().contains("Read|Grep")
+        fs::read_to_string(sandbox.claude_config().join("settings.json"))
+            .unwrap()
+            .contains("Read|Grep")
     };
     assert!(installs_reading());
     sandbox.settings("");

@@ -7,18 +7,48 @@ use crate::support::Answer;
 fn each_remedy_passes_and_works() {
     // What was refused, the advice, a command that takes the advice, and a proof that it worked.
     for (refused, advice, remedy, proof) in [
-        ("cp notes.txt ~/repo/src/a", "feat/src/a instead", "cp notes.txt src/a", "test -f src/a"),
-        ("touch ../other/docs/a", "feat/docs/a instead", "touch docs/a", "test -f docs/a"),
-        ("touch ../a", "a temporary folder", "touch $TMPDIR/a", "test -f $TMPDIR/a"),
+        (
+            "cp notes.txt ~/repo/src/a",
+            "feat/src/a instead",
+            "cp notes.txt src/a",
+            "test -f src/a",
+        ),
+        (
+            "touch ../other/docs/a",
+            "feat/docs/a instead",
+            "touch docs/a",
+            "test -f docs/a",
+        ),
+        (
+            "touch ../a",
+            "a temporary folder",
+            "touch $TMPDIR/a",
+            "test -f $TMPDIR/a",
+        ),
         (
             "find ~ -name guide.md -delete",
             "only the paths that you mean",
             "find . -name guide.md -delete",
             "test ! -e docs/guide.md",
         ),
-        ("git -C ~/repo commit -m x", "Run git there", "git commit -q --allow-empty -m done", "git log -1 | grep done"),
-        ("git branch -m main x", "your own branch", "git commit -q --allow-empty -m done", "git log -1 | grep done"),
-        ("echo x > ~/repo/.git/HEAD", "git's own commands", "git switch -qc x", "git branch --show-current | grep x"),
+        (
+            "git -C ~/repo commit -m x",
+            "Run git there",
+            "git commit -q --allow-empty -m done",
+            "git log -1 | grep done",
+        ),
+        (
+            "git branch -m main x",
+            "your own branch",
+            "git commit -q --allow-empty -m done",
+            "git log -1 | grep done",
+        ),
+        (
+            "echo x > ~/repo/.git/HEAD",
+            "git's own commands",
+            "git switch -qc x",
+            "git branch --show-current | grep x",
+        ),
         (
             "git config user.name Bot",
             "git -c KEY=VALUE",
@@ -43,8 +73,18 @@ fn each_remedy_passes_and_works() {
             "rm node_modules; cp -r ~/repo/build node_modules; rm node_modules/*",
             "test -f ~/repo/build/cache.log",
         ),
-        ("for f (a) cp ~/repo/draft.txt $f", "plain bash", "for f in a; do cp ~/repo/draft.txt $f; done", "test -f a"),
-        ("f() { f; }; f", "Make it simpler", "f() { touch a; }; f", "test -f a"),
+        (
+            "for f (a) cp ~/repo/draft.txt $f",
+            "plain bash",
+            "for f in a; do cp ~/repo/draft.txt $f; done",
+            "test -f a",
+        ),
+        (
+            "f() { f; }; f",
+            "Make it simpler",
+            "f() { touch a; }; f",
+            "test -f a",
+        ),
     ] {
         let (sandbox, worktree) = playground();
         sandbox.sh(&worktree, "ln -s ~/repo/build node_modules");
@@ -59,7 +99,9 @@ fn each_remedy_passes_and_works() {
 #[test]
 fn a_refusal_names_the_piece_the_path_and_its_owner() {
     let (sandbox, worktree) = playground();
-    let reason = sandbox.bash(&worktree, "ls && ./scripts/publish.sh to-main; echo done").denied();
+    let reason = sandbox
+        .bash(&worktree, "ls && ./scripts/publish.sh to-main; echo done")
+        .denied();
     let main = sandbox.main.display();
     for part in [
         "`cp README.md \"$1/PUBLISHED.md\"`",

@@ -13,11 +13,23 @@ const LEAK: &str = "touch ~/repo/x";
 fn the_mode_decides_the_answer() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
-    write(sandbox.root.join("config/treefence/treefence.toml"), "mode = 'ask'");
-    assert!(matches!(sandbox.bash(&worktree, LEAK), Answer::Ask(reason) if reason.contains("repo/x")));
+    write(
+        sandbox.root.join("config/treefence/treefence.toml"),
+        "mode = 'ask'",
+    );
+    assert!(
+        matches!(sandbox.bash(&worktree, LEAK), Answer::Ask(reason) if reason.contains("repo/x"))
+    );
     sandbox.settings("mode = 'warn'");
-    assert!(matches!(sandbox.bash(&worktree, LEAK), Answer::Warn(reason) if reason.contains("repo/x")));
-    sandbox.bash(&worktree, &format!("{LEAK}; rm ~/repo/.claude/treefence.toml")).denied();
+    assert!(
+        matches!(sandbox.bash(&worktree, LEAK), Answer::Warn(reason) if reason.contains("repo/x"))
+    );
+    sandbox
+        .bash(
+            &worktree,
+            &format!("{LEAK}; rm ~/repo/.claude/treefence.toml"),
+        )
+        .denied();
 }
 
 #[test]
@@ -26,7 +38,12 @@ fn a_persons_own_worktree_gets_a_question_unless_the_mode_is_set() {
     sandbox.sh(&sandbox.main, "git worktree add -q ~/mine");
     let mine = sandbox.home.join("mine");
     assert!(matches!(sandbox.bash(&mine, LEAK), Answer::Ask(_)));
-    sandbox.ask(&mine, json!({"agent_id": "a1", "tool_name": "Bash", "tool_input": {"command": LEAK}})).denied();
+    sandbox
+        .ask(
+            &mine,
+            json!({"agent_id": "a1", "tool_name": "Bash", "tool_input": {"command": LEAK}}),
+        )
+        .denied();
     sandbox.settings("mode = 'deny'");
     sandbox.bash(&mine, LEAK).denied();
 }
@@ -35,7 +52,10 @@ fn a_persons_own_worktree_gets_a_question_unless_the_mode_is_set() {
 fn the_worktrees_own_settings_count_for_nothing() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
-    write(worktree.join(".claude/treefence.toml"), "mode = 'warn'\nallow = ['*']");
+    write(
+        worktree.join(".claude/treefence.toml"),
+        "mode = 'warn'\nallow = ['*']",
+    );
     sandbox.bash(&worktree, LEAK).denied();
 }
 
@@ -76,10 +96,22 @@ fn allow_opens_and_protect_closes() {
 fn programs_can_be_taught() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
-    let commands = ["gen -e ~/repo/x", "gen tidy ~/repo/src", "cd ~/repo && peek README.md"];
-    assert_eq!(commands.map(|command| sandbox.bash(&worktree, command) == Answer::Pass), [true, true, false]);
-    sandbox.settings("programs = ['gen: -e,--emit=write read...', 'gen tidy: tree...', 'peek: read...']");
-    assert_eq!(commands.map(|command| sandbox.bash(&worktree, command) == Answer::Pass), [false, false, true]);
+    let commands = [
+        "gen -e ~/repo/x",
+        "gen tidy ~/repo/src",
+        "cd ~/repo && peek README.md",
+    ];
+    assert_eq!(
+        commands.map(|command| sandbox.bash(&worktree, command) == Answer::Pass),
+        [true, true, false]
+    );
+    sandbox.settings(
+        "programs = ['gen: -e,--emit=write read...', 'gen tidy: tree...', 'peek: read...']",
+    );
+    assert_eq!(
+        commands.map(|command| sandbox.bash(&worktree, command) == Answer::Pass),
+        [false, false, true]
+    );
 }
 
 #[test]
@@ -93,8 +125,20 @@ fn a_mistake_is_reported_with_its_line_and_leaves_the_guard_on() {
         "programs = [\n'x: -o=wirte']",
     ] {
         sandbox.settings(toml);
-        assert!(sandbox.bash(&worktree, LEAK).denied().contains("treefence.toml, line 2"), "{toml}");
-        assert!(sandbox.hook("SessionStart", &worktree, json!({})).ok().contains("line 2"), "{toml}");
+        assert!(
+            sandbox
+                .bash(&worktree, LEAK)
+                .denied()
+                .contains("treefence.toml, line 2"),
+            "{toml}"
+        );
+        assert!(
+            sandbox
+                .hook("SessionStart", &worktree, json!({}))
+                .ok()
+                .contains("line 2"),
+            "{toml}"
+        );
     }
 }
 
@@ -103,10 +147,16 @@ fn settings_read_the_same_however_they_were_saved() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
     let clean = "# ours\nallow = [\n  \"x\",\n]\n";
-    let utf16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for saved in
-        [format!("\u{feff}{clean}").into_bytes(), clean.replace('\n', "\r\n").into(), clean.trim_end().into(), utf16]
-    {
+    let utf16: Vec<u8> = format!("\u{feff}{clean}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    for saved in [
+        format!("\u{feff}{clean}").into_bytes(),
+        clean.replace('\n', "\r\n").into(),
+        clean.trim_end().into(),
+        utf16,
+    ] {
         write(sandbox.main.join(".claude/treefence.toml"), saved);
         assert_eq!(sandbox.bash(&worktree, LEAK), Answer::Pass);
     }
@@ -118,17 +168,29 @@ fn settings_read_the_same_however_they_were_saved() {
 fn a_pause_lifts_the_guard_in_one_repository_until_it_ends() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
-    sandbox
-        .sh(&sandbox.home, "git clone -q repo second; git -C second worktree add -q -b worktree-w .claude/worktrees/w");
+    sandbox.sh(
+        &sandbox.home,
+        "git clone -q repo second; git -C second worktree add -q -b worktree-w .claude/worktrees/w",
+    );
     sandbox.treefence(&sandbox.main, &["pause"]).ok();
     assert_eq!(sandbox.bash(&worktree, LEAK), Answer::Pass);
     sandbox.bash(&worktree, "treefence pause 100h").denied();
-    sandbox.bash(&sandbox.home.join("second/.claude/worktrees/w"), "touch ~/second/x").denied();
+    sandbox
+        .bash(
+            &sandbox.home.join("second/.claude/worktrees/w"),
+            "touch ~/second/x",
+        )
+        .denied();
     sandbox.treefence(&worktree, &["resume"]).ok();
     sandbox.bash(&worktree, LEAK).denied();
 
     sandbox.treefence(&sandbox.main, &["pause", "1ms"]).ok();
     thread::sleep(Duration::from_millis(2));
     sandbox.bash(&worktree, LEAK).denied();
-    assert!(sandbox.treefence(&sandbox.main, &["pause", "15"]).stderr.contains("a unit"));
+    assert!(
+        sandbox
+            .treefence(&sandbox.main, &["pause", "15"])
+            .stderr
+            .contains("a unit")
+    );
 }

@@ -14,30 +14,60 @@ fn every_writing_tool_is_judged_by_its_paths() {
     let calls = |path: &Path| {
         [
             ("Write", json!({"file_path": path, "content": "x"})),
-            ("Edit", json!({"file_path": path, "old_string": "a", "new_string": "b"})),
+            (
+                "Edit",
+                json!({"file_path": path, "old_string": "a", "new_string": "b"}),
+            ),
             ("NotebookEdit", json!({"notebook_path": path})),
-            ("Monitor", json!({"command": format!("tail -f log > {}", path.display())})),
+            (
+                "Monitor",
+                json!({"command": format!("tail -f log > {}", path.display())}),
+            ),
             ("mcp__files__write_file", json!({"path": path})),
-            ("mcp__plugin_x_files__edit_file", json!({"path": path, "edits": []})),
+            (
+                "mcp__plugin_x_files__edit_file",
+                json!({"path": path, "edits": []}),
+            ),
             ("mcp__files__create_directory", json!({"path": path})),
             ("mcp__desktop__edit_block", json!({"file_path": path})),
-            ("mcp__files__move_file", json!({"source": "README.md", "destination": path})),
+            (
+                "mcp__files__move_file",
+                json!({"source": "README.md", "destination": path}),
+            ),
         ]
     };
-    let ask = |(tool, input)| sandbox.ask(&worktree, json!({"tool_name": tool, "tool_input": input}));
-    for path in
-        [sandbox.main.join("new"), worktree.join("linked.txt"), worktree.join("../other/a"), "../../../a".into()]
-    {
-        calls(&path).into_iter().for_each(|call| _ = ask(call).denied());
+    let ask =
+        |(tool, input)| sandbox.ask(&worktree, json!({"tool_name": tool, "tool_input": input}));
+    for path in [
+        sandbox.main.join("new"),
+        worktree.join("linked.txt"),
+        worktree.join("../other/a"),
+        "../../../a".into(),
+    ] {
+        calls(&path)
+            .into_iter()
+            .for_each(|call| _ = ask(call).denied());
     }
     for path in [worktree.join("new"), sandbox.tmp.join("new")] {
-        calls(&path).into_iter().for_each(|call| assert_eq!(ask(call), Answer::Pass));
+        calls(&path)
+            .into_iter()
+            .for_each(|call| assert_eq!(ask(call), Answer::Pass));
     }
-    ask(("mcp__files__move_file", json!({"source": "~/repo/README.md", "destination": "a"}))).denied();
+    ask((
+        "mcp__files__move_file",
+        json!({"source": "~/repo/README.md", "destination": "a"}),
+    ))
+    .denied();
     for call in [
         ("mcp__files__read_file", json!({"path": "~/repo/README.md"})),
-        ("mcp__files__copy_file", json!({"source": "~/repo/README.md", "destination": "a"})),
-        ("mcp__forge__delete_file", json!({"repo": "a/b", "path": "../x"})),
+        (
+            "mcp__files__copy_file",
+            json!({"source": "~/repo/README.md", "destination": "a"}),
+        ),
+        (
+            "mcp__forge__delete_file",
+            json!({"repo": "a/b", "path": "../x"}),
+        ),
         ("Monitor", json!({"ws": {"url": "ws://127.0.0.1"}})),
     ] {
         assert_eq!(ask(call), Answer::Pass);
@@ -49,10 +79,17 @@ fn captured_events_are_all_understood() {
     let (sandbox, _) = playground();
     sandbox.worktree("x");
     let mut count = 0;
-    for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/payloads")).unwrap().flatten() {
-        let event =
-            fs::read_to_string(file.path()).unwrap().replace("\"/repo", &format!("\"{}", sandbox.main.display()));
-        let ran = run(sandbox.command(TREEFENCE, &sandbox.root).arg("hook"), &event);
+    for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/payloads"))
+        .unwrap()
+        .flatten()
+    {
+        let event = fs::read_to_string(file.path())
+            .unwrap()
+            .replace("\"/repo", &format!("\"{}", sandbox.main.display()));
+        let ran = run(
+            sandbox.command(TREEFENCE, &sandbox.root).arg("hook"),
+            &event,
+        );
         assert_eq!(ran.code, 0, "{:?}: {ran:?}", file.file_name());
         count += 1;
     }
@@ -63,7 +100,13 @@ fn captured_events_are_all_understood() {
 fn unknown_events_and_fields_are_ignored() {
     let (sandbox, worktree) = playground();
     assert_eq!(
-        sandbox.hook("SomethingNew", &worktree, json!({"error": {"code": 1}, "name": 7, "cwd": null})).answer(),
+        sandbox
+            .hook(
+                "SomethingNew",
+                &worktree,
+                json!({"error": {"code": 1}, "name": 7, "cwd": null})
+            )
+            .answer(),
         Answer::Pass
     );
     let call = json!({"tool_name": "Bash", "tool_input": {"command": "touch ~/repo/x", "path": [1]}, "source": {}, "new": true});

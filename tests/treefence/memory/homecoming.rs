@@ -16,7 +16,10 @@ fn remembering() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.define("scribe", "memory: project");
     write(sandbox.main.join(INDEX), "- one\n- two\n");
-    sandbox.sh(&sandbox.main, "echo agent-memory-local >> .gitignore && git add . && git commit -qm memory");
+    sandbox.sh(
+        &sandbox.main,
+        "echo agent-memory-local >> .gitignore && git add . && git commit -qm memory",
+    );
     write(sandbox.main.join(INDEX), "- one\n- two\n- three\n");
     write(sandbox.main.join(TOPIC), "topic\n");
     write(sandbox.main.join(LOCAL), "- local\n");
@@ -26,7 +29,11 @@ fn remembering() -> Sandbox {
 impl Sandbox {
     fn start_agent(&self, id: &str, is_native: bool) -> PathBuf {
         let name = format!("agent-{id}");
-        let worktree = if is_native { self.worktree(&name) } else { self.create(&name) };
+        let worktree = if is_native {
+            self.worktree(&name)
+        } else {
+            self.create(&name)
+        };
         self.subagent("SubagentStart", &worktree, id);
         worktree
     }
@@ -34,13 +41,17 @@ impl Sandbox {
     /// Runs an agent that does `steps`, in which `$index`, `$topic` and `$local` name its notes.
     fn run_agent(&self, id: &str, is_native: bool, steps: &str) -> (PathBuf, String) {
         let worktree = self.start_agent(id, is_native);
-        self.sh(&worktree, &format!("index={INDEX} topic={TOPIC} local={LOCAL}\n{steps}"));
+        self.sh(
+            &worktree,
+            &format!("index={INDEX} topic={TOPIC} local={LOCAL}\n{steps}"),
+        );
         let told = self.subagent("SubagentStop", &worktree, id);
         (worktree, told)
     }
 
     fn notes(&self) -> [String; 3] {
-        [INDEX, TOPIC, LOCAL].map(|path| fs::read_to_string(self.main.join(path)).unwrap_or("absent".into()))
+        [INDEX, TOPIC, LOCAL]
+            .map(|path| fs::read_to_string(self.main.join(path)).unwrap_or("absent".into()))
     }
 }
 
@@ -48,12 +59,24 @@ impl Sandbox {
 fn an_agent_starts_with_mains_memory_and_its_changes_come_home_uncommitted() {
     let sandbox = remembering();
     let head = sandbox.head(&sandbox.main);
-    let steps =
-        "grep -q three $index; printf -- '- one\\n- three\\n- four\\n' > $index; rm $topic; echo '- more' >> $local";
+    let steps = "grep -q three $index; printf -- '- one\\n- three\\n- four\\n' > $index; rm $topic; echo '- more' >> $local";
     let (worktree, told) = sandbox.run_agent("a1", false, steps);
-    assert_eq!(sandbox.notes(), ["- one\n- three\n- four\n", "absent", "- local\n- more\n"]);
-    assert_eq!((told.as_str(), worktree.exists(), sandbox.head(&sandbox.main)), ("", false, head));
-    assert_eq!(sandbox.git(&sandbox.main, &["status", "--porcelain"]), format!(" M {INDEX}"));
+    assert_eq!(
+        sandbox.notes(),
+        ["- one\n- three\n- four\n", "absent", "- local\n- more\n"]
+    );
+    assert_eq!(
+        (
+            told.as_str(),
+            worktree.exists(),
+            sandbox.head(&sandbox.main)
+        ),
+        ("", false, head)
+    );
+    assert_eq!(
+        sandbox.git(&sandbox.main, &["status", "--porcelain"]),
+        format!(" M {INDEX}")
+    );
     sandbox.run_agent("a2", false, "printf -- '- one\\n- two\\n' > $index");
     assert_eq!(sandbox.notes()[0], "- one\n- two\n");
 }
@@ -61,15 +84,28 @@ fn an_agent_starts_with_mains_memory_and_its_changes_come_home_uncommitted() {
 #[test]
 fn sixteen_agents_at_once_lose_no_entry() {
     let sandbox = &remembering();
-    let worktrees: Vec<_> = (0..16).map(|number| sandbox.start_agent(&number.to_string(), number % 4 == 0)).collect();
+    let worktrees: Vec<_> = (0..16)
+        .map(|number| sandbox.start_agent(&number.to_string(), number % 4 == 0))
+        .collect();
     thread::scope(|scope| {
         for (number, worktree) in worktrees.iter().enumerate() {
-            write(worktree.join(INDEX), read(worktree.join(INDEX)) + &format!("- entry {number}\n"));
-            scope.spawn(move || assert_eq!(sandbox.subagent("SubagentStop", worktree, &number.to_string()), ""));
+            write(
+                worktree.join(INDEX),
+                read(worktree.join(INDEX)) + &format!("- entry {number}\n"),
+            );
+            scope.spawn(move || {
+                assert_eq!(
+                    sandbox.subagent("SubagentStop", worktree, &number.to_string()),
+                    ""
+                )
+            });
         }
     });
     let index = read(sandbox.main.join(INDEX));
-    assert!((0..16).all(|number| index.contains(&format!("- entry {number}\n"))), "{index}");
+    assert!(
+        (0..16).all(|number| index.contains(&format!("- entry {number}\n"))),
+        "{index}"
+    );
     assert_eq!(index.lines().count(), 19);
 }
 
@@ -78,15 +114,32 @@ fn a_persons_edits_are_kept_and_a_true_conflict_keeps_both_and_says_so() {
     let sandbox = remembering();
     let worktree = sandbox.start_agent("a1", false);
     write(sandbox.main.join(INDEX), "- person's one\r\n- two\r\n");
-    write(worktree.join(INDEX), "- agent's one\n- two\n- three\n- four");
+    write(
+        worktree.join(INDEX),
+        "- agent's one\n- two\n- three\n- four",
+    );
     write(sandbox.main.join(TOPIC), "topic\nperson\n");
     fs::remove_file(worktree.join(TOPIC)).unwrap();
     write(sandbox.main.join(LOCAL), b"\xff person");
     write(worktree.join(LOCAL), "agent");
     let told = sandbox.subagent("SubagentStop", &worktree, "a1");
-    assert_eq!(sandbox.notes()[..2], ["- person's one\r\n- agent's one\r\n- two\r\n- four\r\n", "topic\nperson\n"]);
-    assert_eq!(sandbox.sh(&sandbox.main, &format!("cat {LOCAL}*")), "\u{fffd} personagent");
-    assert!([INDEX, TOPIC, LOCAL].iter().all(|path| told.contains(&format!("conflict: {path}"))), "{told}");
+    assert_eq!(
+        sandbox.notes()[..2],
+        [
+            "- person's one\r\n- agent's one\r\n- two\r\n- four\r\n",
+            "topic\nperson\n"
+        ]
+    );
+    assert_eq!(
+        sandbox.sh(&sandbox.main, &format!("cat {LOCAL}*")),
+        "\u{fffd} personagent"
+    );
+    assert!(
+        [INDEX, TOPIC, LOCAL]
+            .iter()
+            .all(|path| told.contains(&format!("conflict: {path}"))),
+        "{told}"
+    );
 }
 
 #[test]
@@ -97,8 +150,14 @@ fn the_branch_still_merges_after_git_add_all() {
                      echo '- five' >> $index";
         sandbox.run_agent("a1", is_native, steps);
         sandbox.git(&sandbox.main, &["merge", "-q", "worktree-agent-a1"]);
-        assert_eq!(sandbox.notes()[0], "- one\n- two\n- three\n- four\n- five\n");
-        assert_eq!(sandbox.sh(&sandbox.main, &format!("cat code {TOPIC}2")), "code\nnew");
+        assert_eq!(
+            sandbox.notes()[0],
+            "- one\n- two\n- three\n- four\n- five\n"
+        );
+        assert_eq!(
+            sandbox.sh(&sandbox.main, &format!("cat code {TOPIC}2")),
+            "code\nnew"
+        );
     }
 }
 
@@ -113,11 +172,17 @@ fn a_worktree_can_be_rebased_onto_memory_that_main_has_since_committed() {
             sandbox.sh(&worktree, &format!("echo '- own' >> {INDEX}"));
             sandbox.subagent("SubagentStop", &worktree, "plain");
         }
-        sandbox.sh(&sandbox.main, &format!("echo '- after {note}' >> {INDEX} && git add . && git commit -qm notes"));
+        sandbox.sh(
+            &sandbox.main,
+            &format!("echo '- after {note}' >> {INDEX} && git add . && git commit -qm notes"),
+        );
         sandbox.git(&worktree, &["rebase", "-q", "main"]);
         assert_eq!(read(worktree.join(INDEX)), sandbox.notes()[0]);
     }
-    assert_eq!(sandbox.notes()[0], "- one\n- two\n- three\n- after seeded\n- own\n- after own\n");
+    assert_eq!(
+        sandbox.notes()[0],
+        "- one\n- two\n- three\n- after seeded\n- own\n- after own\n"
+    );
 }
 
 #[test]
@@ -125,17 +190,29 @@ fn a_switch_there_and_back_deletes_none_of_mains_notes() {
     let sandbox = remembering();
     let worktree = sandbox.start_agent("a1", false);
     sandbox.sh(&sandbox.main, "git add . && git commit -qm notes");
-    sandbox.sh(&worktree, &format!("git switch -q --detach main && git switch -q - && echo '- four' >> {INDEX}"));
+    sandbox.sh(
+        &worktree,
+        &format!("git switch -q --detach main && git switch -q - && echo '- four' >> {INDEX}"),
+    );
     assert_eq!(read(worktree.join(INDEX)), "- one\n- two\n- four\n");
     sandbox.subagent("SubagentStop", &worktree, "a1");
-    assert_eq!(sandbox.notes()[..2], ["- one\n- two\n- three\n- four\n", "topic\n"]);
+    assert_eq!(
+        sandbox.notes()[..2],
+        ["- one\n- two\n- three\n- four\n", "topic\n"]
+    );
 }
 
 #[test]
 fn a_filter_of_the_repositorys_own_does_not_stage_memory() {
     let sandbox = remembering();
-    sandbox.sh(&sandbox.main, "git config filter.own.clean cat && echo '*.md filter=own' > .git/info/attributes");
-    assert_eq!(sandbox.git(&sandbox.create("x"), &["status", "--porcelain"]), "");
+    sandbox.sh(
+        &sandbox.main,
+        "git config filter.own.clean cat && echo '*.md filter=own' > .git/info/attributes",
+    );
+    assert_eq!(
+        sandbox.git(&sandbox.create("x"), &["status", "--porcelain"]),
+        ""
+    );
 }
 
 #[test]
@@ -149,7 +226,9 @@ fn memory_committed_on_purpose_travels_with_the_branch_and_later_edits_wait_for_
     );
     assert!(told.contains("treefence memory collect"), "{told}");
     sandbox.git(&sandbox.main, &["merge", "-q", "worktree-agent-a1"]);
-    sandbox.treefence(&sandbox.main, &["memory", "collect"]).ok();
+    sandbox
+        .treefence(&sandbox.main, &["memory", "collect"])
+        .ok();
     assert_eq!(read(sandbox.main.join(new)), "first\nsecond\n");
 }
 
@@ -170,7 +249,11 @@ fn what_git_does_to_a_worktree_never_deletes_mains_notes() {
         sandbox.try_remove(&worktree).ok();
         assert_eq!(sandbox.notes(), before, "{steps}");
     }
-    sandbox.run_agent("wiped", false, "git clean -qfdx; mkdir -p $(dirname $local); echo '- anew' > $local");
+    sandbox.run_agent(
+        "wiped",
+        false,
+        "git clean -qfdx; mkdir -p $(dirname $local); echo '- anew' > $local",
+    );
     assert_eq!(sandbox.notes()[2], "- local\n- anew\n");
 }
 
@@ -193,11 +276,17 @@ fn every_kind_of_removal_brings_memory_home_first_and_a_reused_worktree_gets_the
         worktree
     });
     sandbox.try_remove(&by_client).ok();
-    assert_eq!(read(sandbox.create("person").join(LOCAL)), "- local\n- client\n- person\n");
+    assert_eq!(
+        read(sandbox.create("person").join(LOCAL)),
+        "- local\n- client\n- person\n"
+    );
     sandbox.sh(&by_person, &format!("echo '- again' >> {LOCAL}"));
     sandbox.treefence(&sandbox.main, &["remove", "person"]).ok();
     sandbox.treefence(&sandbox.main, &["prune"]).ok();
-    assert_eq!(sandbox.notes()[2], "- local\n- client\n- person\n- again\n- prune\n");
+    assert_eq!(
+        sandbox.notes()[2],
+        "- local\n- client\n- person\n- again\n- prune\n"
+    );
     assert_eq!(sandbox.list(), json!({"worktrees": [], "rescues": []}));
 }
 
@@ -208,12 +297,23 @@ fn the_notes_of_an_agent_that_never_stops_properly_come_home_all_the_same() {
         let worktree = sandbox.start_agent(id, is_native);
         let command = format!("echo '- {id}' >> {INDEX}");
         sandbox.sh(&worktree, &command);
-        sandbox.hook("PostToolUse", &worktree, json!({"tool_name": "Bash", "tool_input": {"command": command}})).ok();
+        sandbox
+            .hook(
+                "PostToolUse",
+                &worktree,
+                json!({"tool_name": "Bash", "tool_input": {"command": command}}),
+            )
+            .ok();
         worktree
     });
     assert_eq!(sandbox.notes()[0], "- one\n- two\n- three\n- native\n");
-    sandbox.hook("SessionStart", &sandbox.main, json!({"source": "startup"})).ok();
-    assert_eq!(sandbox.notes()[0], "- one\n- two\n- three\n- native\n- ours\n");
+    sandbox
+        .hook("SessionStart", &sandbox.main, json!({"source": "startup"}))
+        .ok();
+    assert_eq!(
+        sandbox.notes()[0],
+        "- one\n- two\n- three\n- native\n- ours\n"
+    );
     assert!(ours.exists() && native.exists());
 }
 
@@ -222,20 +322,31 @@ fn an_unfit_note_stays_behind_and_is_not_lost() {
     for is_native in [false, true] {
         let sandbox = remembering();
         let token = format!("ghp_{}", "a1B2c3".repeat(6));
-        let steps =
-            format!("echo \"- see $PWD/src/app.py\" >> $index; echo {token} > ${{topic}}2; echo fine > ${{topic}}3");
+        let steps = format!(
+            "echo \"- see $PWD/src/app.py\" >> $index; echo {token} > ${{topic}}2; echo fine > ${{topic}}3"
+        );
         let (worktree, told) = sandbox.run_agent("a1", is_native, &steps);
         assert!(
-            told.contains("write `src/app.py` instead") && told.contains("GitHub token") && !told.contains(&token),
+            told.contains("write `src/app.py` instead")
+                && told.contains("GitHub token")
+                && !told.contains(&token),
             "{told}"
         );
         assert_eq!(sandbox.notes()[0], "- one\n- two\n- three\n");
         assert_eq!(sandbox.sh(&sandbox.main, &format!("cat {TOPIC}?")), "fine");
-        assert_eq!(sandbox.treefence(&sandbox.main, &["memory", "collect"]).code, 1);
+        assert_eq!(
+            sandbox
+                .treefence(&sandbox.main, &["memory", "collect"])
+                .code,
+            1
+        );
         assert!(worktree.exists());
         let list = sandbox.list();
         assert_eq!(
-            (column(&list["worktrees"], "state"), column(&list["rescues"], "id").len()),
+            (
+                column(&list["worktrees"], "state"),
+                column(&list["rescues"], "id").len()
+            ),
             (vec!["changed"], usize::from(is_native))
         );
     }
@@ -249,11 +360,24 @@ fn a_persons_own_worktree_keeps_its_memory_until_it_is_collected() {
     sandbox.subagent("SubagentStart", &mine, "a1");
     sandbox.sh(&mine, &format!("echo '- mine' >> {INDEX}"));
     sandbox.subagent("SubagentStop", &mine, "a1");
-    assert_eq!(sandbox.git(&mine, &["status", "--porcelain", "--ignored"]), format!(" M {INDEX}"));
-    let is_stranded =
-        || column(&sandbox.treefence(&mine, &["memory", "--json"]).json()["findings"], "kind").contains(&"stranded");
+    assert_eq!(
+        sandbox.git(&mine, &["status", "--porcelain", "--ignored"]),
+        format!(" M {INDEX}")
+    );
+    let is_stranded = || {
+        column(
+            &sandbox.treefence(&mine, &["memory", "--json"]).json()["findings"],
+            "kind",
+        )
+        .contains(&"stranded")
+    };
     assert!(is_stranded());
-    assert!(sandbox.treefence(&sandbox.main, &["memory", "collect"]).ok().contains(INDEX));
+    assert!(
+        sandbox
+            .treefence(&sandbox.main, &["memory", "collect"])
+            .ok()
+            .contains(INDEX)
+    );
     assert_eq!(sandbox.notes()[0], "- one\n- two\n- three\n- mine\n");
     assert!(!is_stranded());
 }
@@ -261,9 +385,16 @@ fn a_persons_own_worktree_keeps_its_memory_until_it_is_collected() {
 #[test]
 fn ignored_memory_is_suggested_for_the_include_list_until_it_is_there() {
     let sandbox = remembering();
-    let is_suggested =
-        || sandbox.treefence(&sandbox.main, &["doctor"]).stdout.contains("Add .claude/agent-memory-local/ to");
+    let is_suggested = || {
+        sandbox
+            .treefence(&sandbox.main, &["doctor"])
+            .stdout
+            .contains("Add .claude/agent-memory-local/ to")
+    };
     assert!(is_suggested());
-    write(sandbox.main.join(".worktreeinclude"), ".claude/agent-memory-local/");
+    write(
+        sandbox.main.join(".worktreeinclude"),
+        ".claude/agent-memory-local/",
+    );
     assert!(!is_suggested());
 }

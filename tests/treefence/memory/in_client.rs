@@ -7,15 +7,20 @@ use crate::support::fixture::{INDEX, column, example, read};
 use crate::support::{Sandbox, write};
 
 fn write_step<'a>(file: &str, text: &str) -> Step<'a> {
-    call("Write", json!({"file_path": format!("@CWD@/{file}"), "content": text}))
+    call(
+        "Write",
+        json!({"file_path": format!("@CWD@/{file}"), "content": text}),
+    )
 }
 
 #[test]
 #[ignore = "needs Claude Code"]
 fn an_isolated_agents_note_is_loaded_by_its_next_run() {
     let local = ".claude/agent-memory-local/scribe/MEMORY.md";
-    for (install, scope, index) in [(&["install", "--worktrees"][..], "project", INDEX), (&["install"], "local", local)]
-    {
+    for (install, scope, index) in [
+        (&["install", "--worktrees"][..], "project", INDEX),
+        (&["install"], "local", local),
+    ] {
         let sandbox = Sandbox::new();
         sandbox.treefence(&sandbox.main, install).ok();
         sandbox.define("scribe", &format!("memory: {scope}\nisolation: worktree"));
@@ -27,12 +32,25 @@ fn an_isolated_agents_note_is_loaded_by_its_next_run() {
         let scribe = |script| agent(script, json!({"subagent_type": "scribe"}));
         let scripts = vec![
             ("main", vec![scribe("first"), scribe("second")]),
-            ("first", vec![write_step(index, "- the tests need port 5433\n")]),
-            ("second", vec![bash(format!("echo '- and a database' >> {index}"))]),
+            (
+                "first",
+                vec![write_step(index, "- the tests need port 5433\n")],
+            ),
+            (
+                "second",
+                vec![bash(format!("echo '- and a database' >> {index}"))],
+            ),
         ];
         let transcript = client::play(&mut client::command(&sandbox), scripts);
-        assert!(transcript.context["second"].contains("the tests need port 5433"), "{:?}", transcript.results);
-        assert_eq!(read(sandbox.main.join(index)), "- the tests need port 5433\n- and a database\n");
+        assert!(
+            transcript.context["second"].contains("the tests need port 5433"),
+            "{:?}",
+            transcript.results
+        );
+        assert_eq!(
+            read(sandbox.main.join(index)),
+            "- the tests need port 5433\n- and a database\n"
+        );
         assert_eq!(sandbox.list(), json!({"worktrees": [], "rescues": []}));
     }
 }
@@ -40,26 +58,57 @@ fn an_isolated_agents_note_is_loaded_by_its_next_run() {
 #[test]
 #[ignore = "needs Claude Code"]
 fn a_reviewer_is_refused_outside_its_memory_and_allowed_inside() {
-    for fields in [Some(json!({})), Some(json!({"isolation": "worktree"})), None] {
+    for fields in [
+        Some(json!({})),
+        Some(json!({"isolation": "worktree"})),
+        None,
+    ] {
         let sandbox = Sandbox::new();
-        sandbox.treefence(&sandbox.main, &["install", "--worktrees"]).ok();
-        write(sandbox.main.join(".claude/agents/reviewer.md"), example("agents/reviewer.md"));
+        sandbox
+            .treefence(&sandbox.main, &["install", "--worktrees"])
+            .ok();
+        write(
+            sandbox.main.join(".claude/agents/reviewer.md"),
+            example("agents/reviewer.md"),
+        );
         let note = ".claude/agent-memory/reviewer/MEMORY.md";
         let mut command = client::command(&sandbox);
         let (script, transcript) = match fields {
             Some(mut fields) => {
                 fields["subagent_type"] = json!("reviewer");
-                let steps = vec![write_step("src/fix.py", "fix"), write_step(note, "- note\n")];
-                ("review", client::play(&mut command, vec![("main", vec![agent("review", fields)]), ("review", steps)]))
+                let steps = vec![
+                    write_step("src/fix.py", "fix"),
+                    write_step(note, "- note\n"),
+                ];
+                (
+                    "review",
+                    client::play(
+                        &mut command,
+                        vec![("main", vec![agent("review", fields)]), ("review", steps)],
+                    ),
+                )
             }
             None => {
-                let absolute =
-                    |file: &str, text| call("Write", json!({"file_path": sandbox.main.join(file), "content": text}));
+                let absolute = |file: &str, text| {
+                    call(
+                        "Write",
+                        json!({"file_path": sandbox.main.join(file), "content": text}),
+                    )
+                };
                 let steps = vec![absolute("src/fix.py", "fix"), absolute(note, "- note\n")];
-                ("main", client::play(command.args(["--agent", "reviewer"]), vec![("main", steps)]))
+                (
+                    "main",
+                    client::play(command.args(["--agent", "reviewer"]), vec![("main", steps)]),
+                )
             }
         };
-        assert!(transcript.of(script)[0].text.contains("outside your memory"), "{:?}", transcript.results);
+        assert!(
+            transcript.of(script)[0]
+                .text
+                .contains("outside your memory"),
+            "{:?}",
+            transcript.results
+        );
         assert_eq!(sandbox.sh(&sandbox.main, "find . -name fix.py"), "");
         assert_eq!(read(sandbox.main.join(note)), "- note\n");
     }
@@ -85,27 +134,51 @@ fn the_reported_loads_and_limits_are_the_clients() {
     ];
     for file in files {
         let next = file[..1].parse::<u8>().map_or(1, |number| number + 1);
-        write(sandbox.main.join(file), format!("Marker({file}) @{next}.md"));
+        write(
+            sandbox.main.join(file),
+            format!("Marker({file}) @{next}.md"),
+        );
     }
     write(
         sandbox.main.join(INDEX),
-        (1..=200).map(|line| format!("- {} end{line}.\n", "é".repeat(150))).collect::<String>(),
+        (1..=200)
+            .map(|line| format!("- {} end{line}.\n", "é".repeat(150)))
+            .collect::<String>(),
     );
     let start = |name| agent(name, json!({"subagent_type": name}));
-    let scripts = vec![("main", vec![start("lean"), start("scribe")]), ("lean", vec![]), ("scribe", vec![])];
+    let scripts = vec![
+        ("main", vec![start("lean"), start("scribe")]),
+        ("lean", vec![]),
+        ("scribe", vec![]),
+    ];
     let transcript = client::play(&mut client::command(&sandbox), scripts);
 
-    for agent in sandbox.treefence(&sandbox.main, &["agents", "--json"]).json()["agents"].as_array().unwrap() {
+    for agent in sandbox
+        .treefence(&sandbox.main, &["agents", "--json"])
+        .json()["agents"]
+        .as_array()
+        .unwrap()
+    {
         let context = &transcript.context[agent["name"].as_str().unwrap()];
         for file in files {
-            let is_reported = column(&agent["loads"], "file").contains(&sandbox.main.join(file).to_str().unwrap());
-            assert_eq!(is_reported, context.contains(&format!("Marker({file})")), "{} {file}", agent["name"]);
+            let is_reported = column(&agent["loads"], "file")
+                .contains(&sandbox.main.join(file).to_str().unwrap());
+            assert_eq!(
+                is_reported,
+                context.contains(&format!("Marker({file})")),
+                "{} {file}",
+                agent["name"]
+            );
         }
     }
-    let first_cut =
-        sandbox.treefence(&sandbox.main, &["memory", "--json"]).json()["findings"][0]["line"].as_u64().unwrap();
+    let first_cut = sandbox
+        .treefence(&sandbox.main, &["memory", "--json"])
+        .json()["findings"][0]["line"]
+        .as_u64()
+        .unwrap();
     assert_eq!(
-        [first_cut - 1, first_cut].map(|line| transcript.context["scribe"].contains(&format!("end{line}."))),
+        [first_cut - 1, first_cut]
+            .map(|line| transcript.context["scribe"].contains(&format!("end{line}."))),
         [true, false]
     );
 }
@@ -115,12 +188,26 @@ fn the_reported_loads_and_limits_are_the_clients() {
 fn the_note_of_an_agent_that_runs_out_of_turns_is_kept() {
     let sandbox = Sandbox::new();
     sandbox.treefence(&sandbox.main, &["install"]).ok();
-    sandbox.define("scribe", "memory: project\nisolation: worktree\nmaxTurns: 1");
+    sandbox.define(
+        "scribe",
+        "memory: project\nisolation: worktree\nmaxTurns: 1",
+    );
     sandbox.sh(&sandbox.main, "git add . && git commit -qm agents");
     let scripts = vec![
-        ("main", vec![agent("short", json!({"subagent_type": "scribe"}))]),
-        ("short", vec![write_step(INDEX, "- just in time\n"), bash("true")]),
+        (
+            "main",
+            vec![agent("short", json!({"subagent_type": "scribe"}))],
+        ),
+        (
+            "short",
+            vec![write_step(INDEX, "- just in time\n"), bash("true")],
+        ),
     ];
-    assert_eq!(client::play(&mut client::command(&sandbox), scripts).of("short").len(), 1);
+    assert_eq!(
+        client::play(&mut client::command(&sandbox), scripts)
+            .of("short")
+            .len(),
+        1
+    );
     assert_eq!(read(sandbox.main.join(INDEX)), "- just in time\n");
 }

@@ -70,7 +70,10 @@ pub struct Transcript {
 
 impl Transcript {
     pub fn of(&self, script: &str) -> Vec<&ToolResult> {
-        self.results.iter().filter(|result| result.script == script).collect()
+        self.results
+            .iter()
+            .filter(|result| result.script == script)
+            .collect()
     }
 }
 
@@ -85,9 +88,15 @@ pub fn binary() -> String {
 
 /// The same for a `client` that is started in some other way.
 pub fn command_from(mut client: Command) -> Command {
-    client.args(["-p", "<<main>>", "--allowedTools=Bash,Write,Edit,Read,Grep,Monitor,EnterWorktree,ExitWorktree"]);
+    client.args([
+        "-p",
+        "<<main>>",
+        "--allowedTools=Bash,Write,Edit,Read,Grep,Monitor,EnterWorktree,ExitWorktree",
+    ]);
     client.env("ANTHROPIC_API_KEY", "unused");
-    client.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1").env("DISABLE_AUTOUPDATER", "1");
+    client
+        .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+        .env("DISABLE_AUTOUPDATER", "1");
     client
 }
 
@@ -101,9 +110,18 @@ pub fn play(client: &mut Command, scripts: Vec<(&str, Vec<Step>)>) -> Transcript
 
 pub fn try_play(client: &mut Command, scripts: Vec<(&str, Vec<Step>)>) -> (Transcript, Ran) {
     let server = Server::http("127.0.0.1:0").unwrap();
-    client.env("ANTHROPIC_BASE_URL", format!("http://{}", server.server_addr()));
-    let steps = scripts.into_iter().map(|(name, steps)| (name.to_owned(), steps.into())).collect();
-    let mut model = Model { steps, transcript: Transcript::default() };
+    client.env(
+        "ANTHROPIC_BASE_URL",
+        format!("http://{}", server.server_addr()),
+    );
+    let steps = scripts
+        .into_iter()
+        .map(|(name, steps)| (name.to_owned(), steps.into()))
+        .collect();
+    let mut model = Model {
+        steps,
+        transcript: Transcript::default(),
+    };
     let ran = thread::scope(|scope| {
         let running = scope.spawn(|| run(client, ""));
         // Moved here so that a failing step closes the port, which ends the client.
@@ -125,18 +143,32 @@ struct Model<'a> {
 
 impl Model<'_> {
     fn serve(&mut self, mut request: tiny_http::Request) {
-        if !request.url().split('?').next().unwrap().ends_with("/v1/messages") {
+        if !request
+            .url()
+            .split('?')
+            .next()
+            .unwrap()
+            .ends_with("/v1/messages")
+        {
             return drop(request.respond(Response::empty(404)));
         }
         let body: Value = serde_json::from_reader(request.as_reader()).unwrap();
         let block = self.next_call(&body);
-        let stop_reason = if block.is_some() { "tool_use" } else { "end_turn" };
+        let stop_reason = if block.is_some() {
+            "tool_use"
+        } else {
+            "end_turn"
+        };
         let (block, delta) = match block {
             Some(call) => {
-                let delta = json!({"type": "input_json_delta", "partial_json": call["input"].to_string()});
+                let delta =
+                    json!({"type": "input_json_delta", "partial_json": call["input"].to_string()});
                 (merged(call, json!({"input": {}})), delta)
             }
-            None => (json!({"type": "text", "text": ""}), json!({"type": "text_delta", "text": "done"})),
+            None => (
+                json!({"type": "text", "text": ""}),
+                json!({"type": "text_delta", "text": "done"}),
+            ),
         };
         let usage = json!({"input_tokens": 1, "output_tokens": 1});
         let id = format!("msg_{}", fastrand::u64(..));
@@ -149,33 +181,60 @@ impl Model<'_> {
             json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage}),
             json!({"type": "message_stop"}),
         ];
-        let stream = events.map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap()));
+        let stream = events.map(|event| {
+            format!(
+                "event: {}\ndata: {event}\n\n",
+                event["type"].as_str().unwrap()
+            )
+        });
         let header = Header::from_bytes("Content-Type", "text/event-stream").unwrap();
         drop(request.respond(Response::from_string(stream.concat()).with_header(header)));
     }
 
     fn next_call(&mut self, request: &Value) -> Option<Value> {
-        request["tools"].as_array().filter(|tools| !tools.is_empty())?;
+        request["tools"]
+            .as_array()
+            .filter(|tools| !tools.is_empty())?;
         let conversation = text_in(&request["messages"]);
         let position = |name: &&String| conversation.find(&format!("<<{name}>>"));
-        let script = self.steps.keys().filter(|name| position(name).is_some()).min_by_key(position)?.clone();
+        let script = self
+            .steps
+            .keys()
+            .filter(|name| position(name).is_some())
+            .min_by_key(position)?
+            .clone();
         let messages = request["messages"].as_array()?.iter();
-        for block in messages.filter_map(|message| message["content"].as_array()).flatten() {
-            let number = block["tool_use_id"].as_str().and_then(|id| id.strip_prefix("toolu_")?.parse::<usize>().ok());
-            if let Some(result) = number.and_then(|number| self.transcript.results.get_mut(number)) {
+        for block in messages
+            .filter_map(|message| message["content"].as_array())
+            .flatten()
+        {
+            let number = block["tool_use_id"]
+                .as_str()
+                .and_then(|id| id.strip_prefix("toolu_")?.parse::<usize>().ok());
+            if let Some(result) = number.and_then(|number| self.transcript.results.get_mut(number))
+            {
                 result.text = text_in(&block["content"]).trim_end().to_owned();
                 result.is_error = block["is_error"] == true;
             }
         }
         let context = text_in(&request["system"]) + &conversation;
-        let cwd = context.rsplit("orking directory: ").next()?.lines().next()?.to_owned();
+        let cwd = context
+            .rsplit("orking directory: ")
+            .next()?
+            .lines()
+            .next()?
+            .to_owned();
         self.transcript.context.insert(script.clone(), context);
         let steps = self.steps.get_mut(&script)?;
-        let call = std::iter::from_fn(|| steps.pop_front()).find_map(|step| step(&self.transcript))?;
+        let call =
+            std::iter::from_fn(|| steps.pop_front()).find_map(|step| step(&self.transcript))?;
         let call = Some(call).filter(Value::is_object)?;
         let call: Value = serde_json::from_str(&call.to_string().replace("@CWD@", &cwd)).unwrap();
         let id = format!("toolu_{:04}", self.transcript.results.len());
-        self.transcript.results.push(ToolResult { script, ..ToolResult::default() });
+        self.transcript.results.push(ToolResult {
+            script,
+            ..ToolResult::default()
+        });
         Some(merged(call, json!({"id": id})))
     }
 }

@@ -19,7 +19,11 @@ pub fn read(path: impl AsRef<Path>) -> String {
 }
 
 pub fn example(name: &str) -> String {
-    read(Path::new(env!("CARGO_MANIFEST_DIR")).join("settings-examples").join(name))
+    read(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("settings-examples")
+            .join(name),
+    )
 }
 
 pub fn script(path: impl AsRef<Path>, body: &str) {
@@ -29,7 +33,11 @@ pub fn script(path: impl AsRef<Path>, body: &str) {
 
 /// The value of `field` in each element of a JSON array.
 pub fn column<'a>(rows: &'a Value, field: &str) -> Vec<&'a str> {
-    rows.as_array().unwrap().iter().map(|row| row[field].as_str().unwrap()).collect()
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row[field].as_str().unwrap())
+        .collect()
 }
 
 /// A process that stands in a folder until it is dropped.
@@ -37,7 +45,13 @@ pub struct Bystander(Child);
 
 impl Bystander {
     pub fn at(folder: &Path) -> Self {
-        Self(Command::new("sleep").arg("600").current_dir(folder).spawn().unwrap())
+        Self(
+            Command::new("sleep")
+                .arg("600")
+                .current_dir(folder)
+                .spawn()
+                .unwrap(),
+        )
     }
 
     pub fn pid(&self) -> u32 {
@@ -55,7 +69,10 @@ impl Ran {
     /// Asserts exit 1 with `words` on stderr.
     #[track_caller]
     pub fn fails_with(self, words: &str) {
-        assert!(self.code == 1 && self.stdout.is_empty() && self.stderr.contains(words), "no {words:?} in {self:?}");
+        assert!(
+            self.code == 1 && self.stdout.is_empty() && self.stderr.contains(words),
+            "no {words:?} in {self:?}"
+        );
     }
 }
 
@@ -69,12 +86,22 @@ impl Sandbox {
         adjust: impl FnOnce(&mut Command) -> &mut Command,
     ) -> Ran {
         let mut command = self.command(TREEFENCE, &self.root);
-        command.arg("hook").env("CLAUDE_PID", ENDED_CLIENT.to_string());
-        run(adjust(&mut command), &Self::event(name, cwd, fields).to_string())
+        command
+            .arg("hook")
+            .env("CLAUDE_PID", ENDED_CLIENT.to_string());
+        run(
+            adjust(&mut command),
+            &Self::event(name, cwd, fields).to_string(),
+        )
     }
 
     pub fn try_create(&self, name: &str) -> Ran {
-        self.send("WorktreeCreate", &self.main, json!({"name": name}), |command| command)
+        self.send(
+            "WorktreeCreate",
+            &self.main,
+            json!({"name": name}),
+            |command| command,
+        )
     }
 
     #[track_caller]
@@ -85,19 +112,31 @@ impl Sandbox {
     #[track_caller]
     pub fn create_for(&self, client: u32, name: &str) -> PathBuf {
         let fields = json!({"name": name});
-        self.send("WorktreeCreate", &self.main, fields, |command| command.env("CLAUDE_PID", client.to_string()))
-            .ok()
-            .into()
+        self.send("WorktreeCreate", &self.main, fields, |command| {
+            command.env("CLAUDE_PID", client.to_string())
+        })
+        .ok()
+        .into()
     }
 
     pub fn try_remove(&self, worktree: &Path) -> Ran {
-        self.hook("WorktreeRemove", &self.main, json!({"worktree_path": worktree}))
+        self.hook(
+            "WorktreeRemove",
+            &self.main,
+            json!({"worktree_path": worktree}),
+        )
     }
 
     /// SubagentStart or SubagentStop of the agent `scribe`. Returns what the person is told.
     #[track_caller]
     pub fn subagent(&self, event: &str, cwd: &Path, id: &str) -> String {
-        self.send(event, cwd, json!({"agent_id": id, "agent_type": "scribe"}), |command| command).ok()
+        self.send(
+            event,
+            cwd,
+            json!({"agent_id": id, "agent_type": "scribe"}),
+            |command| command,
+        )
+        .ok()
     }
 
     #[track_caller]
@@ -115,29 +154,50 @@ impl Sandbox {
 
     /// Commits a new file called `name`, and returns the commit.
     pub fn commit(&self, checkout: &Path, name: &str) -> String {
-        self.sh(checkout, &format!("echo {name} > {name} && git add {name} && git commit -qm {name}"));
+        self.sh(
+            checkout,
+            &format!("echo {name} > {name} && git add {name} && git commit -qm {name}"),
+        );
         self.head(checkout)
     }
 
     /// Pushes main to a new bare `origin`, which it returns.
     pub fn add_origin(&self) -> PathBuf {
         let origin = self.root.join("origin.git");
-        self.git(&self.main, &["init", "-q", "--bare", origin.to_str().unwrap()]);
-        self.git(&self.main, &["remote", "add", "origin", origin.to_str().unwrap()]);
-        self.sh(&self.main, "git push -q origin main && git remote set-head origin main");
+        self.git(
+            &self.main,
+            &["init", "-q", "--bare", origin.to_str().unwrap()],
+        );
+        self.git(
+            &self.main,
+            &["remote", "add", "origin", origin.to_str().unwrap()],
+        );
+        self.sh(
+            &self.main,
+            "git push -q origin main && git remote set-head origin main",
+        );
         origin
     }
 
     /// Adds the submodule `lib`, whose remote it returns.
     pub fn add_submodule(&self) -> PathBuf {
-        self.sh(&self.root, "git init -q lib && cd lib && echo 1 > lib.c && git add . && git commit -qm lib");
-        self.sh(&self.main, "git submodule -q add ../../lib lib && git commit -qm submodule");
+        self.sh(
+            &self.root,
+            "git init -q lib && cd lib && echo 1 > lib.c && git add . && git commit -qm lib",
+        );
+        self.sh(
+            &self.main,
+            "git submodule -q add ../../lib lib && git commit -qm submodule",
+        );
         self.root.join("lib")
     }
 
     /// Writes the user's settings of Claude Code.
     pub fn claude_settings(&self, settings: Value) {
-        write(self.claude_config().join("settings.json"), settings.to_string());
+        write(
+            self.claude_config().join("settings.json"),
+            settings.to_string(),
+        );
     }
 
     /// Defines an agent in the main checkout.
@@ -147,7 +207,10 @@ impl Sandbox {
     }
 
     pub fn collect_garbage(&self) {
-        self.sh(&self.main, "git reflog expire --expire=now --all && git gc -q --prune=now");
+        self.sh(
+            &self.main,
+            "git reflog expire --expire=now --all && git gc -q --prune=now",
+        );
     }
 
     /// A `PATH` whose `git` kills its caller when it is started for time number `step`.
@@ -170,13 +233,22 @@ impl Sandbox {
     pub fn state_of(&self, checkout: &Path) -> String {
         let git = "git rev-parse HEAD --symbolic-full-name HEAD; git ls-files --stage -v; git status --porcelain -uall";
         let mut state = self.sh(checkout, git);
-        let walk = walkdir::WalkDir::new(checkout).sort_by_file_name().into_iter();
-        for entry in walk.filter_entry(|entry| entry.file_name() != ".git").map(Result::unwrap) {
+        let walk = walkdir::WalkDir::new(checkout)
+            .sort_by_file_name()
+            .into_iter();
+        for entry in walk
+            .filter_entry(|entry| entry.file_name() != ".git")
+            .map(Result::unwrap)
+        {
             let (path, name) = (entry.path(), entry.path().strip_prefix(checkout).unwrap());
             if let Ok(target) = fs::read_link(path) {
                 state += &format!("\n{name:?} -> {target:?}");
             } else if path.is_file() {
-                state += &format!("\n{name:?} {:o} {:?}", path.metadata().unwrap().permissions().mode(), read(path));
+                state += &format!(
+                    "\n{name:?} {:o} {:?}",
+                    path.metadata().unwrap().permissions().mode(),
+                    read(path)
+                );
             }
         }
         state

@@ -39,25 +39,50 @@ pub enum Answer {
 
 impl Sandbox {
     pub fn new() -> Self {
-        let folder = tempfile::Builder::new().prefix("treefence-").tempdir().unwrap();
+        let folder = tempfile::Builder::new()
+            .prefix("treefence-")
+            .tempdir()
+            .unwrap();
         let root = folder.path().canonicalize().unwrap();
         let (home, tmp) = (root.join("home"), root.join("tmp"));
-        let sandbox = Self { _folder: folder, main: home.join("repo"), root, home, tmp };
+        let sandbox = Self {
+            _folder: folder,
+            main: home.join("repo"),
+            root,
+            home,
+            tmp,
+        };
         fs::create_dir(&sandbox.tmp).unwrap();
         let config = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[protocol \
                       \"file\"]\nallow = always\n";
         write(sandbox.home.join(".gitconfig"), config);
         write(sandbox.main.join("README.md"), "# demo\nold text\n");
         write(sandbox.main.join("src/app.py"), "old = 1\n");
-        write(sandbox.main.join(".gitignore"), ".claude/worktrees/\n.env\nnode_modules\n");
-        sandbox.sh(&sandbox.main, "git init -q && git add . && git commit -qm start");
+        write(
+            sandbox.main.join(".gitignore"),
+            ".claude/worktrees/\n.env\nnode_modules\n",
+        );
+        sandbox.sh(
+            &sandbox.main,
+            "git init -q && git add . && git commit -qm start",
+        );
         sandbox
     }
 
     /// Adds a worktree where and as Claude Code would.
     pub fn worktree(&self, name: &str) -> PathBuf {
         let path = self.main.join(".claude/worktrees").join(name);
-        self.git(&self.main, &["worktree", "add", "-q", "-b", &format!("worktree-{name}"), path.to_str().unwrap()]);
+        self.git(
+            &self.main,
+            &[
+                "worktree",
+                "add",
+                "-q",
+                "-b",
+                &format!("worktree-{name}"),
+                path.to_str().unwrap(),
+            ],
+        );
         path
     }
 
@@ -77,10 +102,18 @@ impl Sandbox {
     pub fn command(&self, program: impl AsRef<OsStr>, cwd: &Path) -> Command {
         let mut command = Command::new(program);
         command.current_dir(cwd).env_clear();
-        command.env("PATH", env::var_os("PATH").unwrap()).env("HOME", &self.home).env("TMPDIR", &self.tmp);
-        command.env("SHELL", "/bin/bash").env("LANG", "C.UTF-8").env("GIT_CONFIG_NOSYSTEM", "1");
+        command
+            .env("PATH", env::var_os("PATH").unwrap())
+            .env("HOME", &self.home)
+            .env("TMPDIR", &self.tmp);
+        command
+            .env("SHELL", "/bin/bash")
+            .env("LANG", "C.UTF-8")
+            .env("GIT_CONFIG_NOSYSTEM", "1");
         command.env("CLAUDE_CONFIG_DIR", self.claude_config());
-        command.env("XDG_STATE_HOME", self.root.join("state")).env("XDG_CONFIG_HOME", self.root.join("config"));
+        command
+            .env("XDG_STATE_HOME", self.root.join("state"))
+            .env("XDG_CONFIG_HOME", self.root.join("config"));
         command
     }
 
@@ -101,11 +134,17 @@ impl Sandbox {
 
     /// An event as the client sends it, with `fields` on top.
     pub fn event(name: &str, cwd: &Path, fields: Value) -> Value {
-        merged(json!({"session_id": "session-1", "cwd": cwd, "hook_event_name": name}), fields)
+        merged(
+            json!({"session_id": "session-1", "cwd": cwd, "hook_event_name": name}),
+            fields,
+        )
     }
 
     pub fn hook(&self, name: &str, cwd: &Path, fields: Value) -> Ran {
-        run(self.command(TREEFENCE, &self.root).arg("hook"), &Self::event(name, cwd, fields).to_string())
+        run(
+            self.command(TREEFENCE, &self.root).arg("hook"),
+            &Self::event(name, cwd, fields).to_string(),
+        )
     }
 
     /// The answer to PreToolUse with these fields.
@@ -117,13 +156,18 @@ impl Sandbox {
     /// The answer to a Bash call.
     #[track_caller]
     pub fn bash(&self, cwd: &Path, command: &str) -> Answer {
-        self.ask(cwd, json!({"tool_name": "Bash", "tool_input": {"command": command}}))
+        self.ask(
+            cwd,
+            json!({"tool_name": "Bash", "tool_input": {"command": command}}),
+        )
     }
 
     /// Every record in the log's current file.
     pub fn log(&self) -> Vec<Value> {
         let text = fs::read_to_string(self.state().join("log.jsonl")).unwrap_or_default();
-        text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        text.lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 }
 
@@ -162,7 +206,9 @@ impl Answer {
     /// The reason of what must be a denial.
     #[track_caller]
     pub fn denied(self) -> String {
-        let Self::Deny(reason) = self else { panic!("expected a denial, got {self:?}") };
+        let Self::Deny(reason) = self else {
+            panic!("expected a denial, got {self:?}")
+        };
         reason
     }
 }
@@ -171,9 +217,16 @@ pub fn run(command: &mut Command, stdin: &str) -> Ran {
     let mut input = tempfile::tempfile().unwrap();
     input.write_all(stdin.as_bytes()).unwrap();
     input.rewind().unwrap();
-    let output = command.stdin(input).output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let output = command
+        .stdin(input)
+        .output()
+        .unwrap_or_else(|error| panic!("{command:?}: {error}"));
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Ran { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    Ran {
+        code: output.status.code().unwrap_or(-1),
+        stdout: text(&output.stdout),
+        stderr: text(&output.stderr),
+    }
 }
 
 /// Writes a file and the folders above it.
@@ -184,6 +237,8 @@ pub fn write(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) {
 
 /// The fields of two JSON objects together.
 pub fn merged(mut base: Value, more: Value) -> Value {
-    base.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    base.as_object_mut()
+        .unwrap()
+        .extend(more.as_object().unwrap().clone());
     base
 }

@@ -14,12 +14,32 @@ fn list_tells_every_state_apart() {
         ("b-edited", "echo edit > README.md", "changed"),
         ("c-committed", "commit", "unpushed"),
         ("d-pushed", "commit && git push -q origin HEAD", "clean"),
-        ("e-merged", "commit && in_main merge -q --no-edit $branch", "merged"),
+        (
+            "e-merged",
+            "commit && in_main merge -q --no-edit $branch",
+            "merged",
+        ),
         ("f-squashed", "commit && commit && squash", "merged"),
-        ("g-squashed-then-changed", "commit && squash && in_main rm -q $branch && in_main commit -qm later", "merged"),
-        ("h-squashed-then-continued", "commit && squash && commit", "unpushed"),
-        ("i-undone", "commit && git revert --no-edit HEAD", "unpushed"),
-        ("j-picked", "commit && in_main cherry-pick $branch", "merged"),
+        (
+            "g-squashed-then-changed",
+            "commit && squash && in_main rm -q $branch && in_main commit -qm later",
+            "merged",
+        ),
+        (
+            "h-squashed-then-continued",
+            "commit && squash && commit",
+            "unpushed",
+        ),
+        (
+            "i-undone",
+            "commit && git revert --no-edit HEAD",
+            "unpushed",
+        ),
+        (
+            "j-picked",
+            "commit && in_main cherry-pick $branch",
+            "merged",
+        ),
     ];
     let functions = "branch=$(git branch --show-current)
         commit() { echo more >> $branch && git add . && git commit -qm more; }
@@ -29,15 +49,20 @@ fn list_tells_every_state_apart() {
         sandbox.sh(&sandbox.create(name), &format!("{functions}\n{steps}"));
     }
     let list = sandbox.list();
-    let found: Vec<_> =
-        column(&list["worktrees"], "name").into_iter().zip(column(&list["worktrees"], "state")).collect();
+    let found: Vec<_> = column(&list["worktrees"], "name")
+        .into_iter()
+        .zip(column(&list["worktrees"], "state"))
+        .collect();
     assert_eq!(found, cases.map(|(name, _, state)| (name, state)));
 }
 
 #[test]
 fn the_table_shows_worktrees_of_any_maker_and_rescues_as_inert_text() {
     let sandbox = Sandbox::new();
-    assert_eq!(sandbox.treefence(&sandbox.main, &["list"]).ok(), "There are no worktrees.");
+    assert_eq!(
+        sandbox.treefence(&sandbox.main, &["list"]).ok(),
+        "There are no worktrees."
+    );
     sandbox.sh(
         &sandbox.main,
         "git worktree add -q -b mine ../mine && touch -t 202001010000 .git/worktrees/mine/commondir",
@@ -45,10 +70,15 @@ fn the_table_shows_worktrees_of_any_maker_and_rescues_as_inert_text() {
     write(sandbox.home.join("mine/\x1b[2J"), "");
     let _bystander = Bystander::at(&sandbox.home.join("mine"));
     sandbox.commit(&sandbox.worktree("gone"), "own");
-    sandbox.treefence(&sandbox.main, &["remove", ".claude/worktrees/gone"]).ok();
+    sandbox
+        .treefence(&sandbox.main, &["remove", ".claude/worktrees/gone"])
+        .ok();
     let table = sandbox.treefence(&sandbox.main, &["list"]).ok();
     let pattern = r"mine +mine +\d{4}d +yes +changed +1 changed file \(\\u\{1b\}\[2J\)\n\nRESCUE.*\ngone@1 +worktree-gone +\d+[sm] +1 unpushed commit$";
-    assert!(regex_lite::Regex::new(pattern).unwrap().is_match(&table), "{table}");
+    assert!(
+        regex_lite::Regex::new(pattern).unwrap().is_match(&table),
+        "{table}"
+    );
 }
 
 #[test]
@@ -61,11 +91,19 @@ fn prune_takes_only_idle_agents_worktrees_without_work_and_says_why() {
     let _bystander = Bystander::at(&sandbox.create("occupied"));
     write(sandbox.create("edited").join("new"), "");
     sandbox.git(&sandbox.worktree("locked"), &["worktree", "lock", "."]);
-    sandbox.sh(&sandbox.main, "git worktree add -q -b mine .claude/worktrees/mine");
+    sandbox.sh(
+        &sandbox.main,
+        "git worktree add -q -b mine .claude/worktrees/mine",
+    );
 
     let before = sandbox.git(&sandbox.main, &["worktree", "list", "--porcelain"]);
-    let rehearsal = sandbox.treefence(&sandbox.main, &["prune", "--dry-run"]).ok();
-    assert_eq!(sandbox.git(&sandbox.main, &["worktree", "list", "--porcelain"]), before);
+    let rehearsal = sandbox
+        .treefence(&sandbox.main, &["prune", "--dry-run"])
+        .ok();
+    assert_eq!(
+        sandbox.git(&sandbox.main, &["worktree", "list", "--porcelain"]),
+        before
+    );
     let report = sandbox.treefence(&sandbox.main, &["prune"]).ok();
     for line in [
         "kept edited: it holds 1 changed file (new)",
@@ -79,12 +117,22 @@ fn prune_takes_only_idle_agents_worktrees_without_work_and_says_why() {
     ] {
         assert!(report.contains(line), "{report}");
         assert!(
-            rehearsal.contains(&line.replace("kept", "would keep").replace("removed", "would remove")),
+            rehearsal.contains(
+                &line
+                    .replace("kept", "would keep")
+                    .replace("removed", "would remove")
+            ),
             "{rehearsal}"
         );
     }
-    assert_eq!(sandbox.sh(&sandbox.main, "cd .git/worktrees && ls */locked"), "locked/locked\nrunning/locked");
-    assert_eq!(sandbox.sh(&sandbox.main, "ls -A .claude/worktrees | xargs"), "edited locked mine occupied running");
+    assert_eq!(
+        sandbox.sh(&sandbox.main, "cd .git/worktrees && ls */locked"),
+        "locked/locked\nrunning/locked"
+    );
+    assert_eq!(
+        sandbox.sh(&sandbox.main, "ls -A .claude/worktrees | xargs"),
+        "edited locked mine occupied running"
+    );
     assert_eq!(sandbox.list()["rescues"], json!([]));
 }
 
@@ -93,10 +141,18 @@ fn prune_can_spare_the_young() {
     let sandbox = Sandbox::new();
     sandbox.create("old");
     sandbox.create("young");
-    sandbox.sh(&sandbox.main, "touch -t 202001010000 .git/worktrees/old/commondir");
-    sandbox.treefence(&sandbox.main, &["prune", "--older-than", "7"]).fails_with("a number and a unit");
+    sandbox.sh(
+        &sandbox.main,
+        "touch -t 202001010000 .git/worktrees/old/commondir",
+    );
+    sandbox
+        .treefence(&sandbox.main, &["prune", "--older-than", "7"])
+        .fails_with("a number and a unit");
     assert!(
-        sandbox.treefence(&sandbox.main, &["prune", "--older-than", "7d"]).ok().contains("young: it is not old enough")
+        sandbox
+            .treefence(&sandbox.main, &["prune", "--older-than", "7d"])
+            .ok()
+            .contains("young: it is not old enough")
     );
     assert_eq!(column(&sandbox.list()["worktrees"], "name"), ["young"]);
 }
@@ -106,7 +162,12 @@ fn of_two_worktrees_with_the_same_commits_one_stays() {
     let sandbox = Sandbox::new();
     let commit = sandbox.commit(&sandbox.create("a"), "own");
     sandbox.git(&sandbox.create("b"), &["merge", "-q", &commit]);
-    assert!(sandbox.treefence(&sandbox.main, &["prune"]).ok().contains("kept b: it holds 1 unpushed commit"));
+    assert!(
+        sandbox
+            .treefence(&sandbox.main, &["prune"])
+            .ok()
+            .contains("kept b: it holds 1 unpushed commit")
+    );
 }
 
 #[test]

@@ -10,7 +10,9 @@ use crate::support::{Sandbox, write};
 
 fn installed() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.treefence(&sandbox.main, &["install", "--worktrees"]).ok();
+    sandbox
+        .treefence(&sandbox.main, &["install", "--worktrees"])
+        .ok();
     sandbox
 }
 
@@ -29,38 +31,89 @@ fn treefence_makes_the_same_worktree_as_the_client() {
         "git push -q origin HEAD:refs/pull/7/head && mkdir node_modules && echo A=1 > .env && chmod 600 .env",
     );
     let cases = [
-        ("feat/a", "feat+a", json!({"symlinkDirectories": ["node_modules"]})),
+        (
+            "feat/a",
+            "feat+a",
+            json!({"symlinkDirectories": ["node_modules"]}),
+        ),
         ("#7", "pr-7", json!({})),
-        ("x", "x", json!({"baseRef": "head", "sparsePaths": ["docs"]})),
+        (
+            "x",
+            "x",
+            json!({"baseRef": "head", "sparsePaths": ["docs"]}),
+        ),
     ];
     // Only on Linux does treefence know when the client started.
-    let numbers = if cfg!(target_os = "linux") { r" \d+" } else { r" \d+( start .*)?\)" };
+    let numbers = if cfg!(target_os = "linux") {
+        r" \d+"
+    } else {
+        r" \d+( start .*)?\)"
+    };
     for (name, folder, settings) in cases {
         sandbox.claude_settings(json!({"worktree": settings}));
         let observe = || {
-            client::play(client::command(&sandbox).args(["--worktree", name]), vec![("main", vec![])]);
+            client::play(
+                client::command(&sandbox).args(["--worktree", name]),
+                vec![("main", vec![])],
+            );
             let worktree = sandbox.main.join(".claude/worktrees").join(folder);
-            let lock = read(sandbox.main.join(".git/worktrees").join(folder).join("locked"));
-            let lock = regex_lite::Regex::new(numbers).unwrap().replace_all(lock.trim(), " N").into_owned();
-            let seen = (sandbox.state_of(&worktree), sandbox.git(&worktree, &["status", "-sb"]), lock);
-            sandbox.sh(&sandbox.main, &format!("git worktree remove -ff {folder} && git branch -qD worktree-{folder}"));
+            let lock = read(
+                sandbox
+                    .main
+                    .join(".git/worktrees")
+                    .join(folder)
+                    .join("locked"),
+            );
+            let lock = regex_lite::Regex::new(numbers)
+                .unwrap()
+                .replace_all(lock.trim(), " N")
+                .into_owned();
+            let seen = (
+                sandbox.state_of(&worktree),
+                sandbox.git(&worktree, &["status", "-sb"]),
+                lock,
+            );
+            sandbox.sh(
+                &sandbox.main,
+                &format!("git worktree remove -ff {folder} && git branch -qD worktree-{folder}"),
+            );
             seen
         };
         let native = observe();
-        sandbox.treefence(&sandbox.main, &["install", "--worktrees"]).ok();
+        sandbox
+            .treefence(&sandbox.main, &["install", "--worktrees"])
+            .ok();
         assert_eq!(observe(), native);
     }
-    assert_eq!(sandbox.log().iter().filter(|record| record["outcome"] == "created").count(), 3);
+    assert_eq!(
+        sandbox
+            .log()
+            .iter()
+            .filter(|record| record["outcome"] == "created")
+            .count(),
+        3
+    );
 }
 
 #[test]
 #[ignore = "needs Claude Code"]
 fn a_session_keeps_its_worktree_through_a_plain_subagent_and_prune_clears_it() {
     let sandbox = installed();
-    let scripts = vec![("main", vec![agent("plain", json!({})), bash("git branch --show-current")]), ("plain", vec![])];
+    let scripts = vec![
+        (
+            "main",
+            vec![agent("plain", json!({})), bash("git branch --show-current")],
+        ),
+        ("plain", vec![]),
+    ];
     let transcript = client::play(client::command(&sandbox).args(["--worktree", "x"]), scripts);
     assert_eq!(transcript.of("main")[1].text, "worktree-x");
-    assert!(sandbox.treefence(&sandbox.main, &["prune"]).ok().contains("removed x"));
+    assert!(
+        sandbox
+            .treefence(&sandbox.main, &["prune"])
+            .ok()
+            .contains("removed x")
+    );
 }
 
 #[test]
@@ -75,8 +128,14 @@ fn an_isolated_subagents_worktree_stays_only_if_it_holds_work() {
     ];
     let transcript = client::play(&mut client::command(&sandbox), scripts);
     assert!(transcript.of("idle")[0].text.starts_with("worktree-agent-"));
-    assert!(transcript.results.iter().all(|result| !result.is_error), "{transcript:?}");
-    assert_eq!(column(&sandbox.list()["worktrees"], "state_detail"), ["1 changed file (.env)"]);
+    assert!(
+        transcript.results.iter().all(|result| !result.is_error),
+        "{transcript:?}"
+    );
+    assert_eq!(
+        column(&sandbox.list()["worktrees"], "state_detail"),
+        ["1 changed file (.env)"]
+    );
 }
 
 #[test]
@@ -86,13 +145,23 @@ fn exit_worktree_discards_into_a_rescue() {
     let steps = vec![
         call("EnterWorktree", json!({"name": "x"})),
         bash("git commit -qm own --allow-empty && echo A=1 > .env"),
-        call("ExitWorktree", json!({"action": "remove", "discard_changes": true})),
+        call(
+            "ExitWorktree",
+            json!({"action": "remove", "discard_changes": true}),
+        ),
     ];
     let transcript = client::play(&mut client::command(&sandbox), vec![("main", steps)]);
     let worktree = sandbox.main.join(".claude/worktrees/x");
-    assert!(transcript.results[2].text.contains("removed") && !worktree.exists(), "{:?}", transcript.results);
+    assert!(
+        transcript.results[2].text.contains("removed") && !worktree.exists(),
+        "{:?}",
+        transcript.results
+    );
     sandbox.treefence(&sandbox.main, &["restore", "x"]).ok();
-    assert_eq!(sandbox.sh(&worktree, "git log -1 --format=%s; cat .env"), "own\nA=1");
+    assert_eq!(
+        sandbox.sh(&worktree, "git log -1 --format=%s; cat .env"),
+        "own\nA=1"
+    );
 }
 
 #[test]
@@ -102,19 +171,34 @@ fn an_agent_that_another_hook_keeps_running_still_has_its_worktree() {
         let sandbox = installed();
         // It leaves the worktree at once, so that no running process gives it away.
         let objector = sandbox.tmp.join("object-once");
-        script(&objector, "cd; mkdir objected 2>/dev/null || exit 0; echo 'Not yet.' >&2; exit 2");
-        let hooks =
-            json!({"hooks": {"SubagentStop": [{"hooks": [{"type": "command", "command": objector, "args": []}]}]}});
+        script(
+            &objector,
+            "cd; mkdir objected 2>/dev/null || exit 0; echo 'Not yet.' >&2; exit 2",
+        );
+        let hooks = json!({"hooks": {"SubagentStop": [{"hooks": [{"type": "command", "command": objector, "args": []}]}]}});
         let mut command = client::command(&sandbox);
         if is_on_command_line {
             command.args(["--settings", &hooks.to_string()]);
         } else {
-            write(sandbox.main.join(".claude/settings.local.json"), hooks.to_string());
+            write(
+                sandbox.main.join(".claude/settings.local.json"),
+                hooks.to_string(),
+            );
         }
-        let scripts = vec![("main", vec![agent("kept", json!({"isolation": "worktree"}))]), ("kept", vec![])];
+        let scripts = vec![
+            (
+                "main",
+                vec![agent("kept", json!({"isolation": "worktree"}))],
+            ),
+            ("kept", vec![]),
+        ];
         let transcript = client::play(&mut command, scripts);
         assert!(transcript.context["kept"].contains("Not yet."));
-        let worktrees = || fs::read_dir(sandbox.main.join(".claude/worktrees")).unwrap().count();
+        let worktrees = || {
+            fs::read_dir(sandbox.main.join(".claude/worktrees"))
+                .unwrap()
+                .count()
+        };
         assert_eq!(worktrees(), 1);
         client::play(&mut client::command(&sandbox), vec![("main", vec![])]);
         assert_eq!(worktrees(), 0);

@@ -31,7 +31,15 @@ const CHANGES: [&str; 19] = [
     "echo $t > lib/lib.c",
     "git -C lib commit -qam $t --allow-empty",
 ];
-const PATHS: [&str; 7] = ["README.md", "src/app.py", "src", "new", "deep/er/new", ".env", "src/.env"];
+const PATHS: [&str; 7] = [
+    "README.md",
+    "src/app.py",
+    "src",
+    "new",
+    "deep/er/new",
+    ".env",
+    "src/.env",
+];
 
 #[test]
 fn any_state_comes_back_as_it_was() {
@@ -41,12 +49,17 @@ fn any_state_comes_back_as_it_was() {
         &sandbox.main,
         "git switch -qc rival && echo rival > README.md && git commit -qam rival && git switch -q main",
     );
-    let rounds = std::env::var("TREEFENCE_TEST_ROUNDS").map_or(16, |rounds| rounds.parse().unwrap());
+    let rounds =
+        std::env::var("TREEFENCE_TEST_ROUNDS").map_or(16, |rounds| rounds.parse().unwrap());
     let mut removed = Vec::new();
     for seed in 0..rounds {
         let mut random = fastrand::Rng::with_seed(seed);
         let steps = (0..random.usize(1..10)).map(|step| {
-            format!("f={} t=t{seed}x{step}; {}\n", random.choice(PATHS).unwrap(), random.choice(CHANGES).unwrap())
+            format!(
+                "f={} t=t{seed}x{step}; {}\n",
+                random.choice(PATHS).unwrap(),
+                random.choice(CHANGES).unwrap()
+            )
         });
         let steps = format!("set +e\n{}echo work > anchor", steps.collect::<String>());
         let worktree = sandbox.create(&format!("n{seed}"));
@@ -58,7 +71,9 @@ fn any_state_comes_back_as_it_was() {
     }
     sandbox.collect_garbage();
     for (seed, (worktree, steps, state)) in removed.into_iter().enumerate() {
-        sandbox.treefence(&sandbox.main, &["restore", &format!("n{seed}")]).ok();
+        sandbox
+            .treefence(&sandbox.main, &["restore", &format!("n{seed}")])
+            .ok();
         assert_eq!(sandbox.state_of(&worktree), state, "{steps}");
     }
     sandbox.git(&sandbox.main, &["fsck", "--no-dangling"]);
@@ -75,7 +90,9 @@ fn a_kill_at_any_step_loses_nothing() {
             .sh(&worktree, "echo staged $PWD > a && git add a && echo edited > a && echo A=1 > .env && rm README.md");
         let before = sandbox.state_of(&worktree);
         let fields = json!({"worktree_path": worktree});
-        let killed = sandbox.send("WorktreeRemove", &sandbox.main, fields, |command| command.env("PATH", path));
+        let killed = sandbox.send("WorktreeRemove", &sandbox.main, fields, |command| {
+            command.env("PATH", path)
+        });
         if worktree.exists() {
             assert_eq!(sandbox.state_of(&worktree), before, "step {step}");
         }
@@ -87,7 +104,13 @@ fn a_kill_at_any_step_loses_nothing() {
             break;
         }
     }
-    assert_eq!(sandbox.sh(&sandbox.main, "ls -A .claude/worktrees | grep -v ^n || true"), "");
+    assert_eq!(
+        sandbox.sh(
+            &sandbox.main,
+            "ls -A .claude/worktrees | grep -v ^n || true"
+        ),
+        ""
+    );
 }
 
 #[test]
@@ -98,7 +121,10 @@ fn a_removal_killed_just_after_the_folder_went_keeps_its_rescue_the_latest() {
     write(worktree.join("new"), "work");
     sandbox.try_remove(&worktree).ok();
     sandbox.treefence(&sandbox.main, &["restore", "x"]).ok();
-    let trash = format!(".treefence-trash-{}", treefence::files::name_for(worktree.to_str().unwrap()));
+    let trash = format!(
+        ".treefence-trash-{}",
+        treefence::files::name_for(worktree.to_str().unwrap())
+    );
     fs::rename(&worktree, worktree.with_file_name(trash)).unwrap();
     sandbox.try_remove(&worktree).ok();
     sandbox.treefence(&sandbox.main, &["restore", "x"]).ok();
@@ -111,17 +137,32 @@ fn ignored_files_are_private_and_no_push_can_send_a_loose_file() {
     let sandbox = Sandbox::new();
     let origin = sandbox.add_origin();
     let worktree = sandbox.create("x");
-    sandbox.sh(&worktree, "echo ignored > .env && echo staged > key && git add key && echo untracked > new");
+    sandbox.sh(
+        &worktree,
+        "echo ignored > .env && echo staged > key && git add key && echo untracked > new",
+    );
     let [ignored, staged, untracked] =
         [".env", "key", "new"].map(|file| sandbox.git(&worktree, &["hash-object", file]));
     sandbox.try_remove(&worktree).ok();
     sandbox.git(&sandbox.main, &["push", "-q", "--mirror", "origin"]);
-    let objects = |repository: &Path| sandbox.git(repository, &["cat-file", "--batch-all-objects", "--batch-check"]);
-    assert!(![&ignored, &untracked].iter().any(|id| objects(&sandbox.main).contains(*id)));
+    let objects = |repository: &Path| {
+        sandbox.git(
+            repository,
+            &["cat-file", "--batch-all-objects", "--batch-check"],
+        )
+    };
+    assert!(
+        ![&ignored, &untracked]
+            .iter()
+            .any(|id| objects(&sandbox.main).contains(*id))
+    );
     assert!(!objects(&origin).contains(&staged));
     let list = sandbox.list();
     let folder = Path::new(list["rescues"][0]["folder"].as_str().unwrap());
-    assert_eq!(folder.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    assert_eq!(
+        folder.metadata().unwrap().permissions().mode() & 0o777,
+        0o700
+    );
     assert_eq!(read(folder.join("files/.env")), "ignored\n");
 }
 
@@ -139,14 +180,33 @@ fn rescues_of_one_name_stay_apart_until_they_are_dropped() {
     assert_eq!(sandbox.head(&worktree), commits[1]);
     run(&["restore", "feat/a@1"]).fails_with("is in the way");
     sandbox.git(&sandbox.main, &["worktree", "remove", "feat+a"]);
-    assert!(run(&["restore", "feat/a@1"]).ok().contains("HEAD is detached"));
-    assert_eq!([sandbox.head(&worktree), sandbox.git(&worktree, &["rev-parse", "worktree-feat+a"])], commits);
+    assert!(
+        run(&["restore", "feat/a@1"])
+            .ok()
+            .contains("HEAD is detached")
+    );
+    assert_eq!(
+        [
+            sandbox.head(&worktree),
+            sandbox.git(&worktree, &["rev-parse", "worktree-feat+a"])
+        ],
+        commits
+    );
 
-    assert_eq!(column(&sandbox.list()["rescues"], "id"), ["feat+a@1", "feat+a@2"]);
+    assert_eq!(
+        column(&sandbox.list()["rescues"], "id"),
+        ["feat+a@1", "feat+a@2"]
+    );
     run(&["drop", "feat+a@2"]).ok();
     assert_eq!(column(&sandbox.list()["rescues"], "id"), ["feat+a@1"]);
     run(&["drop", "feat/a"]).ok();
-    assert_eq!(sandbox.sh(&sandbox.main, "git for-each-ref refs/treefence; ls .git/treefence/rescues"), "");
+    assert_eq!(
+        sandbox.sh(
+            &sandbox.main,
+            "git for-each-ref refs/treefence; ls .git/treefence/rescues"
+        ),
+        ""
+    );
     run(&["restore", "feat/a"]).fails_with("no rescue called feat/a");
 }
 
@@ -155,7 +215,10 @@ fn an_unfinished_rebase_and_the_upstream_come_back_even_after_the_repository_has
     let sandbox = Sandbox::new();
     sandbox.add_origin();
     let [rebasing, tracking] = ["rebasing", "tracking"].map(|name| sandbox.create(name));
-    sandbox.sh(&sandbox.main, "echo main > README.md && git commit -qam main");
+    sandbox.sh(
+        &sandbox.main,
+        "echo main > README.md && git commit -qam main",
+    );
     sandbox.sh(
         &rebasing,
         "echo own > README.md && git commit -qam own && echo stashed > src/app.py && ! git rebase --autostash main",
@@ -171,13 +234,27 @@ fn an_unfinished_rebase_and_the_upstream_come_back_even_after_the_repository_has
         sandbox.treefence(&moved, &["restore", name]).ok();
         sandbox.sh(&moved.join(".claude/worktrees").join(name), check)
     };
-    assert_eq!(restored("rebasing", "git rebase --abort >&2 && cat README.md src/app.py"), "own\nstashed");
-    assert_eq!(restored("tracking", "git rev-parse --abbrev-ref @{u}"), "origin/worktree-tracking");
+    assert_eq!(
+        restored(
+            "rebasing",
+            "git rebase --abort >&2 && cat README.md src/app.py"
+        ),
+        "own\nstashed"
+    );
+    assert_eq!(
+        restored("tracking", "git rev-parse --abbrev-ref @{u}"),
+        "origin/worktree-tracking"
+    );
 }
 
 #[test]
 fn a_rescue_of_a_newer_format_is_left_alone() {
     let sandbox = Sandbox::new();
-    write(sandbox.main.join(".git/treefence/rescues/x@1/rescue.json"), r#"{"v": 2, "shape": "new"}"#);
-    sandbox.treefence(&sandbox.main, &["restore", "x"]).fails_with("it has format 2");
+    write(
+        sandbox.main.join(".git/treefence/rescues/x@1/rescue.json"),
+        r#"{"v": 2, "shape": "new"}"#,
+    );
+    sandbox
+        .treefence(&sandbox.main, &["restore", "x"])
+        .fails_with("it has format 2");
 }
