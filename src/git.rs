@@ -10,6 +10,7 @@ use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use bstr::ByteSlice;
 use rustix::process::{Pid, Signal};
 use wait_timeout::ChildExt;
 
@@ -119,9 +120,45 @@ impl Git {
         self.output().is_ok_and(|output| output.status.success())
     }
 
+    /// What git printed, or `None` if it answered "no" with exit code 1. Any other failure is an
+    /// error: it says nothing about the answer.
+    pub fn query(mut self) -> Result<Option<Vec<u8>>> {
+        self.command.env("LC_ALL", "C");
+        let output = self.output()?;
+        // Git also exits with 1 after some errors, which it then names.
+        let names_error = output
+            .stderr
+            .lines()
+            .any(|line| line.starts_with(b"error:") || line.starts_with(b"fatal:"));
+        if output.status.code() == Some(1) && !names_error {
+            return Ok(None);
+        }
+        self.stdout_of(output).map(Some)
+    }
+
+    /// The answer of a command that says yes or no by its exit code.
+    pub fn says_yes(self) -> Result<bool> {
+        Ok(self.query()?.is_some())
+    }
+
+    /// Like [`Self::query`], without the final newline.
+    pub fn query_text(self) -> Result<Option<String>> {
+        Ok(self.query()?.map(|bytes| line_from(&bytes)))
+    }
+
+    /// The id of the object that `revision` names, or `None` if it names none.
+    pub fn resolve(self, revision: &str) -> Result<Option<String>> {
+        self.args(["rev-parse", "--quiet", "--verify", revision])
+            .query_text()
+    }
+
     /// What git printed, or an error in git's own words.
     pub fn bytes(mut self) -> Result<Vec<u8>> {
         let output = self.output()?;
+        self.stdout_of(output)
+    }
+
+    fn stdout_of(&self, output: Output) -> Result<Vec<u8>> {
         if !output.status.success() {
             bail!(
                 "`{}` failed: {}",
@@ -182,9 +219,7 @@ impl Git {
 
     /// Like [`Self::bytes`], without the final newline.
     pub fn text(self) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.bytes()?)
-            .trim_end_matches('\n')
-            .to_owned())
+        Ok(line_from(&self.bytes()?))
     }
 
     /// The object that `revision` names, if it names one.
@@ -200,6 +235,12 @@ impl Git {
             shell_words::join(self.command.get_args().skip(2).map(OsStr::to_string_lossy))
         )
     }
+}
+
+fn line_from(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes)
+        .trim_end_matches('\n')
+        .to_owned()
 }
 
 /// Lets a command, and any git that it starts, find its repository from its working directory.

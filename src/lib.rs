@@ -10,6 +10,7 @@ pub mod cli;
 mod dirs;
 mod escapes;
 mod fence;
+mod file_lock;
 pub mod files;
 mod git;
 pub mod hook;

@@ -39,7 +39,7 @@ pub fn create(project: &Project, name: &str, caller: &Caller) -> Result<PathBuf>
         "{} is a symbolic link; remove it or choose another name",
         root.display()
     );
-    let _turn = project.turn_on(&root)?;
+    let _lock = project.lock_worktree(&root)?;
     let settings = ClaudeSettings::load(Some(&project.root));
     let creation = Creation {
         project,
@@ -70,7 +70,7 @@ impl Creation<'_> {
         if remove::is_stillborn(&worktree)? {
             remove::discard(self.project, &worktree)?;
         } else if !self.root.exists() {
-            remove::remove_in_turn(self.project, &worktree, Remover::Successor(self.caller))?;
+            remove::remove_locked(self.project, &worktree, Remover::Successor(self.caller))?;
         } else if matches!(Lock::of(&worktree)?, Some(Lock::Creating(_))) {
             // Somebody may have worked here since, so nothing is recorded as furniture.
             furnish(self.project, &worktree, &self.settings, &self.included()?)?;
@@ -116,7 +116,7 @@ impl Creation<'_> {
     /// Adds the worktree to git's list without its files, which many creations can then check out side by side.
     fn register(&self) -> Result<(Checkout, Base)> {
         let project = self.project;
-        let _turn = project.turn()?;
+        let _lock = project.lock_repository()?;
         self.clear_torn_registration()?;
         if let Some(location) = self
             .root
@@ -232,7 +232,7 @@ impl Creation<'_> {
         let sparse_paths = self.settings.list("/worktree/sparsePaths");
         if !sparse_paths.is_empty() {
             // The first sparse worktree turns on an extension in the shared config.
-            let _turn = self.project.turn()?;
+            let _lock = self.project.lock_repository()?;
             Git::hookless(&self.root)
                 .args(["sparse-checkout", "set", "--cone", "--"])
                 .args(sparse_paths)
@@ -312,7 +312,7 @@ impl Creation<'_> {
 
     /// Moves a worktree that holds nothing of its own to the commit that a new one would start from.
     fn catch_up(&self, worktree: &Checkout) -> Result<()> {
-        let turn = self.project.turn()?;
+        let lock = self.project.lock_repository()?;
         let base = base::choose(self.project, &self.name, &self.settings)?;
         if Work::in_worktree(self.project, worktree, &Mainline::of(self.project))?.is_some()
             || !self.may_move_branch(&base)?
@@ -332,7 +332,7 @@ impl Creation<'_> {
             .args(switch)
             .args([&self.branch, &base.commit])
             .succeeds();
-        drop(turn);
+        drop(lock);
         if let Some(main) = worktree.main.as_ref().filter(|_| has_moved) {
             add_submodules(main, worktree);
         }

@@ -23,7 +23,6 @@ mod rescue;
 mod restore;
 mod submodules;
 mod tree;
-mod turn;
 mod work;
 
 pub use create::create;

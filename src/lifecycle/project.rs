@@ -6,9 +6,9 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail};
 
 use super::name::{folder_for, name_of};
-use super::turn::Turn;
 use crate::checkout::{AGENT_WORKTREES, Checkout, paths};
 use crate::dirs;
+use crate::file_lock::FileLock;
 use crate::git::Git;
 use crate::settings::{PROJECT_FILE, Settings};
 
@@ -121,16 +121,16 @@ impl Project {
         }
     }
 
-    /// The right to create, remove or restore the worktree at `root`. Take it before [`Self::turn`].
-    pub(super) fn turn_on(&self, root: &Path) -> Result<Turn> {
+    /// The right to create, remove or restore the worktree at `root`. Take it before [`Self::lock_repository`].
+    pub(super) fn lock_worktree(&self, root: &Path) -> Result<FileLock> {
         let folder = self.store()?.join("turns");
-        Turn::wait(&folder, root.as_os_str().as_encoded_bytes())
+        FileLock::acquire(&folder, root.as_os_str().as_encoded_bytes())
             .with_context(|| format!("cannot lock a file in {}", folder.display()))
     }
 
     /// The right to change the list of worktrees and their branches. Git trips over a half-registered neighbour.
-    pub(super) fn turn(&self) -> Result<Turn> {
-        self.turn_on(&self.here.repository().join("worktrees"))
+    pub(super) fn lock_repository(&self) -> Result<FileLock> {
+        self.lock_worktree(&self.here.repository().join("worktrees"))
     }
 }
 

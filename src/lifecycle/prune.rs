@@ -63,7 +63,7 @@ impl<'a> Pruner<'a> {
         for worktree in self.project.worktrees() {
             if occupants::has_lost_its_client(&worktree) {
                 // A session may be taking the worktree over at this moment.
-                let _turn = self.project.turn_on(&worktree.root)?;
+                let _lock = self.project.lock_worktree(&worktree.root)?;
                 if occupants::has_lost_its_client(&worktree) {
                     lock::release(&worktree)?;
                     unlocked.push(worktree);

@@ -46,9 +46,9 @@ pub enum Removal {
 }
 
 pub fn remove(project: &Project, worktree: &Checkout, remover: Remover) -> Result<Removal> {
-    let _turn = project.turn_on(&worktree.root)?;
+    let _lock = project.lock_worktree(&worktree.root)?;
     match project.worktree_at(&worktree.root) {
-        Some(worktree) => remove_in_turn(project, &worktree, remover),
+        Some(worktree) => remove_locked(project, &worktree, remover),
         None => Ok(Removal::Removed {
             rescue: None,
             memory: Report::default(),
@@ -89,7 +89,7 @@ pub fn remove_path(path: &Path, caller: &Caller) -> Result<Option<Removal>> {
     empty_trash(&root).map(|()| None)
 }
 
-pub(super) fn remove_in_turn(
+pub(super) fn remove_locked(
     project: &Project,
     worktree: &Checkout,
     remover: Remover,
@@ -110,7 +110,7 @@ pub(super) fn remove_in_turn(
         Remover::Person => None,
     };
     // Held from the survey on: of two branches with the same commits, each would count on the other.
-    let turn = project.turn()?;
+    let lock = project.lock_repository()?;
     let was_cut_short = !worktree.root.exists() && trash_for(&worktree.root).exists();
     let work = if was_cut_short {
         Work::default()
@@ -125,7 +125,7 @@ pub(super) fn remove_in_turn(
     let memory = memory::bring_home(worktree)?;
     let rescue = work
         .is_some()
-        .then(|| Rescue::take_in_turn(project, worktree, &work))
+        .then(|| Rescue::take_locked(project, worktree, &work))
         .transpose();
     let rescue = rescue.with_context(|| {
         format!(
@@ -145,7 +145,7 @@ pub(super) fn remove_in_turn(
     if may_lose_branch {
         delete_branch(project, &branch, is_accounted_for);
     }
-    drop(turn);
+    drop(lock);
     log::append(&project.settings, &record);
     empty_trash(&worktree.root)?;
     Ok(Removal::Removed {
@@ -197,7 +197,7 @@ pub(super) fn is_stillborn(worktree: &Checkout) -> Result<bool> {
 
 /// Undoes a creation that did not finish.
 pub(super) fn discard(project: &Project, worktree: &Checkout) -> Result<()> {
-    let turn = project.turn()?;
+    let lock = project.lock_repository()?;
     if worktree.git.is_some() {
         unregister(project, worktree)?;
         delete_branch(project, &branch_for(&name_of(worktree)), false);
@@ -206,7 +206,7 @@ pub(super) fn discard(project: &Project, worktree: &Checkout) -> Result<()> {
         tree::delete(&worktree.root)?;
         forget_copy(worktree)?;
     }
-    drop(turn);
+    drop(lock);
     empty_trash(&worktree.root)
 }
 

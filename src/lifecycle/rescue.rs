@@ -89,19 +89,15 @@ impl Rescue {
 
     /// Rescues a worktree that somebody else is about to remove.
     pub fn take(project: &Project, worktree: &Checkout) -> Result<Self> {
-        let _turn = project.turn()?;
-        Self::take_in_turn(
+        let _lock = project.lock_repository()?;
+        Self::take_locked(
             project,
             worktree,
             &Work::in_worktree(project, worktree, &Mainline::of(project))?,
         )
     }
 
-    pub(super) fn take_in_turn(
-        project: &Project,
-        worktree: &Checkout,
-        work: &Work,
-    ) -> Result<Self> {
+    pub(super) fn take_locked(project: &Project, worktree: &Checkout, work: &Work) -> Result<Self> {
         let git = worktree
             .git
             .as_ref()
@@ -158,7 +154,7 @@ impl Rescue {
 
     /// Deletes the rescue for good.
     pub fn discard(&self, project: &Project) -> Result<()> {
-        let _turn = project.turn()?;
+        let _lock = project.lock_repository()?;
         self.delete(project)
     }
 

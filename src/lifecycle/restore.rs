@@ -24,7 +24,7 @@ pub fn restore(project: &Project, rescue: &Rescue) -> Result<Checkout> {
         .repository()
         .join("worktrees")
         .join(&rescue.git_dir);
-    let _turns = (project.turn_on(&root)?, project.turn()?);
+    let _locks = (project.lock_worktree(&root)?, project.lock_repository()?);
     for path in [&root, &git_dir] {
         ensure!(
             fs::symlink_metadata(path).is_err(),

@@ -1,0 +1,41 @@
+//! A lock between treefence processes. The kernel releases the lock of one that is killed.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use crate::files;
+
+/// Held until it is dropped.
+pub struct FileLock {
+    path: PathBuf,
+    _locked: File,
+}
+
+impl FileLock {
+    /// Waits until no other process holds the lock called `key` in `folder`.
+    pub fn acquire(folder: &Path, key: &[u8]) -> io::Result<Self> {
+        fs::create_dir_all(folder)?;
+        let path = folder.join(files::name_for(key));
+        loop {
+            let file = File::create(&path)?;
+            file.lock()?;
+            // The last holder deletes the file, so another process may have locked a new one.
+            let current = files::optional(fs::metadata(&path))?;
+            if current.map(|current| current.ino()) == Some(file.metadata()?.ino()) {
+                return Ok(Self {
+                    path,
+                    _locked: file,
+                });
+            }
+        }
+    }
+}
+
+impl Drop for FileLock {
+    fn drop(&mut self) {
+        // A file that stays behind is used again.
+        _ = fs::remove_file(&self.path);
+    }
+}
