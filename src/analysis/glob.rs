@@ -1,12 +1,11 @@
 //! Matching wildcards against the view.
 
 use super::frame::Frame;
+use crate::limits;
 use crate::partial::{UNKNOWN_TEXT, is_known, join};
 use crate::programs::{FileKind, Host};
 use crate::shell::{Field, Scope, pattern};
 
-/// Further plain files of one folder lead nowhere new, so one unknown name stands for them.
-const MOST_FILES: usize = 200;
 /// Past this many matches, a pattern stands for anything below the place where its wildcards start.
 const MOST_MATCHES: usize = 5000;
 
@@ -41,10 +40,16 @@ impl Frame<'_, '_> {
             {
                 return vec![self.anything_below(start)];
             }
-            found = found
-                .iter()
-                .flat_map(|folder| self.matches_in(folder, step))
-                .collect();
+            let mut matches = Vec::new();
+            for folder in &found {
+                let most_files = if matches.len() > MOST_MATCHES {
+                    1
+                } else {
+                    limits::FILES_OF_A_FOLDER
+                };
+                matches.extend(self.matches_in(folder, step, most_files));
+            }
+            found = matches;
             must_check = false;
         }
         found.retain(|path| !must_check || self.kind(path, false) != FileKind::Missing);
@@ -52,28 +57,30 @@ impl Frame<'_, '_> {
     }
 
     /// `folder` is empty or ends in a slash, and so may `step`.
-    fn matches_in(&mut self, folder: &str, step: &str) -> Vec<String> {
+    fn matches_in(&mut self, folder: &str, step: &str, most_files: usize) -> Vec<String> {
         let (sought, slash) = step
             .strip_suffix('/')
             .map_or((step, ""), |sought| (sought, "/"));
         let shows_hidden = sought.starts_with('.') || self.state.options.dot_glob;
-        let entries = self.list(if folder.is_empty() { "." } else { folder });
-        self.spend(entries.len() * 16);
+        let resolved = self.resolve(if folder.is_empty() { "." } else { folder });
+        let entries = self.walker.view.matching(&resolved, sought);
         let mut files = 0;
         let mut found = Vec::new();
-        for (name, kind) in entries {
-            if (name.starts_with('.') && !shows_hidden) || !pattern::matches(sought, &name) {
+        for (name, kind) in entries.iter() {
+            if name.starts_with('.') && !shows_hidden {
                 continue;
             }
-            let path = [folder, &name, slash].concat();
-            files += usize::from(kind == FileKind::File);
+            let path = || [folder, name, slash].concat();
+            files += usize::from(*kind == FileKind::File);
             match kind {
-                FileKind::File if !slash.is_empty() || files > MOST_FILES + 1 => {}
-                FileKind::File if files > MOST_FILES => found.push([folder, UNKNOWN_TEXT].concat()),
-                FileKind::Link if !slash.is_empty() && self.kind(&path, true) != FileKind::Dir => {}
-                _ => found.push(path),
+                FileKind::File if !slash.is_empty() || files > most_files + 1 => {}
+                FileKind::File if files > most_files => found.push([folder, UNKNOWN_TEXT].concat()),
+                FileKind::Link
+                    if !slash.is_empty() && self.kind(&path(), true) != FileKind::Dir => {}
+                _ => found.push(path()),
             }
         }
+        self.spend(entries.len() / 4 + found.len() * 16);
         found
     }
 }

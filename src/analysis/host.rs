@@ -39,7 +39,11 @@ impl Host for Frame<'_, '_> {
 
     fn list(&mut self, folder: &str) -> Vec<(String, FileKind)> {
         let folder = self.resolve(folder);
-        self.walker.view.list(&folder)
+        let entries = self.walker.view.matching(&folder, "*");
+        entries
+            .iter()
+            .map(|(name, kind)| (name.to_string(), *kind))
+            .collect()
     }
 
     fn contents(&mut self, path: &str) -> Option<Rc<str>> {

@@ -6,6 +6,7 @@
 mod binding;
 mod builtins;
 mod compounds;
+mod disk;
 mod effect;
 mod flow;
 mod frame;
@@ -25,6 +26,7 @@ mod walker;
 
 use std::path::Path;
 
+pub use disk::Disk;
 pub use effect::{Action, Effect, Origin, Target};
 use state::State;
 use walker::Walker;
@@ -50,6 +52,8 @@ pub struct Analysis {
     pub heredoc_bodies: Vec<Span>,
     /// If this is set, the effects are incomplete.
     pub exceeded: Option<Exceeded>,
+    /// What the walk has seen, which the verdict need not ask again.
+    pub disk: Disk,
 }
 
 pub fn of_command(command: &str, options: &Options) -> Analysis {
@@ -65,6 +69,7 @@ pub fn of_command(command: &str, options: &Options) -> Analysis {
         effects: walker.effects,
         heredoc_bodies,
         exceeded: walker.exceeded,
+        disk: walker.view.disk,
     }
 }
 
@@ -92,6 +97,7 @@ pub fn of_paths<'a>(
         effects: walker.effects,
         heredoc_bodies: Vec::new(),
         exceeded: walker.exceeded,
+        disk: walker.view.disk,
     }
 }
 

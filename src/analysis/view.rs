@@ -3,16 +3,17 @@
 //! All paths here are absolute, and resolved except for their last name.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::{fs, io};
 
+use super::disk::{Disk, Entries};
 use crate::checkout::paths::{self, LinkLoop};
 use crate::partial::{UNKNOWN, bounded, dir_name, is_known, join};
 use crate::programs::FileKind;
+use crate::shell::pattern;
 use crate::{files, limits};
 
 #[derive(Clone, Debug)]
@@ -32,8 +33,7 @@ pub struct View {
     planned: BTreeMap<String, Planned>,
     /// Links that the command has removed or replaced, with their targets.
     lost_links: Vec<(String, String)>,
-    /// What has been seen of the disk, which stays the same throughout. `None` for a missing path.
-    seen: RefCell<BTreeMap<String, Option<FileKind>>>,
+    pub disk: Disk,
     /// A program has run that may have made files which the view knows nothing of.
     pub has_surprises: bool,
 }
@@ -87,7 +87,7 @@ impl View {
         match self.source(path) {
             Source::Planned(Planned::Link(target)) => Some(target.clone()),
             Source::Planned(_) => None,
-            Source::Disk(path) if self.on_disk(&path) != Some(FileKind::Link) => None,
+            Source::Disk(path) if self.disk.kind(&path) != Some(FileKind::Link) => None,
             Source::Disk(path) => Some(fs::read_link(&*path).ok()?.to_string_lossy().into_owned()),
         }
     }
@@ -100,30 +100,40 @@ impl View {
         };
         match self.source(path) {
             Source::Planned(planned) => planned_kind(planned).unwrap_or(missing),
-            Source::Disk(path) => self.on_disk(&path).unwrap_or(missing),
+            Source::Disk(path) => self.disk.kind(&path).unwrap_or(missing),
         }
     }
 
-    /// The folder's entries, sorted by name.
-    pub fn list(&self, folder: &str) -> Vec<(String, FileKind)> {
-        let mut entries = BTreeMap::new();
-        if let Source::Disk(folder) = self.source(folder) {
-            for entry in fs::read_dir(&*folder).into_iter().flatten().flatten() {
-                entries.insert(
-                    entry.file_name().to_string_lossy().into_owned(),
-                    entry.file_type().ok().map(kind_of),
-                );
+    /// The folder's entries that match the wildcard pattern `sought`.
+    pub fn matching(&self, folder: &str, sought: &str) -> Entries {
+        let on_disk = match self.source(folder) {
+            Source::Disk(folder) => self.disk.matching(&folder, sought),
+            Source::Planned(_) => Entries::default(),
+        };
+        let mut changed = self
+            .below(folder)
+            .map(|(name, _)| name)
+            .filter(|name| !name.contains('/') && pattern::matches(sought, name))
+            .peekable();
+        if changed.peek().is_none() {
+            return on_disk;
+        }
+        let mut entries = Vec::new();
+        let mut rest = &on_disk[..];
+        for name in changed {
+            let (before, after) = rest.split_at(rest.partition_point(|entry| *entry.0 < *name));
+            entries.extend_from_slice(before);
+            rest = match after {
+                [replaced, after @ ..] if *replaced.0 == *name => after,
+                _ => after,
+            };
+            let path = join(folder, name);
+            if !matches!(self.planned.get(&path), Some(Planned::Removed)) {
+                entries.push((name.into(), self.kind(&path)));
             }
         }
-        for (name, planned) in self.below(folder).filter(|(name, _)| !name.contains('/')) {
-            let copied =
-                || matches!(planned, Planned::CopyOf(_)).then(|| self.kind(&join(folder, name)));
-            entries.insert(name.to_owned(), planned_kind(planned).or_else(copied));
-        }
-        entries
-            .into_iter()
-            .filter_map(|(name, kind)| Some((name, kind?)))
-            .collect()
+        entries.extend_from_slice(rest);
+        entries.into()
     }
 
     /// The text of a file of a script's size.
@@ -198,17 +208,6 @@ impl View {
         }
     }
 
-    fn on_disk(&self, path: &str) -> Option<FileKind> {
-        let mut seen = self.seen.borrow_mut();
-        seen.get(path).copied().unwrap_or_else(|| {
-            let kind = fs::symlink_metadata(path)
-                .ok()
-                .map(|metadata| kind_of(metadata.file_type()));
-            seen.insert(path.to_owned(), kind);
-            kind
-        })
-    }
-
     /// What is planned inside `folder`, by relative path.
     fn below(&self, folder: &str) -> impl Iterator<Item = (&str, &Planned)> {
         let prefix = join(folder, "");
@@ -244,13 +243,5 @@ fn planned_kind(planned: &Planned) -> Option<FileKind> {
         Planned::File(_) | Planned::HardLink(_) => Some(FileKind::File),
         Planned::Dir => Some(FileKind::Dir),
         Planned::Link(_) => Some(FileKind::Link),
-    }
-}
-
-fn kind_of(file_type: fs::FileType) -> FileKind {
-    match () {
-        () if file_type.is_dir() => FileKind::Dir,
-        () if file_type.is_symlink() => FileKind::Link,
-        () => FileKind::File,
     }
 }

@@ -6,11 +6,14 @@ mod paths;
 mod private;
 mod stash;
 
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 pub use private::private_read;
 
-use crate::analysis::{Action, Analysis, Effect, Origin, Target};
+use crate::analysis::{Action, Analysis, Disk, Effect, Origin, Target};
 use crate::checkout::{Checkout, Place, Territory};
 use crate::limits::Exceeded;
 use crate::programs::Report;
@@ -77,6 +80,12 @@ pub struct Judge<'a> {
     territory: &'a Territory<'a>,
     settings: &'a Settings,
     effects: &'a [Effect],
+    disk: &'a Disk,
+    /// The place of each folder that has been asked about.
+    places: RefCell<BTreeMap<OsString, Place>>,
+    /// treefence's settings and records, each as it is spelled and resolved.
+    own_files: OnceCell<Vec<(PathBuf, PathBuf)>>,
+    shared_folders: OnceCell<Vec<PathBuf>>,
     /// The scratch worktrees that the call has added so far.
     pub added_worktrees: Vec<PathBuf>,
     stash: stash::Stash,
@@ -88,6 +97,10 @@ impl<'a> Judge<'a> {
             territory,
             settings,
             effects: &analysis.effects,
+            disk: &analysis.disk,
+            places: RefCell::default(),
+            own_files: OnceCell::new(),
+            shared_folders: OnceCell::new(),
             added_worktrees: Vec::new(),
             stash: stash::Stash::default(),
         }

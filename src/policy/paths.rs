@@ -1,13 +1,13 @@
 //! The rules on paths.
 
-use std::fs;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Cause, Judge};
 use crate::analysis::{Action, Target};
 use crate::checkout::{Place, paths, records};
 use crate::dirs;
-use crate::programs::Access;
+use crate::programs::{Access, FileKind};
 use crate::settings::claude::ClaudeSettings;
 use crate::settings::{PROJECT_FILE, Patterns};
 
@@ -20,8 +20,42 @@ impl Judge<'_> {
         {
             Place::Own
         } else {
-            self.territory.place(path)
+            self.place_on_disk(path)
         }
+    }
+
+    /// Asks once for each folder, since a file is in the place of its folder.
+    fn place_on_disk(&self, path: &Path) -> Place {
+        let root = &self.territory.worktree.root;
+        let may_start_a_place = |folder: &&Path| {
+            if folder == root {
+                return true;
+            }
+            if !self.is_folder(folder) {
+                return false;
+            }
+            // Inside the worktree, only a checkout or the git dir can be somebody else's.
+            let git = self.territory.common_dir();
+            !folder.starts_with(root)
+                || git.is_none_or(|git| git.starts_with(root))
+                || self.kind(&folder.join(".git")).is_some()
+        };
+        let folder = path.ancestors().find(may_start_a_place).unwrap_or(path);
+        let mut places = self.places.borrow_mut();
+        let place = places.entry(folder.into());
+        place
+            .or_insert_with(|| self.territory.place(folder))
+            .clone()
+    }
+
+    /// A path that is not UTF-8 counts as a folder, which skips no rule.
+    fn kind(&self, path: &Path) -> Option<FileKind> {
+        path.to_str()
+            .map_or(Some(FileKind::Dir), |path| self.disk.kind(path))
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        self.kind(path) == Some(FileKind::Dir)
     }
 
     pub(super) fn touch(&mut self, target: &Target) -> Option<Cause> {
@@ -29,9 +63,11 @@ impl Judge<'_> {
             return None;
         }
         let place = self.place(&target.path);
-        let below = (target.reaches_below() && !place.is_protected())
-            .then(|| self.territory.protected_below(target.known_part()));
-        if let Some(place) = below.flatten() {
+        if target.reaches_below()
+            && !place.is_protected()
+            && self.is_folder(target.known_part())
+            && let Some(place) = self.territory.protected_below(target.known_part())
+        {
             return Some(Cause::Touch {
                 target: target.clone(),
                 place,
@@ -77,11 +113,15 @@ impl Judge<'_> {
         if !is_named && !target.reaches_below() {
             return None;
         }
-        let project_file = worktree.project().join(PROJECT_FILE);
-        let mut own_files = [Some(project_file), dirs::state(), dirs::config()]
-            .into_iter()
-            .flatten();
-        own_files.find(|file| {
+        let own_files = self.own_files.get_or_init(|| {
+            let project_file = worktree.project().join(PROJECT_FILE);
+            let files = [Some(project_file), dirs::state(), dirs::config()];
+            let files = files.into_iter().flatten();
+            files
+                .map(|file| (file.clone(), paths::resolve(&file)))
+                .collect()
+        });
+        let hit = own_files.iter().find(|(file, resolved)| {
             let is_hit = |path: &Path| {
                 let is_inside = spellings
                     .into_iter()
@@ -92,8 +132,9 @@ impl Judge<'_> {
                         && path.starts_with(target.known_part())
                         && path.exists())
             };
-            is_hit(file) || is_hit(&paths::resolve(file))
-        })
+            is_hit(file) || is_hit(resolved)
+        });
+        hit.map(|(file, _)| file.clone())
     }
 
     fn is_protected_by_settings(&self, target: &Target, place: &Place) -> bool {
@@ -114,7 +155,7 @@ impl Judge<'_> {
             start.components().count() > 0
                 && places.any(|path| path.starts_with(target.known_part()) && path.exists())
         };
-        covers(protect, target, top)
+        self.covers(protect, target, top)
             || (target.reaches_below() && protect.fixed_starts().any(holds_protected))
     }
 
@@ -127,7 +168,7 @@ impl Judge<'_> {
                 .is_some_and(|top| allow.covers(top, true))
         };
         !allow.is_empty()
-            && covers(
+            && self.covers(
                 allow,
                 target,
                 main.filter(|_| !matches!(place, Place::Sibling(top) if !is_opened(top))),
@@ -137,9 +178,15 @@ impl Judge<'_> {
     /// The folder of `worktree.symlinkDirectories` that `path` is in. Such folders are shared by choice.
     fn shared_folder(&self, path: &Path) -> Option<PathBuf> {
         let main = self.territory.worktree.main.as_deref()?;
-        ClaudeSettings::load(Some(main))
-            .shared_folders(main)
+        let load = || {
+            ClaudeSettings::load(Some(main))
+                .shared_folders(main)
+                .collect()
+        };
+        let mut folders = self.shared_folders.get_or_init(load).iter();
+        folders
             .find(|folder| paths::below(path, folder).is_some())
+            .cloned()
     }
 
     fn empties(&self, target: &Target, folder: &Path) -> bool {
@@ -149,42 +196,45 @@ impl Judge<'_> {
         {
             return true;
         }
-        // `rm -rf node_modules/*` arrives as one removal for each entry.
-        let is_removed = |path: PathBuf| {
-            self.effects.iter().any(|effect| match &effect.action {
-                Action::Touch(other) => other.access.removes() && other.path == path,
-                _ => false,
+        if !target.access.removes() || target.path.parent() != Some(folder) {
+            return false;
+        }
+        // `rm -rf node_modules/*` arrives as one removal for each entry. The first one is judged.
+        let entries = self.disk.matching(&folder.to_string_lossy(), "[!.]*");
+        if entries
+            .first()
+            .is_none_or(|(first, _)| folder.join(&**first) != target.path)
+        {
+            return false;
+        }
+        let removed: BTreeSet<&Path> = self
+            .effects
+            .iter()
+            .filter_map(|effect| match &effect.action {
+                Action::Touch(other) if other.access.removes() => Some(other.path.as_path()),
+                _ => None,
             })
-        };
-        let is_visible = |path: &Path| {
-            path.file_name()
-                .is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))
-        };
-        let entries = || {
-            fs::read_dir(folder)
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|entry| entry.path())
-        };
-        target.access.removes()
-            && target.path.parent() == Some(folder)
-            && is_visible(&target.path)
-            && entries()
-                .find(|path| is_visible(path))
-                .is_some_and(|first| first == target.path)
-            && entries().filter(|path| is_visible(path)).all(is_removed)
+            .collect();
+        entries
+            .iter()
+            .all(|(name, _)| removed.contains(folder.join(&**name).as_path()))
     }
-}
 
-/// Tries the patterns from the root, and from the top of the checkout if there is one.
-fn covers(patterns: &Patterns, target: &Target, top: Option<&Path>) -> bool {
-    let is_dir = target.path.is_dir()
-        || matches!(
-            target.access,
-            Access::MakeDir | Access::Into | Access::RunIn
-        );
-    let relative = top.and_then(|top| paths::below(&target.path, top));
-    relative.is_some_and(|relative| patterns.covers(relative, is_dir))
-        || patterns.covers_absolute(&target.path, is_dir)
+    /// Tries the patterns from the root, and from the top of the checkout if there is one.
+    fn covers(&self, patterns: &Patterns, target: &Target, top: Option<&Path>) -> bool {
+        let is_dir = match self.kind(&target.path) {
+            _ if matches!(
+                target.access,
+                Access::MakeDir | Access::Into | Access::RunIn
+            ) =>
+            {
+                true
+            }
+            Some(FileKind::Link) => target.path.is_dir(),
+            kind => kind == Some(FileKind::Dir),
+        };
+        let relative = top.and_then(|top| paths::below(&target.path, top));
+        relative.is_some_and(|relative| patterns.covers(relative, is_dir))
+            || patterns.covers_absolute(&target.path, is_dir)
+    }
 }

@@ -2,6 +2,7 @@
 
 use gix_glob::wildmatch::Mode;
 
+use super::host::sample;
 use super::options::scan;
 use super::{Access, FileKind, Host};
 use crate::partial::{UNKNOWN, base_name, dir_name, join};
@@ -164,6 +165,7 @@ impl<'a> Query<'a> {
         } else if self.min_depth == 0 && self.accepts(base_name(root), kind) {
             found.push(root.to_owned());
         }
+        let mut accepted = Vec::new();
         // Links at the top are named too: a program that is given one writes wherever it points.
         for (name, kind) in host
             .list(root)
@@ -174,9 +176,10 @@ impl<'a> Query<'a> {
             if self.follows_all && !is_shallow && host.is_dir(&path) {
                 found.push(host.anything_below(&path));
             } else if self.accepts(&name, kind) && (is_shallow || self.is_plain()) {
-                found.push(path);
+                accepted.push((name, kind));
             }
         }
+        found.extend(sample(accepted).map(|name| join(root, &name)));
         found
     }
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::GitChange;
+use crate::limits;
 use crate::partial::UNKNOWN_TEXT;
 
 /// What is done to a path.
@@ -189,4 +190,19 @@ impl Lines {
     pub fn unknown() -> Self {
         Self::exact(UNKNOWN_TEXT)
     }
+}
+
+/// The names of one folder's `entries`, with one unknown name for the plain files past the limit.
+pub(super) fn sample(entries: Vec<(String, FileKind)>) -> impl Iterator<Item = String> {
+    let mut files = 0;
+    entries.into_iter().filter_map(move |(name, kind)| {
+        files += usize::from(kind == FileKind::File);
+        if kind != FileKind::File || files <= limits::FILES_OF_A_FOLDER {
+            Some(name)
+        } else if files == limits::FILES_OF_A_FOLDER + 1 {
+            Some(UNKNOWN_TEXT.to_owned())
+        } else {
+            None
+        }
+    })
 }

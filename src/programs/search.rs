@@ -1,6 +1,7 @@
 //! `grep` and its kin, and `ls`: programs whose output names files.
 
 use super::filters::{self, Dialect};
+use super::host::sample;
 use super::options::{Args, scan};
 use super::{Access, FileKind, Host, Report, Search};
 use crate::partial::{UNKNOWN, base_name, is_known, join};
@@ -151,12 +152,11 @@ pub fn ls(host: &mut dyn Host, argv: &[String]) {
     } {
         match host.kind(path, true) {
             // The names come without their folder.
-            FileKind::Dir if !args.has("-d") => names.extend(
-                host.list(path)
-                    .into_iter()
-                    .map(|(name, _)| name)
-                    .filter(|name| args.has("-a") || !name.starts_with('.')),
-            ),
+            FileKind::Dir if !args.has("-d") => {
+                let mut entries = host.list(path);
+                entries.retain(|(name, _)| args.has("-a") || !name.starts_with('.'));
+                names.extend(sample(entries));
+            }
             _ => names.push((*path).to_owned()),
         }
     }

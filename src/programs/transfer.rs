@@ -2,6 +2,7 @@
 
 use super::options::{Args, Style, scan_with};
 use super::{Access, Entry, FileKind, Host};
+use crate::limits;
 use crate::partial::{base_name, is_known, join};
 
 const DESTINATION: &str = "-t,--target-directory= -T,--no-target-directory -S,--suffix=";
@@ -156,7 +157,18 @@ pub(super) fn pairs<'a>(
 /// fine.
 pub(super) fn merge_folder(host: &mut dyn Host, source: &str, target: &str, file_access: Access) {
     host.access(Access::Into, target);
+    let mut files = 0;
+    // These may lead elsewhere, so a file that lands on one is never skipped.
+    let mut links = host.list(target);
+    links.retain(|(_, kind)| *kind == FileKind::Link);
     for (name, kind) in host.list(source) {
+        files += usize::from(kind == FileKind::File);
+        if kind == FileKind::File
+            && files > limits::FILES_OF_A_FOLDER
+            && links.binary_search_by(|link| link.0.cmp(&name)).is_err()
+        {
+            continue;
+        }
         let path = join(target, &name);
         let merges =
             kind == FileKind::Dir && host.kind(&path, file_access.follows_link()) == FileKind::Dir;

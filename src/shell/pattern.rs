@@ -20,6 +20,15 @@ pub fn has_wildcard(text: &str) -> bool {
     text.contains(['*', '?', '(']) || text.find('[').is_some_and(|open| open + 1 < text.len())
 }
 
+/// Text that every match of `pattern` starts with, and text that it ends with.
+pub fn fixed_ends(pattern: &str) -> (&str, &str) {
+    let is_special = |c| "*?[]()\\!@+".contains(c);
+    (
+        pattern.split(is_special).next().unwrap_or(""),
+        pattern.rsplit(is_special).next().unwrap_or(""),
+    )
+}
+
 /// The pattern that matches `text` alone.
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());

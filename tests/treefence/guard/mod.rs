@@ -6,6 +6,7 @@ mod dependencies;
 mod hostile;
 mod in_client;
 mod isolation;
+mod large;
 mod layouts;
 mod private;
 mod remedies;
