@@ -1,6 +1,6 @@
 //! `treefence install` and `treefence uninstall`.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -8,14 +8,18 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use jiff::Timestamp;
 
-use super::Status;
-use crate::checkout::Checkout;
+use super::output::PLAIN;
+use super::{Status, show};
+use crate::checkout::{Checkout, paths};
+use crate::file_lock::FileLock;
 use crate::journal::shelf::UNINSTALLED;
 use crate::settings::Settings;
 use crate::settings::claude::{self, Scope};
 use crate::setup::hooks::{self, Plan, WORKTREE_EVENTS};
 use crate::setup::{edit, sources};
-use crate::{files, git};
+use crate::{dirs, files, git, text};
+
+const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
 
 /// Add treefence's hooks to Claude Code's settings
 #[derive(Args)]
@@ -53,6 +57,7 @@ impl Install {
     pub fn run(self) -> Result<Status> {
         let checkout = Checkout::around(&env::current_dir()?)?;
         let file = self.target.file(checkout.as_ref())?;
+        let _lock = self.target.lock(&file)?;
         let (before, value) = claude::read(&file)?;
         let present = hooks::registered(&value);
         let worktree_hooks = || {
@@ -91,7 +96,7 @@ impl Install {
         {
             git::exclude(&checkout.root, &dirs.common, ".claude/settings.local.json")?;
         }
-        println!("Installed in {}.", file.display());
+        show::line(PLAIN, format!("Installed in {}.", file.display()))?;
         if self.target.project {
             println!("Commit that file: worktrees get only committed hooks.");
         }
@@ -107,6 +112,7 @@ impl Uninstall {
         let here = env::current_dir()?;
         let checkout = Checkout::around(&here)?;
         let file = self.target.file(checkout.as_ref())?;
+        let _lock = self.target.lock(&file)?;
         let (before, value) = claude::read(&file)?;
         if self
             .target
@@ -120,10 +126,11 @@ impl Uninstall {
             {
                 UNINSTALLED.put("", &Timestamp::now());
             }
-            println!(
-                "Removed from {}. The log and any rescues are kept.",
-                file.display()
-            );
+            let file = file.display();
+            show::line(
+                PLAIN,
+                format!("Removed from {file}. The log and any rescues are kept."),
+            )?;
         }
         Ok(Status::Success)
     }
@@ -142,29 +149,60 @@ impl Target {
         file.context("there is no home folder; set HOME or CLAUDE_CONFIG_DIR")
     }
 
+    /// Keeps another `install` or `uninstall` from writing between this one's read and its write.
+    fn lock(&self, file: &Path) -> Result<Option<FileLock>> {
+        if self.dry_run {
+            return Ok(None);
+        }
+        // The hooks work without a state folder, so installing them does too.
+        let Some(folder) = dirs::state().map(|state| state.join("locks")) else {
+            return Ok(None);
+        };
+        if files::create_private_dir(&folder).is_err() {
+            return Ok(None);
+        }
+        let key = paths::resolve(file);
+        let lock = FileLock::acquire(&folder, key.as_os_str().as_encoded_bytes());
+        Ok(Some(lock.with_context(|| {
+            format!("cannot lock in {}", folder.display())
+        })?))
+    }
+
     /// Returns whether the file was changed.
     fn write(&self, file: &Path, before: &str, after: &str) -> Result<bool> {
         if before == after {
-            println!("Nothing to change in {}.", file.display());
+            show::line(PLAIN, format!("Nothing to change in {}.", file.display()))?;
             return Ok(false);
         }
-        if let Some(at) = before.find(char::REPLACEMENT_CHARACTER) {
+        // `before` is decoded text. Only a file that is that text after a BOM, if any, is rewritten.
+        let stored = files::optional(fs::read(file))?.unwrap_or_default();
+        let Some(bom) = stored
+            .strip_suffix(before.as_bytes())
+            .filter(|bom| matches!(*bom, b"" | UTF8_BOM))
+        else {
+            let valid = stored
+                .utf8_chunks()
+                .next()
+                .map_or("", |chunk| chunk.valid());
             bail!(
-                "line {} of {} is not UTF-8, and would be spoilt",
-                1 + before[..at].matches('\n').count(),
+                "line {} of {} is not UTF-8, and would be spoilt; save the file as UTF-8",
+                1 + valid.matches('\n').count(),
                 file.display()
             );
-        }
+        };
         if self.dry_run {
             let name = file.display().to_string();
             let mut options = diffy::DiffOptions::new();
             options
                 .set_original_filename(name.clone())
                 .set_modified_filename(name);
-            write!(std::io::stdout(), "{}", options.create_patch(before, after))?;
+            for line in options.create_patch(before, after).to_string().lines() {
+                let cells: Vec<_> = line.split('\t').map(text::inert).collect();
+                writeln!(io::stdout(), "{}", cells.join("\t"))?;
+            }
             return Ok(false);
         }
-        files::replace(file, after.as_bytes())
+        files::replace(file, &[bom, after.as_bytes()].concat())
             .with_context(|| format!("cannot write {}", file.display()))?;
         Ok(true)
     }

@@ -28,7 +28,8 @@ fn read(path: impl AsRef<Path>) -> String {
 }
 
 fn hooks(path: impl AsRef<Path>) -> Value {
-    serde_json::from_str::<Value>(&read(path)).unwrap()["hooks"].take()
+    serde_json::from_str::<Value>(read(path).trim_start_matches('\u{feff}')).unwrap()["hooks"]
+        .take()
 }
 
 #[test]
@@ -37,6 +38,12 @@ fn uninstall_gives_back_the_file_byte_for_byte() {
         THEIRS.to_owned(),
         THEIRS.replace('\n', "\r\n"),
         THEIRS.trim_end().to_owned(),
+        format!("\u{feff}{THEIRS}"),
+        format!(
+            "\u{feff}{}",
+            THEIRS.replace('\n', "\r\n").replace("    ", "\t")
+        ),
+        THEIRS.replace("zebra", "\u{fffd}"),
     ] {
         let sandbox = Sandbox::new();
         let file = user_settings(&sandbox);
@@ -182,5 +189,37 @@ fn a_wrong_command_line_never_exits_with_the_blocking_code() {
         &["install", "--project", "--local"],
     ] {
         assert_eq!(sandbox.treefence(&sandbox.home, args).code, 1, "{args:?}");
+    }
+}
+
+#[test]
+fn escapes_in_a_path_or_in_the_settings_are_spelled_out() {
+    let sandbox = Sandbox::new();
+    let folder = sandbox.tmp.join("a\x1b[31m");
+    write(
+        folder.join(".claude/settings.json"),
+        "{\"a\": \"\u{9b}2J\"}\n",
+    );
+    for command in ["install --dry-run", "install", "install", "uninstall"] {
+        let args: Vec<_> = command.split(' ').chain(["--project"]).collect();
+        let output = sandbox.treefence(&folder, &args).ok();
+        assert!(
+            output.contains("[31m") && !output.contains(['\x1b', '\u{9b}']),
+            "{output:?}"
+        );
+    }
+}
+
+#[test]
+fn racing_installs_lose_no_hook() {
+    let sandbox = Sandbox::new();
+    for _ in 0..40 {
+        write(user_settings(&sandbox), "{}");
+        std::thread::scope(|scope| {
+            for args in [&["install"][..], &["install", "--worktrees"], &["install"]] {
+                scope.spawn(|| sandbox.treefence(&sandbox.home, args).ok());
+            }
+        });
+        assert!(read(user_settings(&sandbox)).contains("WorktreeCreate"));
     }
 }
