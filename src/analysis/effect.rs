@@ -81,14 +81,6 @@ impl Target {
     }
 }
 
-impl Origin {
-    pub fn inner_text(&self) -> Option<&str> {
-        self.inner
-            .as_ref()
-            .and_then(|(text, span)| text.get(span.clone()))
-    }
-}
-
 fn is_known(path: &Path) -> bool {
     !path.as_os_str().as_encoded_bytes().contains(&0)
 }

@@ -19,7 +19,7 @@ use crate::policy::{Cause, Judge};
 use crate::programs::{Access, GitChange, Report};
 use crate::protocol::{Caller, Tool};
 use crate::settings::Mode;
-use crate::{partial, text};
+use crate::{partial, secrets, text};
 
 /// Show what a shell command would write, and the verdict on it, without running it
 #[derive(Args)]
@@ -59,7 +59,7 @@ struct Written<'a> {
 }
 
 impl Check {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(mut self) -> Result<Status> {
         let cwd = self
             .cwd
             .canonicalize()
@@ -77,6 +77,8 @@ impl Check {
         };
         let analysis = guard::analyze(&situation, &tool, &caller.cwd, false);
         let objection = guard::judge(&situation, &tool, &analysis).objection;
+        // From here on the command is only shown.
+        self.command = secrets::mask_in_place(&self.command).into_owned();
         let checked = Checked {
             verdict: objection
                 .as_ref()
@@ -134,7 +136,7 @@ impl Check {
             let span = &effect.origin.span;
             let written = Written {
                 action,
-                path: partial::show(&path.to_string_lossy()),
+                path: secrets::mask_text(&partial::show(&path.to_string_lossy())).into_owned(),
                 place: match place {
                     Some(Place::Own) if situation.isolation.is_none() => "main checkout",
                     place => place.map_or("outside the repository", |place| place.name()),

@@ -1,5 +1,6 @@
 //! Making a call fit for the log: no file contents, no secrets, and a bounded size.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use super::situation::Situation;
@@ -30,7 +31,10 @@ pub fn log_call(
     record.tool = Some(call.tool_name.as_str().into());
     match &call.tool {
         Tool::Shell { command, .. } => {
-            record.command = Some(cleaned(&without_bodies(command, &analysis.heredoc_bodies)))
+            record.command = Some(cleaned(
+                &without_bodies(command, &analysis.heredoc_bodies),
+                secrets::mask,
+            ))
         }
         Tool::Write {
             written, removed, ..
@@ -61,18 +65,15 @@ pub fn paths<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Vec<Text<'static>
         }
     }
     kept.into_iter()
-        .map(|path| cleaned(&partial::show(&path.to_string_lossy())))
+        .map(|path| cleaned(&partial::show(&path.to_string_lossy()), secrets::mask_text))
         .collect()
 }
 
 /// Masks before it cuts, since a secret that is cut short is no longer recognized.
-fn cleaned(text: &str) -> Text<'static> {
-    text::cut(
-        &secrets::mask(&text::cut(text, 4 * LONGEST_TEXT)),
-        LONGEST_TEXT,
-    )
-    .into_owned()
-    .into()
+fn cleaned(text: &str, mask: fn(&str) -> Cow<str>) -> Text<'static> {
+    text::cut(&mask(&text::cut(text, 4 * LONGEST_TEXT)), LONGEST_TEXT)
+        .into_owned()
+        .into()
 }
 
 fn without_bodies(command: &str, bodies: &[Span]) -> String {

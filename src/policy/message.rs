@@ -6,28 +6,26 @@ use super::{Cause, Isolation, Standing, Violation};
 use crate::analysis::Target;
 use crate::checkout::{AGENT_WORKTREES, Place, paths};
 use crate::programs::Access;
-use crate::{partial, text};
+use crate::shell::syntax::Span;
+use crate::{partial, secrets, text};
 
 const LONGEST_QUOTE: usize = 160;
 
 impl Violation {
     /// What is wrong, in one sentence. `command` is the text that the origin refers to; empty for a file tool.
     pub fn finding(&self, command: &str) -> String {
-        let quote = |piece: &str| {
-            format!(
-                "`{}`",
-                text::inert(&text::cut(&partial::show(piece.trim()), LONGEST_QUOTE))
-            )
+        let quote = |source: &str, span: &Span| {
+            let piece = partial::show(secrets::mask_part(source, span.clone()).trim());
+            format!("`{}`", text::inert(&text::cut(&piece, LONGEST_QUOTE)))
         };
-        let subject = match (
-            command
-                .get(self.origin.span.clone())
-                .filter(|piece| !piece.is_empty()),
-            self.origin.inner_text(),
-        ) {
-            (Some(piece), Some(inner)) => format!("{}, run by {},", quote(inner), quote(piece)),
-            (Some(piece), None) if !matches!(self.cause, Cause::Unparsed { .. }) => quote(piece),
-            _ => "This call".to_owned(),
+        let span = &self.origin.span;
+        let subject = match &self.origin.inner {
+            _ if command.get(span.clone()).is_none_or(str::is_empty) => "This call".to_owned(),
+            Some((source, inner)) => {
+                format!("{}, run by {},", quote(source, inner), quote(command, span))
+            }
+            None if matches!(self.cause, Cause::Unparsed { .. }) => "This call".to_owned(),
+            None => quote(command, span),
         };
         format!("{subject} {}.", self.cause.predicate())
     }
@@ -108,7 +106,7 @@ impl Cause {
             Self::Config(key) => {
                 format!(
                     "would change {} in the git config that all checkouts share",
-                    text::inert(key)
+                    harmless(key)
                 )
             }
             Self::Hooks => "would change the git hooks that all checkouts share".into(),
@@ -129,10 +127,7 @@ impl Cause {
                 shown(path)
             ),
             Self::Limit(limit) => {
-                format!(
-                    "cannot be checked: {}",
-                    text::inert(&partial::show(&limit.to_string()))
-                )
+                format!("cannot be checked: {}", harmless(&limit.to_string()))
             }
         }
     }
@@ -229,5 +224,11 @@ fn whose(place: &Place) -> String {
 }
 
 fn shown(path: &Path) -> String {
-    text::inert(&text::cut(&partial::show(&path.to_string_lossy()), 1024)).into_owned()
+    harmless(&path.to_string_lossy())
+}
+
+/// Text from the command, made fit for a message.
+fn harmless(text: &str) -> String {
+    let shown = partial::show(&text::cut(text, 4096));
+    text::inert(&text::cut(&secrets::mask_text(&shown), 1024)).into_owned()
 }

@@ -8,4 +8,4 @@ pub mod pattern;
 pub mod syntax;
 
 pub use expand::{Field, Scope, Value, fields, pattern_of, text_of};
-pub use parse::{Parsed, Problem, is_name, parse};
+pub use parse::{Parsed, Problem, Spelled, is_name, parse, pipelines};

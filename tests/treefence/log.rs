@@ -133,6 +133,32 @@ fn contents_and_secrets_never_reach_the_disk() {
 }
 
 #[test]
+fn refusals_hide_secrets_too() {
+    let sandbox = Sandbox::new();
+    let worktree = sandbox.worktree("feat");
+    for command in [
+        "git remote set-url origin https://me:hidden@example.com/r",
+        "git config url.https://me:hidden@example.com/.insteadOf x",
+        "bash -c 'curl -su me:hidden -o ../x example.com'",
+        "curl -o ../x \\\n -H 'X-Api-Key: hidden' example.com",
+    ] {
+        let reason = sandbox.bash(&worktree, command).denied();
+        let shown = sandbox.treefence(&worktree, &["check", command]).stdout;
+        let json = sandbox
+            .treefence(&worktree, &["check", "--json", command])
+            .stdout;
+        for text in [
+            reason,
+            shown,
+            json,
+            fs::read_to_string(file(&sandbox)).unwrap(),
+        ] {
+            assert!(text.contains("***") && !text.contains("hidden"), "{text}");
+        }
+    }
+}
+
+#[test]
 fn the_settings_turn_it_off() {
     let sandbox = Sandbox::new();
     sandbox.settings("log = false");

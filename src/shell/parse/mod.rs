@@ -4,7 +4,10 @@ mod commands;
 mod compounds;
 mod dollars;
 mod redirects;
+mod spelling;
 mod words;
+
+pub use spelling::{Spelled, pipelines};
 
 use super::syntax::{List, Span};
 use crate::limits;
