@@ -10,5 +10,6 @@ mod install;
 mod log;
 mod memory;
 mod packaging;
+mod stored_log;
 mod support;
 mod worktrees;
