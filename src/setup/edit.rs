@@ -15,7 +15,7 @@ pub fn install(text: &str, settings: &Value, plan: &Plan) -> Result<String> {
         args: Some(vec!["hook".into()]),
     };
     let present = hooks::registered(settings);
-    let root = parse(text)?;
+    let root = parse(&with_hooks_key(text, settings))?;
     let events = root
         .object_value_or_set()
         .object_value_or_create("hooks")
@@ -78,6 +78,22 @@ pub fn uninstall(text: &str, settings: &Value) -> Result<String> {
         remove_property(&top, "hooks");
     }
     Ok(root.to_string())
+}
+
+/// The library spreads an object over several lines when it adds a key, which `uninstall` could not
+/// undo. So settings on one line get the key here.
+fn with_hooks_key(text: &str, settings: &Value) -> String {
+    let lacks_key = settings
+        .as_object()
+        .is_some_and(|keys| !keys.is_empty() && !keys.contains_key("hooks"));
+    let mut text = text.to_owned();
+    if lacks_key
+        && !text.trim().contains('\n')
+        && let Some(inside) = text.trim_end().strip_suffix('}')
+    {
+        text.insert_str(inside.trim_end().len(), r#","hooks":{}"#);
+    }
+    text
 }
 
 fn parse(text: &str) -> Result<CstRootNode> {

@@ -63,6 +63,23 @@ fn uninstall_gives_back_the_file_byte_for_byte() {
 }
 
 #[test]
+fn settings_on_one_line_come_back_on_one_line() {
+    let sandbox = Sandbox::new();
+    let file = user_settings(&sandbox);
+    for original in [
+        "\u{feff}{\"model\":\"x\"}\n",
+        "{ \"a\": [1], \"b\": {} }\r\n",
+        "{}",
+    ] {
+        write(&file, original);
+        sandbox.treefence(&sandbox.home, &["install"]).ok();
+        assert!(hooks(&file)["PreToolUse"].is_array());
+        sandbox.treefence(&sandbox.home, &["uninstall"]).ok();
+        assert_eq!(read(&file), original);
+    }
+}
+
+#[test]
 fn a_second_run_changes_nothing_and_keeps_the_worktree_hooks() {
     let sandbox = Sandbox::new();
     sandbox
