@@ -88,6 +88,7 @@ pub fn in_url(text: &str, at: usize) -> Option<Secret> {
     const LONGEST_URL: usize = 2000;
     let rest = text[at..].strip_prefix("://")?;
     let rest = &rest[..rest.floor_char_boundary(LONGEST_URL)];
+    let rest = rest.split_once("://").map_or(rest, |(own, _)| own);
     let url = &rest[..end_of(rest, 0, |c| c.is_whitespace() || "\"'`".contains(c))];
     let (offset, value, strength) = user_info(url).or_else(|| secret_path(url))?;
     let start = at + "://".len() + offset;

@@ -1,4 +1,4 @@
-//! Secrets in any text: after a name in settings, JSON, headers, queries, SQL, sentences and tables.
+//! Secrets after a name in any text: settings, JSON, headers, queries, SQL, sentences and tables.
 
 use std::ops::Range;
 
@@ -24,7 +24,13 @@ pub fn find(text: &str) -> Vec<Secret> {
             at = at.max(secret.span.end);
             found.push(secret);
         } else {
-            found.extend(after_name(text, start..at, before));
+            for secret in after_name(text, start..at, before) {
+                // Each name inside a long value would lead to a pass over the rest of it.
+                if secret.span.len() > REACH_BYTES {
+                    at = at.max(secret.span.end);
+                }
+                found.push(secret);
+            }
         }
         before = word;
     }
