@@ -3,7 +3,7 @@
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Settings, definitions and notes are far smaller than this.
 const TEXT_LIMIT: u64 = 16 << 20;
@@ -33,7 +33,14 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
         ));
     }
     let mut bytes = vec![0; metadata.len() as usize];
-    let length = file.read(&mut bytes)?;
+    let mut length = file.read(&mut bytes)?;
+    // A network file system may answer with less than there is.
+    while length < bytes.len() {
+        match file.read(&mut bytes[length..])? {
+            0 => break,
+            more => length += more,
+        }
+    }
     bytes.truncate(length);
     Ok(bytes)
 }
@@ -61,8 +68,61 @@ pub fn optional<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
+/// Whether a write must survive a power cut once it has returned.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Durability {
+    Cached,
+    Synced,
+}
+
 /// Gives `path` new contents in one step, creating its folder. A link stays a link and a file keeps its mode.
 pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let target = final_target(path);
+    rename_into_place(folder_of(&target), &target, contents, Durability::Cached)
+}
+
+/// Like [`replace`], with the draft in `drafts` if that is on the same file system, so that a kill
+/// leaves nothing beside `path`.
+pub fn replace_from(
+    drafts: &Path,
+    path: &Path,
+    contents: &[u8],
+    durability: Durability,
+) -> io::Result<()> {
+    let target = final_target(path);
+    match rename_into_place(drafts, &target, contents, durability) {
+        Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
+            rename_into_place(folder_of(&target), &target, contents, durability)
+        }
+        done => done,
+    }
+}
+
+fn rename_into_place(
+    drafts: &Path,
+    target: &Path,
+    contents: &[u8],
+    durability: Durability,
+) -> io::Result<()> {
+    fs::create_dir_all(folder_of(target))?;
+    let mut draft = tempfile::Builder::new()
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(drafts)?;
+    if let Some(old) = optional(fs::metadata(target))? {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.write_all(contents)?;
+    if durability == Durability::Synced {
+        draft.as_file().sync_all()?;
+    }
+    draft.persist(target)?;
+    if durability == Durability::Synced {
+        File::open(folder_of(target))?.sync_all()?;
+    }
+    Ok(())
+}
+
+fn final_target(path: &Path) -> PathBuf {
     let mut target = path.to_path_buf();
     // The kernel's own bound on a chain of links.
     for _ in 0..40 {
@@ -71,17 +131,19 @@ pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
         };
         target.set_file_name(next);
     }
-    let folder = target.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    let mut draft = tempfile::Builder::new()
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(folder)?;
-    if let Some(old) = optional(fs::metadata(&target))? {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.write_all(contents)?;
-    draft.persist(&target)?;
-    Ok(())
+    target
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new("."))
+}
+
+/// Makes a file its owner's alone, and syncs it and its folder.
+pub fn seal(path: &Path) -> io::Result<()> {
+    let file = File::open(path)?;
+    file.set_permissions(Permissions::from_mode(0o600))?;
+    file.sync_all()?;
+    File::open(folder_of(path))?.sync_all()
 }
 
 /// Creates `folder` and its missing parents for their owner alone.

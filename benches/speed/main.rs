@@ -6,6 +6,7 @@
 mod commands;
 mod fence;
 mod hook;
+mod memory;
 #[path = "../../tests/treefence/support/mod.rs"]
 mod support;
 mod timing;
@@ -21,7 +22,7 @@ fn forget_cached_binary() {
 fn main() {
     #[cfg(target_os = "linux")]
     forget_cached_binary();
-    let groups: [(&str, fn()); 7] = [
+    let groups: [(&str, fn()); 8] = [
         ("hook", hook::ordinary_calls),
         ("large", hook::large_inputs),
         ("events", hook::other_events),
@@ -29,6 +30,7 @@ fn main() {
         ("log", commands::log),
         ("commands", commands::small),
         ("worktrees", commands::worktrees),
+        ("memory", memory::creation),
     ];
     let wanted: Vec<String> = std::env::args()
         .skip(1)

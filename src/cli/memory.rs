@@ -1,8 +1,8 @@
-//! `treefence memory` and `treefence memory collect`.
+//! `treefence memory`, `memory collect` and `memory restore`.
 
 use std::env;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{Args, Subcommand};
 use serde_json::json;
 
@@ -12,7 +12,8 @@ use crate::cli::Status;
 use crate::cli::output::{self, DOUBTFUL, FAINT, GOOD, HEADING, PLAIN, paint};
 use crate::lifecycle::name_of;
 use crate::memory::review::{self, LINE_LIMIT, Review, SIZE_LIMIT};
-use crate::memory::{self, Site};
+use crate::memory::{self, Site, removals};
+use crate::text;
 
 /// Review the agents' memory; exits 1 if there are findings
 #[derive(Args)]
@@ -30,6 +31,12 @@ enum Action {
     /// Merge the memory that is stranded in worktrees into the main checkout
     #[command(after_help = "Example:\n  treefence memory collect && git diff .claude/agent-memory")]
     Collect,
+    /// Bring back what a merge took out of the main checkout's memory; without an id, list it
+    #[command(after_help = "Example:\n  treefence memory restore 5f0c2a9e41d7b386")]
+    Restore {
+        /// As the list or the merge's message shows it
+        id: Option<String>,
+    },
 }
 
 impl Memory {
@@ -37,7 +44,9 @@ impl Memory {
         let cwd = env::current_dir()?;
         let checkout = Checkout::around(&cwd)?;
         let site = Site::new(&cwd, checkout.as_ref());
-        let is_all_well = match self.action {
+        let is_all_well = match &self.action {
+            Some(Action::Restore { id: Some(id) }) => self.restore(&site, id)?,
+            Some(Action::Restore { id: None }) => self.list_removals(&site)?,
             Some(Action::Collect) => self.collect(&site)?,
             None => self.review(&site)?,
         };
@@ -58,12 +67,62 @@ impl Memory {
         Ok(review.findings.is_empty())
     }
 
+    fn restore(&self, site: &Site, id: &str) -> Result<bool> {
+        let report = removals::restore(site, id)?;
+        if self.json {
+            output::json(&report)?;
+            return Ok(true);
+        }
+        if report.merged.is_empty() {
+            show::line(PLAIN, "The note has those lines already.")?;
+        }
+        for path in &report.merged {
+            show::line(GOOD, format!("Restored {path}"))?;
+        }
+        for warning in report.warnings() {
+            show::line(DOUBTFUL, warning)?;
+        }
+        Ok(true)
+    }
+
+    fn list_removals(&self, site: &Site) -> Result<bool> {
+        let (removals, errors) = removals::all(site)?;
+        errors.iter().for_each(text::report);
+        if self.json {
+            let rows = removals.iter().map(|removal| {
+                let (id, path, time) = (&removal.id, &removal.path, removal.time);
+                json!({"id": id, "path": path, "time": time, "lines": removal.lines()})
+            });
+            output::json(&Vec::from_iter(rows))?;
+        } else if removals.is_empty() {
+            show::line(PLAIN, "There is nothing to restore.")?;
+        } else {
+            let rows = removals.iter().map(|removal| {
+                [
+                    paint(PLAIN, &removal.id),
+                    paint(PLAIN, show::age(removal.time)),
+                    paint(PLAIN, removal.lines().to_string()),
+                    paint(PLAIN, &removal.path),
+                ]
+            });
+            output::table(["ID", "AGE", "LINES", "NOTE"], rows)?;
+        }
+        Ok(errors.is_empty())
+    }
+
     fn collect(&self, site: &Site) -> Result<bool> {
+        let mut has_failed = false;
         let mut reports = Vec::new();
         for worktree in site.worktrees() {
             let name = name_of(&worktree);
-            let report = memory::bring_home(&worktree)
-                .with_context(|| format!("cannot collect the memory of {name}"))?;
+            let report = match memory::bring_home(&worktree) {
+                Ok(report) => report,
+                Err(error) => {
+                    text::report(&error.context(format!("cannot collect the memory of {name}")));
+                    has_failed = true;
+                    continue;
+                }
+            };
             if report.merged.is_empty() && report.warnings().is_empty() {
                 continue;
             }
@@ -79,12 +138,13 @@ impl Memory {
                     .iter()
                     .map(|(name, report)| json!({"worktree": name, "memory": report})),
             ))?;
-        } else if reports.is_empty() {
+        } else if reports.is_empty() && !has_failed {
             show::line(PLAIN, "No memory is stranded.")?;
         }
-        Ok(reports
-            .iter()
-            .all(|(_, report)| report.left_behind.is_empty()))
+        Ok(!has_failed
+            && reports
+                .iter()
+                .all(|(_, report)| report.left_behind.is_empty()))
     }
 }
 

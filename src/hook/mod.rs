@@ -4,6 +4,7 @@ mod changes;
 mod failsafe;
 pub(crate) mod guard;
 mod logging;
+mod notes;
 mod occupancy;
 mod post_tool;
 mod pre_tool;

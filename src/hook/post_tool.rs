@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::situation::Situation;
-use super::{changes, guard, logging, tell};
+use super::{changes, guard, logging, notes};
+use crate::analysis::Analysis;
 use crate::fence::{exempt, launcher};
 use crate::journal::{Outcome, assignments, call_start};
 use crate::protocol::{Call, Caller, Ending, Reply, Tool};
-use crate::{lifecycle, memory};
 
 pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Reply> {
     let situation = Situation::of(caller)?;
@@ -21,29 +21,23 @@ pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Reply> {
             command,
             background,
         } => {
-            let notes = secure_notes(&situation, command);
-            let reply = after_shell(&situation, call, command, *background, ending);
-            return if reply == Reply::Pass {
-                notes
-            } else {
-                Ok(reply)
+            let analysis = analyze_shell(&situation, call, command);
+            let reply = after_shell(&situation, call, command, *background, &analysis, ending);
+            let notes = notes::after_call(&situation, call, &analysis);
+            return match (reply, notes) {
+                (Reply::Pass, notes) => notes,
+                (Reply::TellUser(news), Ok(Reply::TellUser(more))) => {
+                    Ok(Reply::TellUser(format!("{news}\n{more}")))
+                }
+                (reply, _) => Ok(reply),
             };
         }
-        Tool::Write {
-            written, removed, ..
-        } => {
+        Tool::Write { .. } => {
             let analysis = guard::analyze(&situation, &call.tool, &caller.cwd, true);
             logging::log_call(&situation, call, &analysis, outcome, |record| {
                 record.duration_ms = ending.duration_ms
             });
-            return secure_notes(
-                &situation,
-                &written
-                    .iter()
-                    .chain(removed)
-                    .map(|path| path.to_string_lossy())
-                    .collect::<String>(),
-            );
+            return notes::after_call(&situation, call, &analysis);
         }
         // Both tools report from the place that they have moved the agent to.
         Tool::EnterWorktree if outcome == Outcome::Ok => {
@@ -55,22 +49,24 @@ pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Reply> {
     Ok(Reply::Pass)
 }
 
-/// An agent that is stopped or runs out of turns gets no SubagentStop, so its notes go home as it writes them.
-fn secure_notes(situation: &Situation, subject: &str) -> Result<Reply> {
-    match situation
-        .checkout
-        .as_ref()
-        .filter(|_| memory::may_be_named_in(subject))
-    {
-        Some(checkout) => Ok(tell(lifecycle::secure_notes(checkout)?.warnings())),
-        None => Ok(Reply::Pass),
-    }
-}
-
 /// A cheap guess that errs towards yes. A subagent's shell always starts afresh.
 pub fn may_move_shell(caller: &Caller, command: &str) -> bool {
     let has = |word| memchr::memmem::find(command.as_bytes(), word).is_some();
     caller.agent_id.is_none() && (has(b"cd".as_slice()) || has(b"pushd"))
+}
+
+fn analyze_shell(situation: &Situation, call: &Call, command: &str) -> Analysis {
+    let caller = situation.caller;
+    let started_in = may_move_shell(caller, command)
+        .then(|| call_start::of(caller, &call.id))
+        .flatten()
+        .map(|start| start.cwd);
+    guard::analyze(
+        situation,
+        &call.tool,
+        started_in.as_ref().unwrap_or(&caller.cwd),
+        true,
+    )
 }
 
 fn after_shell(
@@ -78,19 +74,9 @@ fn after_shell(
     call: &Call,
     command: &str,
     background: bool,
+    analysis: &Analysis,
     ending: &Ending,
 ) -> Reply {
-    let caller = situation.caller;
-    let started_in = may_move_shell(caller, command)
-        .then(|| call_start::of(caller, &call.id))
-        .flatten()
-        .map(|start| start.cwd);
-    let analysis = guard::analyze(
-        situation,
-        &call.tool,
-        started_in.as_ref().unwrap_or(&caller.cwd),
-        true,
-    );
     let error = ending.error.as_deref();
     // A background command has only just started.
     let may_need_more = situation.isolation.is_some()
@@ -105,7 +91,7 @@ fn after_shell(
         Some(_) => Outcome::Failed,
         None => Outcome::Ok,
     };
-    logging::log_call(situation, call, &analysis, outcome, |record| {
+    logging::log_call(situation, call, analysis, outcome, |record| {
         record.duration_ms = ending.duration_ms;
         record.cause = advice.as_ref().map(|_| "fence".into());
     });
@@ -115,7 +101,7 @@ fn after_shell(
             text,
         },
         None if may_need_more && !was_fenced && !analysis.is_complete() => {
-            changes::check(situation, call, &analysis, ending)
+            changes::check(situation, call, analysis, ending)
         }
         None => Reply::Pass,
     }

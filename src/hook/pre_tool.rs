@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::guard::{self, Objection, Verdict};
 use super::situation::Situation;
-use super::{failsafe, logging, send};
+use super::{failsafe, logging, notes, send};
 use crate::analysis::Analysis;
 use crate::fence::{exempt, launcher};
 use crate::journal::{Outcome, call_start, scratch};
@@ -51,6 +51,7 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
     failsafe::stand_down();
     if outcome != Some(Outcome::Denied) {
         prepare(&situation, call, &analysis, &verdict);
+        notes::before_call(&situation, call, &analysis);
     }
     if let (Some(outcome), Some(objection)) = (outcome, &verdict.objection) {
         logging::log_call(&situation, call, &analysis, outcome, |record| {

@@ -1,140 +1,158 @@
-//! What git holds of a checkout's memory.
+//! What git holds of a checkout's memory. The number of processes is the same for any number of notes.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 
-use super::notes::Note;
+use super::notes::{Note, are_alike};
 use super::scope::CHECKOUT_FOLDERS;
 use crate::checkout::Checkout;
-use crate::files;
-use crate::git::Git;
+use crate::git::{self, Git};
 
-/// Empty for a copy, and on a branch without commits.
+/// Empty for a copy.
 #[derive(Default)]
 pub(super) struct Committed {
-    notes: BTreeMap<String, Note>,
-    lineages: BTreeMap<String, String>,
+    at_head: BTreeMap<String, Note>,
+    versions: BTreeMap<String, Vec<Note>>,
+    carried: BTreeSet<String>,
 }
 
 impl Committed {
-    pub fn of<'a>(
-        worktree: &Checkout,
-        paths: impl IntoIterator<Item = &'a String>,
-    ) -> Result<Self> {
+    /// Looks up `paths` at HEAD. The history is searched only for the notes that have an
+    /// `unexplained` version which is not HEAD's.
+    pub fn of(worktree: &Checkout, paths: &[&str], unexplained: &[(&str, &Note)]) -> Result<Self> {
         let Some(git) = &worktree.git else {
             return Ok(Self::default());
         };
-        let visited = Git::in_git_dir(&git.own)
-            .args(["rev-list", "--walk-reflogs", "HEAD", "--"])
-            .text();
-        Self::read(
-            &git.own,
-            visited.unwrap_or_default().lines().collect(),
-            paths.into_iter().collect(),
-        )
-    }
-
-    /// The same for the main checkout of `worktree`, without lineages.
-    pub fn in_main<'a>(
-        worktree: &Checkout,
-        paths: impl IntoIterator<Item = &'a String>,
-    ) -> Result<Self> {
-        let Some(git) = &worktree.git else {
+        if paths.is_empty() {
             return Ok(Self::default());
-        };
-        Self::read(&git.common, Vec::new(), paths.into_iter().collect())
-    }
-
-    /// The version at HEAD.
-    pub fn note(&self, path: &str) -> Option<&Note> {
-        self.notes.get(path)
-    }
-
-    /// A hash of the versions that HEAD has had in turn. It changes whenever git may have rewritten the file, even
-    /// if a later switch has come back to the same version.
-    pub fn lineage(&self, path: &str) -> &str {
-        self.lineages.get(path).map_or("", String::as_str)
-    }
-
-    fn read(git_dir: &Path, mut commits: Vec<&str>, paths: Vec<&String>) -> Result<Self> {
-        let ask = |option, lines: String| {
-            Git::in_git_dir(git_dir)
-                .args(["cat-file", option])
-                .stdin(lines.as_bytes())
-        };
-        commits.insert(0, "HEAD");
-        let names = paths.iter().flat_map(|path| {
-            commits
-                .iter()
-                .map(move |commit| format!("{commit}:{path}\n"))
-        });
-        let answers = ask("--batch-check=%(objecttype) %(objectname)", names.collect())?.text()?;
-        let blobs: Vec<_> = answers
-            .lines()
-            .map(|answer| answer.strip_prefix("blob ").unwrap_or(""))
-            .collect();
-
-        let mut committed = Self::default();
-        let mut at_head = Vec::new();
-        for (path, versions) in paths.into_iter().zip(blobs.chunks(commits.len())) {
-            at_head.extend(Some((path, versions[0])).filter(|(_, blob)| !blob.is_empty()));
-            let mut versions = versions.to_vec();
-            versions.dedup();
-            committed
-                .lineages
-                .insert(path.clone(), files::name_for(versions.join(" ")));
         }
-        let batch = ask(
-            "--batch=%(objectsize)",
-            at_head.iter().flat_map(|(_, blob)| [blob, "\n"]).collect(),
-        )?
-        .bytes()?;
-        let mut rest = batch.as_slice();
-        for (path, _) in at_head {
-            let contents =
-                take_object(&mut rest).with_context(|| format!("git has lost {path}"))?;
-            committed
-                .notes
-                .insert(path.clone(), Note::new(contents.to_vec()));
+        let at_head = at_head(&git.own, paths)?;
+        let wanted = unexplained
+            .iter()
+            .filter(|(path, note)| !are_alike(Some(note), at_head.get(*path)))
+            .map(|(path, _)| *path);
+        let mut versions = history(&git.own, &wanted.collect())?;
+        for (path, note) in &at_head {
+            versions
+                .entry(path.clone())
+                .or_default()
+                .insert(0, note.clone());
         }
-        Ok(committed)
+        Ok(Self {
+            at_head,
+            versions,
+            carried: carried_by_branch(&git.own)?,
+        })
+    }
+
+    pub fn at_head(&self, path: &str) -> Option<&Note> {
+        self.at_head.get(path)
+    }
+
+    pub fn versions(&self, path: &str) -> &[Note] {
+        self.versions.get(path).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn is_carried_by_branch(&self, path: &str) -> bool {
+        self.carried.contains(path)
     }
 }
 
-/// The first object in `cat-file`'s output, each of which follows a line with its size.
-fn take_object<'a>(batch: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let (size, after) = batch.split_once_str("\n")?;
-    let (contents, after) = after.split_at_checked(size.to_str().ok()?.parse().ok()?)?;
-    *batch = after.get(1..)?;
-    Some(contents)
+/// Those of `paths` that are committed at the HEAD of `git_dir`.
+pub(super) fn at_head(git_dir: &Path, paths: &[&str]) -> Result<BTreeMap<String, Note>> {
+    let names = paths.iter().map(|path| (*path, format!("HEAD:{path}")));
+    Ok(read_blobs(git_dir, names.collect())?.into_iter().collect())
+}
+
+/// Every version of `paths` on a branch or a tag. The stash is left out: it holds the agent's work.
+fn history(git_dir: &Path, paths: &BTreeSet<&str>) -> Result<BTreeMap<String, Vec<Note>>> {
+    let mut versions = BTreeMap::<_, Vec<_>>::new();
+    if paths.is_empty() {
+        return Ok(versions);
+    }
+    let commits = Git::in_git_dir(git_dir)
+        .args(["rev-list", "--branches", "--remotes", "--tags", "--"])
+        .args(CHECKOUT_FOLDERS)
+        .bytes()?;
+    let changes = Git::in_git_dir(git_dir)
+        .args(["diff-tree", "--stdin", "--root", "-m", "-r", "-z"])
+        .args(["--no-commit-id", "--no-renames", "--"])
+        .args(CHECKOUT_FOLDERS)
+        .stdin(&commits)?
+        .bytes()?;
+    let mut blobs = BTreeSet::new();
+    let mut records = git::records(&changes);
+    // `:old-mode new-mode old-id new-id status`, and then the path.
+    while let (Some(change), Some(path)) = (records.next(), records.next()) {
+        let id = change
+            .fields()
+            .nth(3)
+            .context("git listed a change in an unknown form")?;
+        if let Some(path) = paths.get(path.to_str_lossy().as_ref()) {
+            blobs.insert((*path, id.to_str()?.to_owned()));
+        }
+    }
+    for (path, note) in read_blobs(git_dir, Vec::from_iter(blobs))? {
+        versions.entry(path).or_default().push(note);
+    }
+    Ok(versions)
+}
+
+/// Takes pairs of a path and an object's name, and leaves out those that name no blob.
+fn read_blobs(git_dir: &Path, names: Vec<(&str, String)>) -> Result<Vec<(String, Note)>> {
+    let mut notes = Vec::new();
+    if names.is_empty() {
+        return Ok(notes);
+    }
+    let input: String = names.iter().flat_map(|(_, name)| [name, "\n"]).collect();
+    let output = Git::in_git_dir(git_dir)
+        .args(["cat-file", "--batch=%(objecttype) %(objectsize)"])
+        .stdin(input.as_bytes())?
+        .bytes()?;
+    let mut rest = output.as_slice();
+    for (path, _) in names {
+        let cut_short = || format!("git's answer for {path} is cut short");
+        let (header, after) = rest.split_once_str("\n").with_context(cut_short)?;
+        rest = after;
+        if header.ends_with(b" missing") {
+            continue;
+        }
+        let (kind, size) = header.to_str()?.split_once(' ').with_context(cut_short)?;
+        let size: usize = size.parse()?;
+        ensure!(rest.len() > size, cut_short());
+        if kind == "blob" {
+            notes.push((path.to_owned(), Note::new(rest[..size].to_vec())));
+        }
+        rest = &rest[size + 1..];
+    }
+    Ok(notes)
 }
 
 /// The notes that merging the worktree's branch into the main checkout would change.
-pub(super) fn carried_by_branch(worktree: &Checkout) -> BTreeSet<String> {
-    let changes = |range: &str| -> Option<BTreeSet<_>> {
-        let diff = Git::in_git_dir(&worktree.git.as_ref()?.own).args([
-            "diff",
-            "--name-only",
-            "--no-renames",
-            "-z",
-        ]);
-        let paths = diff
-            .args([range, "--"])
-            .args(CHECKOUT_FOLDERS)
-            .paths()
-            .ok()?;
-        Some(
-            paths
-                .iter()
-                .map(|path| path.to_string_lossy().into_owned())
-                .collect(),
-        )
+pub(super) fn carried_by_branch(git_dir: &Path) -> Result<BTreeSet<String>> {
+    let git = || Git::in_git_dir(git_dir);
+    let (Some(head), Some(main)) = (git().resolve("HEAD")?, git().resolve("main-worktree/HEAD")?)
+    else {
+        return Ok(BTreeSet::new());
     };
-    // Changed on the branch, and not yet the same in main as it would be after a squash merge.
-    let [on_branch, against_main] =
-        ["main-worktree/HEAD...HEAD", "main-worktree/HEAD..HEAD"].map(changes);
-    &on_branch.unwrap_or_default() & &against_main.unwrap_or_default()
+    if head == main {
+        return Ok(BTreeSet::new());
+    }
+    let Some(fork) = git().args(["merge-base", &main, &head]).query_text()? else {
+        return Ok(BTreeSet::new());
+    };
+    let changed_since = |commit: &str| -> Result<BTreeSet<String>> {
+        let paths = git()
+            .args(["diff-tree", "-r", "-z", "--name-only", "--no-renames"])
+            .args([commit, &head, "--"])
+            .args(CHECKOUT_FOLDERS)
+            .bytes()?;
+        let paths = git::records(&paths);
+        Ok(paths.map(|path| path.to_str_lossy().into_owned()).collect())
+    };
+    // After a squash merge, main has the branch's version without its commits.
+    Ok(&changed_since(&fork)? & &changed_since(&main)?)
 }

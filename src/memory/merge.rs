@@ -11,6 +11,13 @@ pub(super) struct Merged {
     pub has_conflict: bool,
 }
 
+/// What becomes of the lines that `theirs` lacks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Deletions {
+    Apply,
+    Ignore,
+}
+
 /// What one side did to the base.
 struct Edits {
     /// For each line of the base.
@@ -20,14 +27,17 @@ struct Edits {
 }
 
 /// The result has the line ends of `ours`.
-pub(super) fn merge(base: &str, ours: &str, theirs: &str) -> Merged {
+pub(super) fn merge(base: &str, ours: &str, theirs: &str, deletions: Deletions) -> Merged {
     let base = normalised(base);
-    let (our_edits, their_edits) = (
+    let (our_edits, mut their_edits) = (
         Edits::between(&base, &normalised(ours)),
         Edits::between(&base, &normalised(theirs)),
     );
     let our_lines: Vec<_> = ours.trim_start_matches(BYTE_ORDER_MARK).lines().collect();
     let base: Vec<_> = base.lines().collect();
+    if deletions == Deletions::Ignore {
+        their_edits.keep_only_additions(&base);
+    }
     let mut lines = Vec::new();
     let mut has_conflict = false;
     for gap in 0..=base.len() {
@@ -127,6 +137,21 @@ impl Edits {
         edits
     }
 
+    /// A line that was moved stays where it was, so that it is not doubled.
+    fn keep_only_additions(&mut self, base: &[&str]) {
+        for (line, is_deleted) in base.iter().zip(&mut self.deleted) {
+            if !std::mem::take(is_deleted) || !line.contains(char::is_alphanumeric) {
+                continue;
+            }
+            for inserted in &mut self.inserted {
+                if let Some(at) = inserted.iter().position(|added| added == line) {
+                    inserted.remove(at);
+                    break;
+                }
+            }
+        }
+    }
+
     /// What stands in place of the deleted line `at`.
     fn replacement(&self, at: usize) -> &[String] {
         &self.inserted[at
@@ -187,7 +212,7 @@ mod tests {
             ),
         ] {
             assert_eq!(
-                merge(base, ours, theirs),
+                merge(base, ours, theirs, Deletions::Apply),
                 Merged {
                     text: text.into(),
                     has_conflict
@@ -224,7 +249,12 @@ mod tests {
                 .filter(survives)
                 .map(|line| line.trim_end())
                 .collect();
-            let merged = merge(&base.concat(), &ours.concat(), &theirs.concat()).text;
+            let merge =
+                |deletions| merge(&base.concat(), &ours.concat(), &theirs.concat(), deletions).text;
+            let added_to = merge(Deletions::Ignore);
+            assert!(ours.iter().all(|line| added_to.contains(line)));
+            assert!(expected.iter().all(|line| added_to.contains(line)));
+            let merged = merge(Deletions::Apply);
             let mut lines: Vec<_> = merged.lines().collect();
             lines.sort_unstable();
             assert_eq!(lines, Vec::from_iter(expected), "{ours:?} + {theirs:?}");

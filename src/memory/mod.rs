@@ -1,31 +1,45 @@
-//! Agent definitions and their memory. `docs/memory.md` describes the behaviour and the stored format.
+//! Agent definitions and their memory. `docs/memory.md` describes the behaviour and the formats.
+//!
+//! `seed` gives a worktree the main checkout's notes, and `hiding` keeps them off its branch. The
+//! `snapshot` holds each note as it was last merged, and the `edits` that the agent's calls have
+//! made since. A `plan` replays those edits on main's note. Any other difference may be git's doing,
+//! so it can add lines but never take one out. `collect` carries the plan out, and first gives
+//! `removals` a copy of each note that loses something.
 
+mod collect;
 mod committed;
 pub mod context;
 pub mod definition;
+pub mod edits;
 mod flaws;
 mod front_matter;
 mod hiding;
-mod homecoming;
 mod index;
 mod lane;
 mod merge;
 mod notes;
+mod plan;
 pub mod profile;
+pub mod removals;
+mod replay;
+mod report;
 pub mod review;
 mod scope;
 mod seed;
 mod site;
 mod snapshot;
+mod store;
 
-pub use homecoming::{Homecoming, Report, bring_home};
+pub use collect::bring_home;
 pub use lane::refusal;
+pub use plan::{MergePlan, MergePlan as Homecoming};
+pub use report::Report;
 pub use scope::Scope;
-pub use seed::{begin, missing_includes, refresh, seed};
+pub use seed::{after_git, before_git, begin, missing_includes, refresh, seed};
 pub use site::Site;
 
-/// Whether a command or a path could be about a memory folder. It is asked on every call, so it only looks for the
-/// name.
+/// Whether a command or a path could be about a memory folder. It is asked on every call, so it
+/// only looks for the name.
 pub fn may_be_named_in(text: &str) -> bool {
     text.contains("agent-memory")
 }

@@ -1,13 +1,14 @@
 //! The files of a checkout's memory.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::Path;
+use std::io;
+use std::path::{Component, Path};
 
-use anyhow::{Context, Result};
+use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
+use super::report::Remark;
 use super::scope::CHECKOUT_FOLDERS;
 use crate::checkout::paths;
 use crate::files;
@@ -15,8 +16,16 @@ use crate::files;
 /// A larger file is no note, and is left to the rules for any other file.
 const SIZE_LIMIT: u64 = 4 << 20;
 
-/// By path from the checkout's root.
-pub(super) type Notes = BTreeMap<String, Note>;
+const CONFLICT_START: &[u8] = b"<<<<<<< ";
+const CONFLICT_END: &[u8] = b">>>>>>> ";
+
+/// A checkout's notes, by path from its root.
+#[derive(Default)]
+pub(super) struct Notes {
+    pub readable: BTreeMap<String, Note>,
+    /// Files and folders.
+    pub unreadable: Vec<Remark>,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -30,11 +39,41 @@ impl Note {
         String::from_utf8(bytes).map_or_else(|error| Self::Other(error.into_bytes()), Self::Text)
     }
 
-    pub fn read(path: &Path) -> Result<Option<Self>> {
-        let bytes = files::optional(files::read(path, SIZE_LIMIT));
-        Ok(bytes
-            .with_context(|| format!("cannot read {}", path.display()))?
-            .map(Self::new))
+    pub fn read(path: &Path) -> io::Result<Option<Self>> {
+        Ok(files::optional(files::read(path, SIZE_LIMIT))?.map(Self::new))
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Other(_) => None,
+        }
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
+        self.bytes().lines()
+    }
+
+    pub fn has_conflict_markers(&self) -> bool {
+        let has = |marker: &[u8]| self.lines().any(|line| line.starts_with(marker));
+        has(CONFLICT_START) && has(CONFLICT_END)
+    }
+
+    /// Without the markers of git's conflicts and the lines between them.
+    pub fn without_conflicts(&self) -> Self {
+        if !self.has_conflict_markers() {
+            return self.clone();
+        }
+        let mut kept = Vec::new();
+        let mut is_inside = false;
+        for line in self.bytes().lines_with_terminator() {
+            is_inside |= line.starts_with(CONFLICT_START);
+            if !is_inside {
+                kept.extend(line);
+            }
+            is_inside &= !line.starts_with(CONFLICT_END);
+        }
+        Self::new(kept)
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -53,53 +92,97 @@ pub(super) fn are_alike(a: Option<&Note>, b: Option<&Note>) -> bool {
     }
 }
 
-/// Makes the file at `path` be `note`, or not be.
-pub(super) fn put(path: &Path, note: Option<&Note>) -> Result<()> {
-    let done = match note {
-        Some(note) => files::replace(path, note.bytes()),
-        None => files::optional(fs::remove_file(path)).map(drop),
-    };
-    done.with_context(|| format!("cannot write {}", path.display()))
-}
-
 /// Whether `relative` is reached without a link, which in a worktree could lead anywhere.
 pub(super) fn is_direct(root: &Path, relative: &str) -> bool {
     paths::resolve_from(root, relative.as_ref()) == root.join(relative)
 }
 
-/// The notes on disk. Links count only in the main checkout, where a person has made them.
-pub(super) fn on_disk(root: &Path, follows_links: bool) -> Result<Notes> {
-    let mut notes = Notes::new();
-    for folder in CHECKOUT_FOLDERS {
-        if !root.join(folder).is_dir() || !follows_links && !is_direct(root, folder) {
-            continue;
-        }
-        let walk = WalkDir::new(root.join(folder))
-            .follow_links(follows_links)
-            .into_iter();
-        for entry in walk
-            .filter_entry(|entry| entry.file_name() != ".git")
-            .flatten()
-        {
-            let is_note = entry
-                .metadata()
-                .is_ok_and(|file| file.is_file() && file.len() <= SIZE_LIMIT);
-            if let Some(path) = entry
-                .path()
-                .strip_prefix(root)?
-                .to_str()
-                .filter(|path| is_note && is_note_path(path))
-            {
-                notes.extend(Note::read(entry.path())?.map(|note| (path.to_owned(), note)));
+/// False also if that cannot be told.
+pub(super) fn is_absent(path: &Path) -> bool {
+    matches!(files::optional(path.symlink_metadata()), Ok(None))
+}
+
+pub(super) fn may_exist(root: &Path) -> bool {
+    !CHECKOUT_FOLDERS
+        .iter()
+        .all(|folder| is_absent(&root.join(folder)))
+}
+
+impl Notes {
+    /// Links count only in the main checkout, where a person has made them.
+    pub fn in_main(root: &Path) -> Self {
+        Self::walk(root, true)
+    }
+
+    pub fn in_worktree(root: &Path) -> Self {
+        Self::walk(root, false)
+    }
+
+    /// Whether the note at `path` was read, or is known not to exist.
+    pub fn knows(&self, path: &str) -> bool {
+        let covers = |remark: &Remark| Path::new(path).starts_with(&remark.path);
+        !self.unreadable.iter().any(covers)
+    }
+
+    fn walk(root: &Path, follows_links: bool) -> Self {
+        let mut notes = Self::default();
+        for folder in CHECKOUT_FOLDERS {
+            if !follows_links && !is_direct(root, folder) {
+                continue;
+            }
+            let top = root.join(folder);
+            let walk = WalkDir::new(&top).follow_links(follows_links).into_iter();
+            for entry in walk.filter_entry(|entry| entry.file_name() != ".git") {
+                match entry {
+                    Ok(entry) if entry.file_type().is_file() => notes.read(root, entry.path()),
+                    Ok(_) => {}
+                    Err(error) => {
+                        let path = error.path().unwrap_or(&top).to_owned();
+                        // Any other error is a loop of links, whose notes have been read already.
+                        if let Some(error) = error.into_io_error() {
+                            notes.fail(root, &path, error);
+                        }
+                    }
+                }
             }
         }
+        notes
     }
-    Ok(notes)
+
+    fn read(&mut self, root: &Path, file: &Path) {
+        let path = file.strip_prefix(root).unwrap_or(file).to_str();
+        let Some(path) = path.filter(|path| is_note_path(path)) else {
+            return;
+        };
+        match Note::read(file) {
+            Ok(note) => self
+                .readable
+                .extend(note.map(|note| (path.to_owned(), note))),
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {}
+            Err(error) => self.fail(root, file, error),
+        }
+    }
+
+    fn fail(&mut self, root: &Path, file: &Path, error: io::Error) {
+        if let Err(error) = files::optional::<()>(Err(error)) {
+            let path = file.strip_prefix(root).unwrap_or(file).to_string_lossy();
+            let text = format!("cannot be read: {error}");
+            self.unreadable.push(Remark::new(&path, text));
+        }
+    }
 }
 
 /// A `.gitignore` is git's business, and ours for hiding. Paths reach git one to a line.
-fn is_note_path(path: &str) -> bool {
-    !path.ends_with("/.gitignore")
+pub(super) fn is_note_path(path: &str) -> bool {
+    let is_in = |folder: &&str| {
+        path.strip_prefix(folder)
+            .is_some_and(|rest| rest.starts_with('/'))
+    };
+    CHECKOUT_FOLDERS.iter().any(is_in)
+        && !Path::new(path)
+            .components()
+            .any(|step| step == Component::ParentDir)
+        && !path.ends_with("/.gitignore")
         && !path.ends_with("/.DS_Store")
         && !path.contains(char::is_control)
 }

@@ -11,7 +11,7 @@ use super::definition::{self, Agent, markdown_files};
 use super::index::{self, INDEX};
 pub use super::index::{LINE_LIMIT, SIZE_LIMIT};
 use super::scope::folder_name;
-use super::{Homecoming, Scope, Site, flaws};
+use super::{MergePlan, Scope, Site, flaws, notes};
 use crate::checkout::Checkout;
 use crate::{files, secrets};
 
@@ -89,12 +89,10 @@ impl Review {
         };
         let entries = files::optional(fs::read_dir(&top))
             .with_context(|| format!("cannot read {}", top.display()))?;
-        let mut folders: Vec<_> = entries
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path())
-            .collect();
+        let mut folders = Vec::new();
+        for entry in entries.into_iter().flatten() {
+            folders.push(entry?.path());
+        }
         folders.sort();
         for folder in folders.into_iter().filter(|folder| folder.is_dir()) {
             let name = folder
@@ -119,6 +117,7 @@ impl Review {
                 };
                 self.add(Kind::Orphaned, &folder, None, &message);
             }
+            // An index that cannot be read is reported with the other files below.
             let text = files::read_text(&folder.join(INDEX)).unwrap_or_default();
             let topics = self.index(holder, &folder, &text);
             let agent = agent.map_or(name, |agent| agent.name.clone());
@@ -132,14 +131,17 @@ impl Review {
                 topics,
             });
         }
-        let entries = WalkDir::new(&top)
-            .follow_links(true)
-            .sort_by_file_name()
-            .into_iter()
-            .flatten();
-        entries
-            .filter(|entry| entry.file_type().is_file())
-            .for_each(|entry| self.fitness(entry.path(), scope, site));
+        for entry in WalkDir::new(&top).follow_links(true).sort_by_file_name() {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() => self.fitness(entry.path(), scope, site),
+                Ok(_) => {}
+                Err(_) if notes::is_absent(&top) => {}
+                Err(error) => {
+                    let file = error.path().unwrap_or(&top);
+                    self.add(Kind::Unreadable, file, None, &error.to_string());
+                }
+            }
+        }
         Ok(())
     }
 
@@ -211,10 +213,9 @@ impl Review {
     }
 
     fn stranded(&mut self, worktree: &Checkout) {
-        let report = match Homecoming::plan(worktree) {
-            Ok(homecoming) => homecoming
-                .map(|homecoming| homecoming.report)
-                .unwrap_or_default(),
+        let plan = match MergePlan::plan(worktree) {
+            Ok(Some(plan)) => plan,
+            Ok(None) => return,
             Err(error) => {
                 return self.add(
                     Kind::Unreadable,
@@ -224,12 +225,13 @@ impl Review {
                 );
             }
         };
-        for path in report.merged {
+        for change in plan.changes.iter().filter(|change| change.alters_main()) {
+            let path = &change.merged.path;
             let message =
                 "has changed only in this worktree; `treefence memory collect` brings it home";
             self.add(Kind::Stranded, &worktree.root.join(path), None, message);
         }
-        for left in report.left_behind {
+        for left in plan.report.left_behind {
             self.add(
                 Kind::Stranded,
                 &worktree.root.join(left.path),

@@ -1,124 +1,238 @@
-//! What a worktree's memory starts as.
+//! Giving a worktree the main checkout's notes, and keeping them out of git's way.
 
 use std::collections::BTreeSet;
+use std::mem;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::committed::{Committed, carried_by_branch};
-use super::homecoming::{bring_home, main_of};
-use super::notes::{self, Note};
+use super::collect::collect;
+use super::notes::{self, Note, Notes};
+use super::plan::main_of;
 use super::scope::{CHECKOUT_FOLDERS, folder_name};
-use super::snapshot::{self, Snapshot};
-use super::{Scope, Site, definition, hiding};
+use super::snapshot::Snapshot;
+use super::store::Store;
+use super::{Scope, Site, committed, definition, hiding};
 use crate::checkout::Checkout;
-use crate::git;
+use crate::files::Durability;
+use crate::git::{self, Git};
 
 /// Gives a new worktree the main checkout's memory as it is now, committed or not.
 pub fn seed(worktree: &Checkout) -> Result<()> {
     // A creation that was killed has been here already.
-    if Snapshot::of(worktree)?.notes.is_empty() {
-        copy_from_main(worktree)
-    } else {
-        refresh(worktree)
+    if Snapshot::exists(worktree)? {
+        return refresh(worktree);
     }
+    if !either_has_notes(worktree)? {
+        return Ok(());
+    }
+    let store = Store::of(worktree)?;
+    copy_from_main(&store, worktree, &mut Snapshot::default(), |_| true)?;
+    hide_all(worktree)
 }
 
 /// The same for a worktree that is used again, once its own notes are safe.
 pub fn refresh(worktree: &Checkout) -> Result<()> {
-    if bring_home(worktree)?.left_behind.is_empty() {
-        copy_from_main(worktree)
-    } else {
-        Ok(())
+    if !either_has_notes(worktree)? {
+        return Ok(());
     }
+    let store = Store::of(worktree)?;
+    let (mut snapshot, left_behind) = collect(&store, worktree)?;
+    let is_safe = |path: &str| left_behind.iter().all(|remark| remark.path != path);
+    copy_from_main(&store, worktree, &mut snapshot, is_safe)?;
+    hide_all(worktree)
 }
 
-fn copy_from_main(worktree: &Checkout) -> Result<()> {
-    let Some(main) = main_of(worktree) else {
-        return Ok(());
+fn either_has_notes(worktree: &Checkout) -> Result<bool> {
+    let Some(main) = main_of(worktree)? else {
+        return Ok(false);
     };
-    let _turn = snapshot::take_turn(main)?;
-    let (mains, present) = (
-        notes::on_disk(main, true)?,
-        notes::on_disk(&worktree.root, false)?,
-    );
+    Ok(notes::may_exist(main) || notes::may_exist(&worktree.root))
+}
+
+fn hide_all(worktree: &Checkout) -> Result<()> {
+    hiding::hide(worktree, &folders_in(worktree))
+}
+
+fn folders_in(worktree: &Checkout) -> Vec<&'static str> {
+    let folders = CHECKOUT_FOLDERS.into_iter();
+    folders
+        .filter(|folder| worktree.root.join(folder).is_dir())
+        .collect()
+}
+
+/// Makes the `wanted` notes what they are in main. One that either side cannot read is left alone.
+fn copy_from_main(
+    store: &Store,
+    worktree: &Checkout,
+    snapshot: &mut Snapshot,
+    wanted: impl Fn(&str) -> bool,
+) -> Result<()> {
+    let mains = Notes::in_main(worktree.project());
+    let present = Notes::in_worktree(&worktree.root);
     let paths: BTreeSet<_> = mains
+        .readable
         .keys()
-        .chain(present.keys())
-        .filter(|path| notes::is_direct(&worktree.root, path))
+        .chain(present.readable.keys())
         .collect();
-    if paths.is_empty() {
-        return Ok(());
-    }
-    let has_notes = |folder: &&str| paths.iter().any(|path| Path::new(path).starts_with(folder));
-    CHECKOUT_FOLDERS
-        .into_iter()
-        .filter(has_notes)
-        .try_for_each(|folder| hiding::hide(worktree, folder))?;
-    let committed = Committed::of(worktree, paths.iter().copied())?;
-    let committed_in_main = Committed::in_main(worktree, paths.iter().copied())?;
-    let carried = carried_by_branch(worktree);
-    let mut snapshot = Snapshot::default();
-    for path in &paths {
-        // The branch has the newer version, as a pull request may, and main has nothing to add to it.
-        let is_ahead = carried.contains(*path)
-            && notes::are_alike(mains.get(*path), committed_in_main.note(path));
-        let note = if is_ahead {
-            committed.note(path)
-        } else {
-            mains.get(*path)
-        };
-        if note != present.get(*path) {
-            notes::put(&worktree.root.join(path), note)?;
+    let mut differing = Vec::new();
+    for path in paths {
+        if !wanted(path) {
+            continue;
         }
-        snapshot.record(path, note, &committed);
+        let note = present.readable.get(path);
+        if !snapshot.notes.contains_key(path) {
+            snapshot.record(path, note, true);
+        }
+        let is_known = mains.knows(path) && present.knows(path);
+        if is_known && note != mains.readable.get(path) && notes::is_direct(&worktree.root, path) {
+            differing.push(path.as_str());
+        }
     }
-    hiding::let_git_replace(worktree, paths)?;
+    let ahead = newer_on_branch(worktree, &differing, &mains)?;
+    differing.retain(|path| !ahead.contains(*path));
+    for path in &differing {
+        if let Some(entry) = snapshot.notes.get_mut(*path) {
+            entry.is_from_git = false;
+        }
+    }
+    // After a kill, the next try must not take a note that was copied for one that git checked out.
+    if !differing.is_empty() {
+        snapshot.save(worktree)?;
+    }
+    for path in differing {
+        let note = mains.readable.get(path);
+        store.put(&worktree.root.join(path), note, Durability::Cached)?;
+        snapshot.record(path, note, false);
+    }
     snapshot.save(worktree)
 }
 
-/// Prepares the worktree in which an agent of `agent_type` starts, for its notes to be brought home later.
+/// The notes that the branch has changed, as a pull request may, and to which main has nothing to add.
+fn newer_on_branch(worktree: &Checkout, paths: &[&str], mains: &Notes) -> Result<BTreeSet<String>> {
+    let Some(git) = &worktree.git else {
+        return Ok(BTreeSet::new());
+    };
+    if paths.is_empty() {
+        return Ok(BTreeSet::new());
+    }
+    let mut carried = committed::carried_by_branch(&git.own)?;
+    let in_main = committed::at_head(
+        &git.common,
+        &Vec::from_iter(carried.iter().map(String::as_str)),
+    )?;
+    carried.retain(|path| notes::are_alike(mains.readable.get(path), in_main.get(path)));
+    Ok(carried)
+}
+
+/// For before a git command that may rewrite files: brings the notes home, and resets the hidden
+/// ones. Git would refuse to replace a file with changes, even ones that `git status` does not show.
+pub fn before_git(worktree: &Checkout) -> Result<()> {
+    if main_of(worktree)?.is_none() || !Snapshot::exists(worktree)? {
+        return Ok(());
+    }
+    let store = Store::of(worktree)?;
+    let (mut snapshot, left_behind) = collect(&store, worktree)?;
+    if snapshot.notes.values().all(|entry| entry.is_from_git) {
+        return Ok(());
+    }
+    let mut in_the_way = Vec::new();
+    for file in hiding::tracked(worktree, &CHECKOUT_FOLDERS)? {
+        let entry = snapshot.notes.get(&file.path);
+        if file.is_hidden
+            && entry.is_some_and(|entry| !entry.is_from_git)
+            && is_home(worktree, &file.path, &snapshot)
+            && left_behind.iter().all(|remark| remark.path != file.path)
+        {
+            in_the_way.push(file.path);
+        }
+    }
+    if in_the_way.is_empty() {
+        return Ok(());
+    }
+    hiding::reset(worktree, &in_the_way)?;
+    for path in in_the_way {
+        let note = Note::read(&worktree.root.join(&path))?;
+        snapshot.record(&path, note.as_ref(), true);
+        snapshot.set_aside.insert(path);
+    }
+    snapshot.save(worktree)
+}
+
+/// Whether the file is missing or is the very note that was last merged, and not a link or too large.
+fn is_home(worktree: &Checkout, path: &str, snapshot: &Snapshot) -> bool {
+    let merged = snapshot
+        .notes
+        .get(path)
+        .and_then(|entry| entry.note.as_ref());
+    notes::is_direct(&worktree.root, path)
+        && Note::read(&worktree.root.join(path))
+            .is_ok_and(|note| note.is_none() || note.as_ref() == merged)
+}
+
+/// Gives back main's version of the notes that [`before_git`] has reset.
+pub fn after_git(worktree: &Checkout) -> Result<()> {
+    if main_of(worktree)?.is_none() || Snapshot::of(worktree)?.set_aside.is_empty() {
+        return Ok(());
+    }
+    let store = Store::of(worktree)?;
+    let (mut snapshot, left_behind) = collect(&store, worktree)?;
+    let unmerged = hiding::unmerged(worktree, &CHECKOUT_FOLDERS)?;
+    let is_busy = |path: &String| {
+        unmerged.contains(path) || left_behind.iter().any(|remark| remark.path == *path)
+    };
+    let (busy, free): (BTreeSet<_>, _) = mem::take(&mut snapshot.set_aside)
+        .into_iter()
+        .partition(is_busy);
+    snapshot.set_aside = busy;
+    let tracked = hiding::tracked(worktree, &CHECKOUT_FOLDERS)?.into_iter();
+    let to_hide = tracked
+        .map(|file| file.path)
+        .filter(|path| free.contains(path));
+    hiding::mark(worktree, &Vec::from_iter(to_hide))?;
+    copy_from_main(&store, worktree, &mut snapshot, |path| free.contains(path))
+}
+
+/// Prepares the worktree in which an agent of `agent_type` starts, for its notes to be brought home.
 ///
-/// Only that agent's folder is hidden, unless the worktree `is_its_own`: other edits of memory there may be a person's.
+/// Only that agent's folder is hidden, unless the worktree `is_its_own`: other edits of memory there
+/// may be a person's.
 pub fn begin(worktree: &Checkout, agent_type: Option<&str>, is_its_own: bool) -> Result<()> {
-    let Some(main) = main_of(worktree) else {
+    let Some(main) = main_of(worktree)? else {
         return Ok(());
     };
-    let mut folders = agent_type
-        .map(|name| folders_of(worktree, name))
-        .unwrap_or_default();
+    let own_folders = match agent_type {
+        Some(name) => folders_of(worktree, name),
+        None => Vec::new(),
+    };
+    let mut folders: Vec<_> = own_folders.iter().map(String::as_str).collect();
     if is_its_own {
-        let present = CHECKOUT_FOLDERS
-            .into_iter()
-            .filter(|folder| worktree.root.join(folder).is_dir());
-        folders.extend(present.map(str::to_owned));
+        folders.extend(folders_in(worktree));
     }
-    // A longer-lived worktree is gone over each time, since a rebase may have brought it tracked notes.
-    if folders
-        .iter()
-        .all(|folder| is_its_own && hiding::is_hidden(worktree, folder))
-    {
+    // A longer-lived worktree is gone over each time, since a rebase may have brought tracked notes.
+    let is_ready = |folder: &&str| is_its_own && hiding::is_hidden(worktree, folder);
+    if folders.iter().all(is_ready) {
         return Ok(());
     }
-    let _turn = snapshot::take_turn(main)?;
-    let present = notes::on_disk(&worktree.root, false)?;
-    let committed = Committed::of(worktree, present.keys())?;
+    let _store = Store::of(worktree)?;
     let mut snapshot = Snapshot::of(worktree)?;
-    // What has changed out of hiding may be git's doing, and must not later pass for the agent's deletions.
-    snapshot.notes.retain(|path, entry| {
-        hiding::is_hidden(worktree, path) || entry.note.as_ref() == present.get(path)
-    });
-    for (path, note) in &present {
-        let is_known = notes::are_alike(Some(note), committed.note(path))
-            || Note::read(&main.join(path))?.as_ref() == Some(note);
-        if is_known && !snapshot.notes.contains_key(path) {
-            snapshot.record(path, Some(note), &committed);
+    let mut new = Notes::in_worktree(&worktree.root).readable;
+    new.retain(|path, _| !snapshot.notes.contains_key(path));
+    let at_head = match &worktree.git {
+        Some(git) => committed::at_head(&git.own, &Vec::from_iter(new.keys().map(String::as_str)))?,
+        None => Default::default(),
+    };
+    for (path, note) in &new {
+        let is_from_git = notes::are_alike(Some(note), at_head.get(path));
+        // Any other note may be new to main, and gets no base.
+        if is_from_git
+            || Note::read(&main.join(path)).is_ok_and(|mains| mains.as_ref() == Some(note))
+        {
+            snapshot.record(path, Some(note), is_from_git);
         }
     }
     snapshot.save(worktree)?;
-    folders
-        .iter()
-        .try_for_each(|folder| hiding::hide(worktree, folder))
+    hiding::hide(worktree, &folders)
 }
 
 /// The folders in a checkout that the agent may write its notes to.
@@ -141,14 +255,17 @@ fn folders_of(worktree: &Checkout, agent_type: &str) -> Vec<String> {
 ///
 /// `included` is what `.worktreeinclude` copies now.
 pub fn missing_includes(main: &Path, included: &[PathBuf]) -> Result<Vec<String>> {
-    let notes = notes::on_disk(main, true)?;
-    let is_missed =
-        |path: &str| !included.iter().any(|file| file == path) && git::ignores(main, path);
-    let misses_any = |folder: &&str| {
-        notes
-            .keys()
-            .any(|path| Path::new(path).starts_with(folder) && is_missed(path))
-    };
+    let notes = Notes::in_main(main).readable;
+    let not_included = notes
+        .keys()
+        .filter(|path| !included.iter().any(|file| file == *path));
+    let ignored = Git::at(main)
+        .args(["check-ignore", "-z", "--stdin"])
+        .stdin_paths(not_included.filter(|path| notes::is_direct(main, path)))?
+        .query()?
+        .unwrap_or_default();
+    let misses_any =
+        |folder: &&str| git::records(&ignored).any(|path| git::path_from(path).starts_with(folder));
     Ok(CHECKOUT_FOLDERS
         .into_iter()
         .filter(misses_any)

@@ -1,27 +1,54 @@
-//! The last version of each of a worktree's notes that the main checkout is known to have: the base of the merge.
+//! What is known of a worktree's notes: each as it was last merged, and the edits seen since.
 
-use std::collections::BTreeMap;
-use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::committed::Committed;
 use super::notes::Note;
+use super::report::Report;
 use crate::checkout::{Checkout, records};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Snapshot {
     pub notes: BTreeMap<String, Entry>,
+    /// The notes that were reset for a git command, and are to be filled from main after it.
+    #[serde(default)]
+    pub set_aside: BTreeSet<String>,
+    /// What was merged at a moment when nobody could be told. The next report includes it.
+    #[serde(default)]
+    pub unreported: Report,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Entry {
-    /// `None` for a note that is absent on purpose.
+    /// The base of the merge. `None` if there was no such note.
     pub note: Option<Note>,
-    /// Its [`Committed::lineage`] at the time.
-    lineage: String,
+    /// Whether `note` is known to be what git checked out, and so cannot be in git's way.
+    #[serde(default)]
+    pub is_from_git: bool,
+    /// Oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Edit>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub running_call: Option<RunningCall>,
+}
+
+/// A change that the agent's own calls made. `None` stands for no file.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Edit {
+    pub before: Option<Note>,
+    pub after: Option<Note>,
+}
+
+/// A call that names the note and has not ended yet.
+#[derive(Serialize, Deserialize)]
+pub(super) struct RunningCall {
+    pub id: String,
+    pub before: Option<Note>,
+    /// Whether nothing else in the call can have changed the note.
+    pub is_sole_writer: bool,
 }
 
 impl Snapshot {
@@ -29,32 +56,21 @@ impl Snapshot {
         Ok(records::read(&file(worktree)?)?.unwrap_or_default())
     }
 
+    pub fn exists(worktree: &Checkout) -> Result<bool> {
+        Ok(file(worktree)?.try_exists()?)
+    }
+
     pub fn save(&self, worktree: &Checkout) -> Result<()> {
         records::write(&file(worktree)?, self)
     }
 
-    pub fn record(&mut self, path: &str, note: Option<&Note>, committed: &Committed) {
-        self.notes.insert(
-            path.to_owned(),
-            Entry {
-                note: note.cloned(),
-                lineage: committed.lineage(path).to_owned(),
-            },
-        );
+    /// Makes `note` the base of the next merge.
+    pub fn record(&mut self, path: &str, note: Option<&Note>, is_from_git: bool) {
+        let entry = self.notes.entry(path.to_owned()).or_default();
+        entry.note = note.cloned();
+        entry.is_from_git = is_from_git;
+        entry.edits.clear();
     }
-
-    /// The entry for `path`, unless a commit, a rebase or a switch has given the note another version since.
-    pub fn current(&self, path: &str, committed: &Committed) -> Option<&Entry> {
-        self.notes
-            .get(path)
-            .filter(|entry| entry.lineage == committed.lineage(path))
-    }
-}
-
-/// Holds off other treefence processes from main's memory and every snapshot until the result is dropped.
-pub(super) fn take_turn(main: &Path) -> Result<File> {
-    let turn = File::open(main).and_then(|folder| folder.lock().map(|()| folder));
-    turn.with_context(|| format!("cannot lock {}", main.display()))
 }
 
 fn file(worktree: &Checkout) -> Result<PathBuf> {

@@ -211,3 +211,50 @@ fn the_note_of_an_agent_that_runs_out_of_turns_is_kept() {
     );
     assert_eq!(read(sandbox.main.join(INDEX)), "- just in time\n");
 }
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn only_the_agents_own_edit_takes_a_line_out_of_main_and_it_can_be_restored() {
+    for install in [&["install", "--worktrees"][..], &["install"]] {
+        let sandbox = Sandbox::new();
+        sandbox.treefence(&sandbox.main, install).ok();
+        sandbox.define("scribe", "memory: project\nisolation: worktree");
+        for notes in ["- one\n", "- one\n- two\n- stale\n"] {
+            write(sandbox.main.join(INDEX), notes);
+            sandbox.sh(&sandbox.main, "git add . && git commit -qm notes");
+        }
+        write(
+            sandbox.main.join(INDEX),
+            "- one\n- two\n- stale\n- uncommitted\n",
+        );
+        let file = format!("@CWD@/{INDEX}");
+        let steps = vec![
+            call("Read", json!({"file_path": file})),
+            call(
+                "Edit",
+                json!({"file_path": file, "old_string": "stale", "new_string": "fresh"}),
+            ),
+            write_step(".claude/agent-memory/scribe/topic.md", "topic\n"),
+            bash("git clean -qfdx"),
+            bash("git switch -q --detach HEAD~1"),
+            bash(format!("echo '- last' >> {INDEX}")),
+        ];
+        let start = agent("work", json!({"subagent_type": "scribe"}));
+        let scripts = vec![("main", vec![start]), ("work", steps)];
+        let transcript = client::play(&mut client::command(&sandbox), scripts);
+        assert!(
+            transcript.of("work").iter().all(|result| !result.is_error),
+            "{:?}",
+            transcript.results
+        );
+        assert_eq!(
+            sandbox.sh(
+                &sandbox.main,
+                &format!("sort {INDEX}; cat .claude/agent-memory/scribe/topic.md")
+            ),
+            "- fresh\n- last\n- one\n- two\n- uncommitted\ntopic"
+        );
+        assert_eq!(sandbox.restore_notes(), 1);
+        assert!(read(sandbox.main.join(INDEX)).contains("- stale\n"));
+    }
+}

@@ -1,7 +1,9 @@
 //! Agents' definitions and memory.
 
-mod homecoming;
+mod faults;
 mod in_client;
+mod merging;
 mod profiles;
+mod removals;
 mod review;
 mod rules;

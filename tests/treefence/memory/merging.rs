@@ -1,18 +1,18 @@
 //! Memory on its way into a worktree and back.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fs, thread};
 
 use serde_json::json;
 
 use crate::support::fixture::{INDEX, column, read};
-use crate::support::{Sandbox, write};
+use crate::support::{Sandbox, run, write};
 
-const TOPIC: &str = ".claude/agent-memory/scribe/topic.md";
-const LOCAL: &str = ".claude/agent-memory-local/scribe/MEMORY.md";
+pub(super) const TOPIC: &str = ".claude/agent-memory/scribe/topic.md";
+pub(super) const LOCAL: &str = ".claude/agent-memory-local/scribe/MEMORY.md";
 
 /// Main has committed, uncommitted and ignored memory.
-fn remembering() -> Sandbox {
+pub(super) fn remembering() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.define("scribe", "memory: project");
     write(sandbox.main.join(INDEX), "- one\n- two\n");
@@ -27,7 +27,7 @@ fn remembering() -> Sandbox {
 }
 
 impl Sandbox {
-    fn start_agent(&self, id: &str, is_native: bool) -> PathBuf {
+    pub(super) fn start_agent(&self, id: &str, is_native: bool) -> PathBuf {
         let name = format!("agent-{id}");
         let worktree = if is_native {
             self.worktree(&name)
@@ -38,8 +38,29 @@ impl Sandbox {
         worktree
     }
 
-    /// Runs an agent that does `steps`, in which `$index`, `$topic` and `$local` name its notes.
-    fn run_agent(&self, id: &str, is_native: bool, steps: &str) -> (PathBuf, String) {
+    /// A Bash call with its two events, in which `$index`, `$topic` and `$local` name the notes.
+    /// Returns whether it succeeded.
+    pub(super) fn try_call(&self, worktree: &Path, command: &str) -> bool {
+        let command = format!("index={INDEX} topic={TOPIC} local={LOCAL}\n{command}");
+        let call =
+            json!({"tool_name": "Bash", "tool_use_id": "t1", "tool_input": {"command": command}});
+        assert_eq!(
+            self.hook("PreToolUse", worktree, call.clone()).ok(),
+            "",
+            "{command}"
+        );
+        let ran = run(self.command("bash", worktree).args(["-ec", &command]), "");
+        self.hook("PostToolUse", worktree, call).ok();
+        ran.code == 0
+    }
+
+    #[track_caller]
+    pub(super) fn call(&self, worktree: &Path, command: &str) {
+        assert!(self.try_call(worktree, command), "{command}");
+    }
+
+    /// Runs an agent whose `steps` no hook sees, as if a program did them.
+    pub(super) fn run_agent(&self, id: &str, is_native: bool, steps: &str) -> (PathBuf, String) {
         let worktree = self.start_agent(id, is_native);
         self.sh(
             &worktree,
@@ -49,7 +70,7 @@ impl Sandbox {
         (worktree, told)
     }
 
-    fn notes(&self) -> [String; 3] {
+    pub(super) fn notes(&self) -> [String; 3] {
         [INDEX, TOPIC, LOCAL]
             .map(|path| fs::read_to_string(self.main.join(path)).unwrap_or("absent".into()))
     }
@@ -60,24 +81,32 @@ fn an_agent_starts_with_mains_memory_and_its_changes_come_home_uncommitted() {
     let sandbox = remembering();
     let head = sandbox.head(&sandbox.main);
     let steps = "grep -q three $index; printf -- '- one\\n- three\\n- four\\n' > $index; rm $topic; echo '- more' >> $local";
-    let (worktree, told) = sandbox.run_agent("a1", false, steps);
+    let worktree = sandbox.start_agent("a1", false);
+    sandbox.call(&worktree, steps);
+    let told = sandbox.subagent("SubagentStop", &worktree, "a1");
     assert_eq!(
         sandbox.notes(),
         ["- one\n- three\n- four\n", "absent", "- local\n- more\n"]
     );
+    assert!(
+        told.contains(&format!("removed: {INDEX} lost 1 line")),
+        "{told}"
+    );
+    assert!(
+        told.contains(&format!("removed: {TOPIC} was deleted")),
+        "{told}"
+    );
     assert_eq!(
-        (
-            told.as_str(),
-            worktree.exists(),
-            sandbox.head(&sandbox.main)
-        ),
-        ("", false, head)
+        (worktree.exists(), sandbox.head(&sandbox.main)),
+        (false, head)
     );
     assert_eq!(
         sandbox.git(&sandbox.main, &["status", "--porcelain"]),
         format!(" M {INDEX}")
     );
-    sandbox.run_agent("a2", false, "printf -- '- one\\n- two\\n' > $index");
+    let worktree = sandbox.start_agent("a2", false);
+    sandbox.call(&worktree, "printf -- '- one\\n- two\\n' > $index");
+    sandbox.subagent("SubagentStop", &worktree, "a2");
     assert_eq!(sandbox.notes()[0], "- one\n- two\n");
 }
 
@@ -114,12 +143,11 @@ fn a_persons_edits_are_kept_and_a_true_conflict_keeps_both_and_says_so() {
     let sandbox = remembering();
     let worktree = sandbox.start_agent("a1", false);
     write(sandbox.main.join(INDEX), "- person's one\r\n- two\r\n");
-    write(
-        worktree.join(INDEX),
-        "- agent's one\n- two\n- three\n- four",
+    sandbox.call(
+        &worktree,
+        r#"printf -- "- agent's one\n- two\n- three\n- four" > $index; rm $topic"#,
     );
     write(sandbox.main.join(TOPIC), "topic\nperson\n");
-    fs::remove_file(worktree.join(TOPIC)).unwrap();
     write(sandbox.main.join(LOCAL), b"\xff person");
     write(worktree.join(LOCAL), "agent");
     let told = sandbox.subagent("SubagentStop", &worktree, "a1");
@@ -176,7 +204,7 @@ fn a_worktree_can_be_rebased_onto_memory_that_main_has_since_committed() {
             &sandbox.main,
             &format!("echo '- after {note}' >> {INDEX} && git add . && git commit -qm notes"),
         );
-        sandbox.git(&worktree, &["rebase", "-q", "main"]);
+        sandbox.call(&worktree, "git rebase -q main");
         assert_eq!(read(worktree.join(INDEX)), sandbox.notes()[0]);
     }
     assert_eq!(
@@ -190,11 +218,14 @@ fn a_switch_there_and_back_deletes_none_of_mains_notes() {
     let sandbox = remembering();
     let worktree = sandbox.start_agent("a1", false);
     sandbox.sh(&sandbox.main, "git add . && git commit -qm notes");
-    sandbox.sh(
+    sandbox.call(
         &worktree,
-        &format!("git switch -q --detach main && git switch -q - && echo '- four' >> {INDEX}"),
+        "git switch -q --detach main && git switch -q - && echo '- four' >> $index",
     );
-    assert_eq!(read(worktree.join(INDEX)), "- one\n- two\n- four\n");
+    assert_eq!(
+        read(worktree.join(INDEX)),
+        "- one\n- two\n- three\n- four\n"
+    );
     sandbox.subagent("SubagentStop", &worktree, "a1");
     assert_eq!(
         sandbox.notes()[..2],

@@ -1,0 +1,89 @@
+//! Merging a worktree's memory into the main checkout, as uncommitted changes.
+
+use std::mem;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::plan::{Change, MergePlan, has_memory};
+use super::removals::Removal;
+use super::replay::Replay;
+use super::report::{Remark, Report};
+use super::snapshot::Snapshot;
+use super::store::Store;
+use crate::checkout::Checkout;
+use crate::files::Durability;
+
+/// Doing it twice changes nothing. A note that cannot be read or written stays behind alone.
+pub fn bring_home(worktree: &Checkout) -> Result<Report> {
+    if !has_memory(worktree)? {
+        return Ok(Report::default());
+    }
+    let store = Store::of(worktree)?;
+    let (mut snapshot, left_behind) = collect(&store, worktree)?;
+    let report = mem::take(&mut snapshot.unreported);
+    if !report.merged.is_empty() || !report.conflicts.is_empty() {
+        snapshot.save(worktree)?;
+    }
+    Ok(Report {
+        left_behind,
+        ..report
+    })
+}
+
+/// Returns the notes that stay behind. The rest of the report is in the snapshot's `unreported`.
+pub(super) fn collect(store: &Store, worktree: &Checkout) -> Result<(Snapshot, Vec<Remark>)> {
+    let Some(plan) = MergePlan::plan(worktree)? else {
+        return Ok(Default::default());
+    };
+    let (mut snapshot, mut left_behind) = (plan.snapshot, plan.report.left_behind);
+    for change in &plan.changes {
+        let path = &change.merged.path;
+        match apply(store, worktree.project(), change, &mut snapshot.unreported) {
+            Ok(()) => snapshot.record(path, change.in_worktree.as_ref(), false),
+            Err(error) => left_behind.push(Remark::new(path, format!("failed: {error:#}"))),
+        }
+    }
+    if !plan.changes.is_empty() {
+        snapshot.save(worktree)?;
+    }
+    Ok((snapshot, left_behind))
+}
+
+fn apply(store: &Store, main: &Path, change: &Change, report: &mut Report) -> Result<()> {
+    let Change {
+        in_main, merged, ..
+    } = change;
+    let removal = Removal::between(&merged.path, in_main.as_ref(), merged.note.as_ref());
+    if let Some(removal) = &removal {
+        removal.keep(store)?;
+    }
+    write(store, main, merged, merged.note != *in_main, report)?;
+    report.removed.extend(removal.as_ref().map(Removal::remark));
+    Ok(())
+}
+
+/// Synced, because the worktree that has the only other copy may be removed next.
+pub(super) fn write(
+    store: &Store,
+    main: &Path,
+    merged: &Replay,
+    has_changed: bool,
+    report: &mut Report,
+) -> Result<()> {
+    if let Some((path, note)) = &merged.beside {
+        store.put(&main.join(path), Some(note), Durability::Synced)?;
+        report.merged.push(path.clone());
+    }
+    if has_changed {
+        let file = main.join(&merged.path);
+        store.put(&file, merged.note.as_ref(), Durability::Synced)?;
+        if !report.merged.contains(&merged.path) {
+            report.merged.push(merged.path.clone());
+        }
+    }
+    if let Some(text) = &merged.conflict {
+        report.conflicts.push(Remark::new(&merged.path, text));
+    }
+    Ok(())
+}

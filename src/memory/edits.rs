@@ -1,0 +1,80 @@
+//! Recording what a call does to the notes that it names. Only such an edit can remove from main.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::notes::{self, Note};
+use super::plan::{flaw_added, main_of};
+use super::snapshot::{Edit, RunningCall, Snapshot};
+use super::store::Store;
+use crate::checkout::{Checkout, paths};
+
+/// A file that a call is about to write or delete.
+pub struct Named<'a> {
+    /// Resolved.
+    pub file: &'a Path,
+    /// Whether nothing else in the call can change it.
+    pub is_sole_writer: bool,
+}
+
+/// Remembers the notes among `named` as they are before the call runs.
+pub fn call_starts(worktree: &Checkout, call_id: &str, named: &[Named]) -> Result<()> {
+    if main_of(worktree)?.is_none() {
+        return Ok(());
+    }
+    let _store = Store::of(worktree)?;
+    let mut snapshot = Snapshot::of(worktree)?;
+    for named in named {
+        let path = paths::below(named.file, &worktree.root).and_then(Path::to_str);
+        let Some(path) = path.filter(|path| notes::is_note_path(path)) else {
+            continue;
+        };
+        // Without a record the call can only add, which is the safe side.
+        let Ok(before) = Note::read(named.file) else {
+            continue;
+        };
+        let entry = snapshot.notes.entry(path.to_owned()).or_default();
+        entry.running_call = Some(RunningCall {
+            id: call_id.to_owned(),
+            before,
+            is_sole_writer: named.is_sole_writer,
+        });
+    }
+    snapshot.save(worktree)
+}
+
+/// Records what the call has changed. The record is also a copy that `git clean` cannot reach.
+pub fn call_ends(worktree: &Checkout, call_id: &str) -> Result<()> {
+    if main_of(worktree)?.is_none() || !Snapshot::exists(worktree)? {
+        return Ok(());
+    }
+    let _store = Store::of(worktree)?;
+    let mut snapshot = Snapshot::of(worktree)?;
+    for (path, entry) in &mut snapshot.notes {
+        let Some(call) = entry.running_call.take_if(|call| call.id == call_id) else {
+            continue;
+        };
+        if !notes::is_direct(&worktree.root, path) {
+            continue;
+        }
+        // The merge reports a note that is unreadable or unfit, for as long as it is.
+        let Ok(after) = Note::read(&worktree.root.join(path)) else {
+            continue;
+        };
+        let is_unfit = flaw_added(worktree, path, &[entry.note.as_ref()], after.as_ref()).is_some();
+        if after == call.before || is_unfit {
+            continue;
+        }
+        let before = if call.is_sole_writer {
+            call.before
+        } else {
+            after.clone()
+        };
+        match entry.edits.last_mut() {
+            Some(last) if last.after == before => last.after = after,
+            _ => entry.edits.push(Edit { before, after }),
+        }
+    }
+    snapshot.save(worktree)
+}
