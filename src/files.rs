@@ -10,7 +10,8 @@ const TEXT_LIMIT: u64 = 16 << 20;
 
 /// The bytes of a regular file of at most `limit` bytes.
 ///
-/// An agent chooses many of the paths that we read, so a FIFO or a device is an error and never a wait.
+/// An agent chooses many of the paths that we read, so a FIFO or a device is an error and never a
+/// wait.
 pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let mut file = File::options()
         .read(true)
@@ -75,7 +76,8 @@ pub enum Durability {
     Synced,
 }
 
-/// Gives `path` new contents in one step, creating its folder. A link stays a link and a file keeps its mode.
+/// Gives `path` new contents in one step, creating its folder. A link stays a link and a file keeps
+/// its mode.
 pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let target = final_target(path);
     rename_into_place(folder_of(&target), &target, contents, Durability::Cached)
@@ -151,7 +153,8 @@ pub fn create_private_dir(folder: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)
 }
 
-/// A file name that stands for `key`, whatever its length and characters. Stable across releases (FNV-1a).
+/// A file name that stands for `key`, whatever its length and characters. Stable across releases
+/// (FNV-1a).
 pub fn name_for(key: impl AsRef<[u8]>) -> String {
     let step = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3);
     format!(

@@ -1,4 +1,5 @@
-//! What git holds of a checkout's memory. The number of processes is the same for any number of notes.
+//! What git holds of a checkout's memory. The number of processes is the same for any number of
+//! notes.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;

@@ -1,11 +1,14 @@
 //! Recording what a call does to the notes that it names. Only such an edit can remove from main.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
 
+use super::hiding;
 use super::notes::{self, Note};
 use super::plan::{flaw_added, main_of};
+use super::scope::CHECKOUT_FOLDERS;
 use super::snapshot::{Edit, RunningCall, Snapshot};
 use super::store::Store;
 use crate::checkout::{Checkout, paths};
@@ -25,6 +28,7 @@ pub fn call_starts(worktree: &Checkout, call_id: &str, named: &[Named]) -> Resul
     }
     let _store = Store::of(worktree)?;
     let mut snapshot = Snapshot::of(worktree)?;
+    let mut to_hide = BTreeSet::new();
     for named in named {
         let path = paths::below(named.file, &worktree.root).and_then(Path::to_str);
         let Some(path) = path.filter(|path| notes::is_note_path(path)) else {
@@ -35,13 +39,20 @@ pub fn call_starts(worktree: &Checkout, call_id: &str, named: &[Named]) -> Resul
             continue;
         };
         let entry = snapshot.notes.entry(path.to_owned()).or_default();
+        if hiding::is_hidden(worktree, path) {
+            to_hide.insert(path);
+        }
         entry.running_call = Some(RunningCall {
             id: call_id.to_owned(),
             before,
             is_sole_writer: named.is_sole_writer,
         });
     }
-    snapshot.save(worktree)
+    snapshot.save(worktree)?;
+    if to_hide.is_empty() {
+        return Ok(());
+    }
+    hiding::mark_in(worktree, &CHECKOUT_FOLDERS, |path| to_hide.contains(path))
 }
 
 /// Records what the call has changed. The record is also a copy that `git clean` cannot reach.

@@ -1,7 +1,8 @@
 //! Hiding a worktree's memory from git.
 //!
-//! Memory goes home as uncommitted changes. If `git add -A` put the same notes on the agent's branch, git would
-//! refuse to merge that branch. Hidden notes are also safe from `git stash`, `git reset --hard` and `git clean -fd`.
+//! Memory goes home as uncommitted changes. If `git add -A` put the same notes on the agent's
+//! branch, git would refuse to merge that branch. Hidden notes are also safe from `git stash`, `git
+//! reset --hard` and `git clean -fd`.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -18,8 +19,13 @@ use crate::git::{self, Git};
 const MARKER: &str =
     "# treefence merges this memory into the main checkout, so it stays out of this branch.\n*\n";
 
-/// Hides what is and will be in `folders`, which are relative to the worktree.
-pub(super) fn hide(worktree: &Checkout, folders: &[&str]) -> Result<()> {
+/// Hides the untracked files in `folders`, which are relative to the worktree, and the `wanted`
+/// tracked ones. Marking is costly: to write a new index, git reads every file again.
+pub(super) fn hide(
+    worktree: &Checkout,
+    folders: &[&str],
+    wanted: impl Fn(&str) -> bool,
+) -> Result<()> {
     if worktree.git.is_none() || folders.is_empty() {
         return Ok(());
     }
@@ -35,10 +41,22 @@ pub(super) fn hide(worktree: &Checkout, folders: &[&str]) -> Result<()> {
         };
         files::replace(&file, &contents)?;
     }
-    let tracked = tracked(worktree, folders)?;
+    mark_in(worktree, folders, |path| {
+        wanted(path) || path.ends_with("/.gitignore")
+    })
+}
+
+/// Marks the `wanted` tracked files in `folders` that are not hidden yet.
+pub(super) fn mark_in(
+    worktree: &Checkout,
+    folders: &[&str],
+    wanted: impl Fn(&str) -> bool,
+) -> Result<()> {
+    let mut files = tracked(worktree, folders)?;
+    files.retain(|file| !file.is_hidden && wanted(&file.path));
     mark(
         worktree,
-        &Vec::from_iter(tracked.into_iter().map(|file| file.path)),
+        &Vec::from_iter(files.into_iter().map(|file| file.path)),
     )
 }
 

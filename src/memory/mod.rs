@@ -2,9 +2,9 @@
 //!
 //! `seed` gives a worktree the main checkout's notes, and `hiding` keeps them off its branch. The
 //! `snapshot` holds each note as it was last merged, and the `edits` that the agent's calls have
-//! made since. A `plan` replays those edits on main's note. Any other difference may be git's doing,
-//! so it can add lines but never take one out. `collect` carries the plan out, and first gives
-//! `removals` a copy of each note that loses something.
+//! made since. A `plan` replays those edits on main's note. Any other difference may be git's
+//! doing, so it can add lines but never take one out. `collect` carries the plan out, and first
+//! gives `removals` a copy of each note that loses something.
 
 mod collect;
 mod committed;

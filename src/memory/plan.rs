@@ -110,7 +110,8 @@ impl MergePlan {
         }))
     }
 
-    /// Whether the file at `relative` is in the main checkout already or will be, and so is no work.
+    /// Whether the file at `relative` is in the main checkout already or will be, and so is no
+    /// work.
     pub fn takes_care_of(&self, relative: &Path) -> bool {
         match relative.to_str() {
             Some(path) if self.paths.contains(path) => !self.report.leaves_behind(path),

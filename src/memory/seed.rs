@@ -27,8 +27,9 @@ pub fn seed(worktree: &Checkout) -> Result<()> {
         return Ok(());
     }
     let store = Store::of(worktree)?;
-    copy_from_main(&store, worktree, &mut Snapshot::default(), |_| true)?;
-    hide_all(worktree)
+    let mut snapshot = Snapshot::default();
+    copy_from_main(&store, worktree, &mut snapshot, |_| true)?;
+    hide_copies(worktree, &snapshot)
 }
 
 /// The same for a worktree that is used again, once its own notes are safe.
@@ -40,7 +41,7 @@ pub fn refresh(worktree: &Checkout) -> Result<()> {
     let (mut snapshot, left_behind) = collect(&store, worktree)?;
     let is_safe = |path: &str| left_behind.iter().all(|remark| remark.path != path);
     copy_from_main(&store, worktree, &mut snapshot, is_safe)?;
-    hide_all(worktree)
+    hide_copies(worktree, &snapshot)
 }
 
 fn either_has_notes(worktree: &Checkout) -> Result<bool> {
@@ -50,8 +51,15 @@ fn either_has_notes(worktree: &Checkout) -> Result<bool> {
     Ok(notes::may_exist(main) || notes::may_exist(&worktree.root))
 }
 
-fn hide_all(worktree: &Checkout) -> Result<()> {
-    hiding::hide(worktree, &folders_in(worktree))
+/// Other tracked notes are hidden when their agent starts, or when a call names them.
+fn hide_copies(worktree: &Checkout, snapshot: &Snapshot) -> Result<()> {
+    let is_copy = |path: &str| {
+        snapshot
+            .notes
+            .get(path)
+            .is_some_and(|entry| !entry.is_from_git)
+    };
+    hiding::hide(worktree, &folders_in(worktree), is_copy)
 }
 
 fn folders_in(worktree: &Checkout) -> Vec<&'static str> {
@@ -108,7 +116,8 @@ fn copy_from_main(
     snapshot.save(worktree)
 }
 
-/// The notes that the branch has changed, as a pull request may, and to which main has nothing to add.
+/// The notes that the branch has changed, as a pull request may, and to which main has nothing to
+/// add.
 fn newer_on_branch(worktree: &Checkout, paths: &[&str], mains: &Notes) -> Result<BTreeSet<String>> {
     let Some(git) = &worktree.git else {
         return Ok(BTreeSet::new());
@@ -126,7 +135,8 @@ fn newer_on_branch(worktree: &Checkout, paths: &[&str], mains: &Notes) -> Result
 }
 
 /// For before a git command that may rewrite files: brings the notes home, and resets the hidden
-/// ones. Git would refuse to replace a file with changes, even ones that `git status` does not show.
+/// ones. Git would refuse to replace a file with changes, even ones that `git status` does not
+/// show.
 pub fn before_git(worktree: &Checkout) -> Result<()> {
     if main_of(worktree)?.is_none() || !Snapshot::exists(worktree)? {
         return Ok(());
@@ -159,7 +169,8 @@ pub fn before_git(worktree: &Checkout) -> Result<()> {
     snapshot.save(worktree)
 }
 
-/// Whether the file is missing or is the very note that was last merged, and not a link or too large.
+/// Whether the file is missing or is the very note that was last merged, and not a link or too
+/// large.
 fn is_home(worktree: &Checkout, path: &str, snapshot: &Snapshot) -> bool {
     let merged = snapshot
         .notes
@@ -193,10 +204,11 @@ pub fn after_git(worktree: &Checkout) -> Result<()> {
     copy_from_main(&store, worktree, &mut snapshot, |path| free.contains(path))
 }
 
-/// Prepares the worktree in which an agent of `agent_type` starts, for its notes to be brought home.
+/// Prepares the worktree in which an agent of `agent_type` starts, for its notes to be brought
+/// home.
 ///
-/// Only that agent's folder is hidden, unless the worktree `is_its_own`: other edits of memory there
-/// may be a person's.
+/// Only that agent's folder is hidden, unless the worktree `is_its_own`: other edits of memory
+/// there may be a person's.
 pub fn begin(worktree: &Checkout, agent_type: Option<&str>, is_its_own: bool) -> Result<()> {
     let Some(main) = main_of(worktree)? else {
         return Ok(());
@@ -207,11 +219,10 @@ pub fn begin(worktree: &Checkout, agent_type: Option<&str>, is_its_own: bool) ->
     };
     let mut folders: Vec<_> = own_folders.iter().map(String::as_str).collect();
     if is_its_own {
-        folders.extend(folders_in(worktree));
+        let present = folders_in(worktree).into_iter();
+        folders.extend(present.filter(|folder| !hiding::is_hidden(worktree, folder)));
     }
-    // A longer-lived worktree is gone over each time, since a rebase may have brought tracked notes.
-    let is_ready = |folder: &&str| is_its_own && hiding::is_hidden(worktree, folder);
-    if folders.iter().all(is_ready) {
+    if folders.is_empty() {
         return Ok(());
     }
     let _store = Store::of(worktree)?;
@@ -232,7 +243,7 @@ pub fn begin(worktree: &Checkout, agent_type: Option<&str>, is_its_own: bool) ->
         }
     }
     snapshot.save(worktree)?;
-    hiding::hide(worktree, &folders)
+    hiding::hide(worktree, &folders, |_| true)
 }
 
 /// The folders in a checkout that the agent may write its notes to.
@@ -251,7 +262,8 @@ fn folders_of(worktree: &Checkout, agent_type: &str) -> Vec<String> {
         .collect()
 }
 
-/// The lines to add to `.worktreeinclude` for the ignored memory of `main` that the client's own worktrees would lack.
+/// The lines to add to `.worktreeinclude` for the ignored memory of `main` that the client's own
+/// worktrees would lack.
 ///
 /// `included` is what `.worktreeinclude` copies now.
 pub fn missing_includes(main: &Path, included: &[PathBuf]) -> Result<Vec<String>> {

@@ -8,7 +8,8 @@ use super::merging::{LOCAL, TOPIC, remembering};
 use crate::support::fixture::{INDEX, read, script};
 use crate::support::{Sandbox, TREEFENCE, run, write};
 
-/// A `PATH` whose `git` does `fault` in place of run number `step`. The file `count` gets a line for each run.
+/// A `PATH` whose `git` does `fault` in place of run number `step`. The file `count` gets a line
+/// for each run.
 fn path_with_faulty_git(sandbox: &Sandbox, step: usize, fault: &str) -> String {
     let (bin, count) = (sandbox.root.join("bin"), sandbox.root.join("count"));
     let git = sandbox.sh(&sandbox.root, "command -v git");

@@ -429,3 +429,16 @@ fn ignored_memory_is_suggested_for_the_include_list_until_it_is_there() {
     );
     assert!(!is_suggested());
 }
+
+#[test]
+fn an_edit_of_a_committed_note_stays_off_the_branch() {
+    let sandbox = remembering();
+    sandbox.sh(&sandbox.main, "git add . && git commit -qm notes");
+    let session = sandbox.create("session");
+    sandbox.call(&session, "echo more >> $topic");
+    let agent = sandbox.start_agent("a1", false);
+    sandbox.sh(&agent, &format!("echo more >> {TOPIC}"));
+    for worktree in [session, agent] {
+        assert_eq!(sandbox.git(&worktree, &["status", "--porcelain"]), "");
+    }
+}
