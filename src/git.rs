@@ -1,7 +1,7 @@
 //! The one gateway to the `git` program.
 
 use std::ffi::OsStr;
-use std::fs;
+use std::fs::{self, File};
 use std::io::{Seek, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
@@ -45,6 +45,8 @@ const INHERITED_VARIABLES: [&str; 22] = [
 /// One run of git, which never prompts and takes no lock just to read.
 pub struct Git {
     command: Command,
+    /// How many settings [`Self::config`] has given.
+    settings: usize,
 }
 
 impl Git {
@@ -55,18 +57,18 @@ impl Git {
             .env("GIT_TERMINAL_PROMPT", "0")
             .env("GIT_OPTIONAL_LOCKS", "0");
         clear_inherited_variables(&mut command);
-        Self { command }
+        Self {
+            command,
+            settings: 0,
+        }
     }
 
     /// Starts none of the repository's hooks and monitors: an agent may have written them, and we run outside its
     /// fence.
     pub fn hookless(folder: &Path) -> Self {
-        let git = Self::at(folder).env("GIT_CONFIG_COUNT", "2");
-        let git = git
-            .env("GIT_CONFIG_KEY_0", "core.hooksPath")
-            .env("GIT_CONFIG_VALUE_0", "/dev/null");
-        git.env("GIT_CONFIG_KEY_1", "core.fsmonitor")
-            .env("GIT_CONFIG_VALUE_1", "false")
+        Self::at(folder)
+            .config("core.hooksPath", "/dev/null")
+            .config("core.fsmonitor", "false")
     }
 
     /// Works on exactly this checkout. Left to search, git would fall through to main when a `.git` file is gone.
@@ -96,13 +98,32 @@ impl Git {
         self
     }
 
+    /// Overrides a setting for this run.
+    pub fn config(mut self, key: &str, value: &str) -> Self {
+        let number = self.settings;
+        self.settings += 1;
+        self.env(&format!("GIT_CONFIG_KEY_{number}"), key)
+            .env(&format!("GIT_CONFIG_VALUE_{number}"), value)
+            .env("GIT_CONFIG_COUNT", (number + 1).to_string())
+    }
+
+    pub fn stdin_from(mut self, file: File) -> Self {
+        self.command.stdin(file);
+        self
+    }
+
+    /// For output that may not fit in memory.
+    pub fn stdout_to(mut self, file: File) -> Self {
+        self.command.stdout(file);
+        self
+    }
+
     /// Feeds `bytes` to git from a file, so that neither side can block on a full pipe.
-    pub fn stdin(mut self, bytes: &[u8]) -> Result<Self> {
+    pub fn stdin(self, bytes: &[u8]) -> Result<Self> {
         let mut file = tempfile::tempfile()?;
         file.write_all(bytes)?;
         file.rewind()?;
-        self.command.stdin(file);
-        Ok(self)
+        Ok(self.stdin_from(file))
     }
 
     /// Feeds `paths` to a command that was given `-z --stdin`.
@@ -148,8 +169,22 @@ impl Git {
 
     /// The id of the object that `revision` names, or `None` if it names none.
     pub fn resolve(self, revision: &str) -> Result<Option<String>> {
-        self.args(["rev-parse", "--quiet", "--verify", revision])
-            .query_text()
+        // In this form git succeeds and prints nothing for "none", so no failure can pass for it.
+        let mut git = self
+            .env("LC_ALL", "C")
+            .args(["rev-parse", "--revs-only", revision]);
+        let output = git.output()?;
+        let is_damaged = ["error:", "broken"]
+            .iter()
+            .any(|word| output.stderr.contains_str(word));
+        if is_damaged && output.stdout.is_empty() {
+            bail!(
+                "cannot resolve {revision}: {}",
+                output.stderr.trim().as_bstr()
+            );
+        }
+        let object = line_from(&git.stdout_of(output)?);
+        Ok(Some(object).filter(|object| !object.is_empty()))
     }
 
     /// What git printed, or an error in git's own words.
@@ -220,13 +255,6 @@ impl Git {
     /// Like [`Self::bytes`], without the final newline.
     pub fn text(self) -> Result<String> {
         Ok(line_from(&self.bytes()?))
-    }
-
-    /// The object that `revision` names, if it names one.
-    pub fn object(self, revision: &str) -> Option<String> {
-        self.args(["rev-parse", "--quiet", "--verify", revision])
-            .text()
-            .ok()
     }
 
     fn spelled(&self) -> String {

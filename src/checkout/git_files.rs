@@ -5,6 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::paths;
@@ -60,6 +61,21 @@ impl GitDirs {
         self.own != self.common
     }
 
+    /// `None` on a detached HEAD.
+    pub fn branch(&self) -> Result<Option<String>> {
+        branch(&self.own)
+    }
+
+    /// The text of the worktree's `.git` file.
+    pub fn pointer(&self) -> Vec<u8> {
+        [b"gitdir: ", self.own.as_os_str().as_encoded_bytes(), b"\n"].concat()
+    }
+
+    /// The text of the file `gitdir`, by which a git dir names the worktree at `root`.
+    pub fn back_pointer(root: &Path) -> Vec<u8> {
+        [root.join(".git").as_os_str().as_encoded_bytes(), b"\n"].concat()
+    }
+
     /// Where git believes that this linked worktree is.
     pub fn registered_root(&self) -> Option<PathBuf> {
         let dot_git = files::read(&self.own.join("gitdir"), POINTER_LIMIT).ok()?;
@@ -110,18 +126,18 @@ impl GitDirs {
     }
 }
 
-pub(super) fn branch(git_dir: &Path) -> Option<String> {
-    let head = files::read(&git_dir.join("HEAD"), POINTER_LIMIT).ok()?;
-    let name =
-        String::from_utf8_lossy(head.strip_prefix(b"ref: refs/heads/")?.trim_ascii()).into_owned();
-    if name != ".invalid" {
-        return Some(name);
-    }
+/// The branch that HEAD in `git_dir` is on. `None` if it is detached.
+pub(super) fn branch(git_dir: &Path) -> Result<Option<String>> {
+    let file = git_dir.join("HEAD");
+    let head = files::read(&file, POINTER_LIMIT)
+        .with_context(|| format!("cannot read {}", file.display()))?;
+    let mut head = String::from_utf8_lossy(&head).replace("ref: ", "");
     // The reftable format keeps HEAD in a binary table.
-    Git::at(git_dir)
-        .args(["symbolic-ref", "--short", "HEAD"])
-        .text()
-        .ok()
+    if head.trim() == "refs/heads/.invalid" {
+        let name = Git::in_git_dir(git_dir).args(["symbolic-ref", "--quiet", "HEAD"]);
+        head = name.query_text()?.unwrap_or_default();
+    }
+    Ok(head.trim().strip_prefix("refs/heads/").map(str::to_owned))
 }
 
 /// The path in a pointer file, which may be relative to `base`.

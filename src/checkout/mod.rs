@@ -111,14 +111,14 @@ impl Checkout {
             .unwrap_or(&self.root)
     }
 
-    /// `None` on a detached HEAD.
+    /// `None` on a detached HEAD, and if HEAD cannot be read.
     pub fn branch(&self) -> Option<String> {
-        git_files::branch(&self.git.as_ref()?.own)
+        self.git.as_ref()?.branch().ok()?
     }
 
     /// The branch of the main checkout.
     pub fn main_branch(&self) -> Option<String> {
-        git_files::branch(&self.git.as_ref()?.common)
+        git_files::branch(&self.git.as_ref()?.common).ok()?
     }
 
     /// Every worktree of this repository, this one included, and those whose folder is gone too.

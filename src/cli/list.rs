@@ -1,16 +1,18 @@
 //! `treefence list`.
 
 use std::env;
+use std::path::Path;
 
 use anyhow::Result;
 use clap::Args;
+use indicatif::HumanBytes;
 use serde_json::{Value, json};
 
 use super::show;
 use crate::cli::Status;
 use crate::cli::output::{self, BAD, DOUBTFUL, FAINT, GOOD, PLAIN, paint};
 use crate::lifecycle::overview::{self, Summary};
-use crate::lifecycle::{Project, Rescue, State};
+use crate::lifecycle::{Project, State, Stored, standby};
 
 /// Show every worktree of the repository, what it holds, and the rescues
 #[derive(Args)]
@@ -26,13 +28,14 @@ pub struct List {
 impl List {
     pub fn run(self) -> Result<Status> {
         let project = Project::around(&env::current_dir()?)?;
-        let (worktrees, rescues) = (overview::of(&project)?, Rescue::all(&project)?);
+        standby::publish_orphans(&project)?;
+        let (worktrees, rescues) = (overview::of(&project)?, Stored::all(&project)?);
         if self.json {
-            let rescues: Result<Vec<_>> = rescues
+            let rescues: Vec<_> = rescues
                 .iter()
                 .map(|rescue| rescue_json(&project, rescue))
                 .collect();
-            output::json(&json!({"worktrees": worktrees, "rescues": rescues?}))?;
+            output::json(&json!({"worktrees": worktrees, "rescues": rescues}))?;
             return Ok(Status::Success);
         }
         if worktrees.is_empty() {
@@ -46,7 +49,7 @@ impl List {
         if !rescues.is_empty() {
             show::line(PLAIN, "")?;
             output::table(
-                ["RESCUE", "BRANCH", "AGE", "HOLDS"],
+                ["RESCUE", "BRANCH", "AGE", "SIZE", "HOLDS"],
                 rescues.iter().map(rescue_row),
             )?;
         }
@@ -57,7 +60,7 @@ impl List {
 fn worktree_row(worktree: &Summary) -> [String; 6] {
     let style = match worktree.state {
         State::Clean | State::Merged => GOOD,
-        State::Changed | State::Unpushed => DOUBTFUL,
+        State::Changed | State::Unpushed | State::Ignored => DOUBTFUL,
         State::Unknown => BAD,
     };
     let details = [
@@ -77,25 +80,37 @@ fn worktree_row(worktree: &Summary) -> [String; 6] {
     ]
 }
 
-fn rescue_row(rescue: &Rescue) -> [String; 4] {
-    let branch = rescue.branch.as_deref().unwrap_or("-");
+fn rescue_row(stored: &Stored) -> [String; 5] {
+    let (branch, age, holds) = match &stored.rescue {
+        Ok(rescue) => (
+            rescue.branch.as_deref(),
+            show::age(rescue.time),
+            paint(FAINT, &rescue.holds),
+        ),
+        Err(error) => (None, "-".into(), paint(BAD, format!("{error:#}"))),
+    };
     [
-        paint(PLAIN, rescue.id()),
-        paint(PLAIN, branch),
-        paint(PLAIN, show::age(rescue.time)),
-        paint(FAINT, &rescue.holds),
+        paint(PLAIN, stored.id()),
+        paint(PLAIN, branch.unwrap_or("-")),
+        paint(PLAIN, age),
+        paint(PLAIN, HumanBytes(stored.size()).to_string()),
+        holds,
     ]
 }
 
-fn rescue_json(project: &Project, rescue: &Rescue) -> Result<Value> {
-    Ok(json!({
-        "id": rescue.id(),
-        "name": rescue.name,
-        "path": project.root.join(&rescue.path).to_string_lossy(),
-        "branch": rescue.branch,
-        "head": rescue.head,
-        "time": rescue.time,
-        "holds": rescue.holds,
-        "folder": rescue.folder(project)?.to_string_lossy(),
-    }))
+fn rescue_json(project: &Project, stored: &Stored) -> Value {
+    let rescue = stored.rescue.as_ref().ok();
+    let path = rescue.map(|rescue| project.root.join(&rescue.path));
+    json!({
+        "id": stored.id(),
+        "name": stored.name,
+        "path": path.as_deref().map(Path::to_string_lossy),
+        "branch": rescue.map(|rescue| &rescue.branch),
+        "head": rescue.map(|rescue| &rescue.head),
+        "time": rescue.map(|rescue| rescue.time),
+        "holds": rescue.map(|rescue| &rescue.holds),
+        "folder": stored.folder.to_string_lossy(),
+        "bytes": stored.size(),
+        "error": stored.rescue.as_ref().err().map(|error| format!("{error:#}")),
+    })
 }

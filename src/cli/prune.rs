@@ -7,14 +7,14 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::Timestamp;
 
-use super::show;
+use super::{remove, show};
 use crate::cli::Status;
-use crate::cli::output::{BAD, GOOD, PLAIN};
-use crate::lifecycle::prune::Pruner;
-use crate::lifecycle::{Project, Removal, name_of};
+use crate::cli::output::{BAD, DOUBTFUL, GOOD, PLAIN};
+use crate::lifecycle::prune::{Forecast, Pruner};
+use crate::lifecycle::{Project, Removal, leftover_news, name_of};
 use crate::text;
 
-/// Remove the agents' worktrees that are not in use and hold no work
+/// Remove the agents' worktrees that are not in use and hold at most ignored files, which are rescued
 #[derive(Args)]
 #[command(after_help = "Example:\n  treefence prune --older-than 2d --dry-run")]
 pub struct Prune {
@@ -29,51 +29,67 @@ pub struct Prune {
 impl Prune {
     pub fn run(self) -> Result<Status> {
         let project = Project::around(&env::current_dir()?)?;
-        let (pruner, worktrees) = (Pruner::new(&project, self.older_than)?, project.worktrees());
-        let (removed, kept) = if self.dry_run {
-            ("would remove", "would keep")
-        } else {
-            ("removed", "kept")
-        };
+        let pruner = Pruner::new(&project, self.older_than)?;
+        let worktrees = project.worktrees()?;
         let progress = ProgressBar::new(worktrees.len() as u64)
             .with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} {msg}")?);
         let (mut count, mut status) = (0, Status::Success);
         for worktree in &worktrees {
             let name = name_of(worktree);
             progress.set_message(text::inert(&name).into_owned());
-            let removal = if self.dry_run {
-                pruner.rehearse(worktree)
+            let is_removed = if self.dry_run {
+                let forecast = pruner.forecast(worktree);
+                progress.suspend(|| print_forecast(&name, forecast?))
             } else {
-                pruner.prune(worktree)
+                let removal = pruner.prune(worktree);
+                progress.suspend(|| print_removal(&name, removal?))
             };
-            progress.suspend(|| match removal {
-                Ok(Removal::Removed { memory, .. }) => {
-                    count += 1;
-                    show::line(GOOD, format!("{removed} {name}"))
-                        .and_then(|()| show::homecoming(&memory))
-                }
-                Ok(Removal::Kept { reason }) => {
-                    show::line(PLAIN, format!("{kept} {name}: it {reason}"))
-                }
+            match is_removed {
+                Ok(is_removed) => count += usize::from(is_removed),
                 Err(error) => {
                     status = Status::Failure;
-                    show::line(BAD, format!("{kept} {name}: {error:#}"))
+                    progress.suspend(|| show::line(BAD, format!("kept {name}: {error:#}")))?;
                 }
-            })?;
+            }
             progress.inc(1);
         }
         progress.finish_and_clear();
-        for worktree in if self.dry_run {
-            Vec::new()
-        } else {
-            pruner.tidy()?
-        } {
+        if self.dry_run {
             show::line(
                 PLAIN,
-                format!("unlocked {}: its client has ended", name_of(&worktree)),
+                format!("would remove {count} of {}", worktrees.len()),
             )?;
+            return Ok(status);
         }
-        show::line(PLAIN, format!("{removed} {count} of {}", worktrees.len()))?;
+        for worktree in pruner.unlock_abandoned()? {
+            let name = name_of(&worktree);
+            show::line(PLAIN, format!("unlocked {name}: its client has ended"))?;
+        }
+        for folder in pruner.clear_trash()? {
+            show::line(DOUBTFUL, leftover_news(&folder))?;
+        }
+        show::line(PLAIN, format!("removed {count} of {}", worktrees.len()))?;
         Ok(status)
     }
+}
+
+/// Returns whether the worktree is gone.
+fn print_removal(name: &str, removal: Removal) -> Result<bool> {
+    match &removal {
+        Removal::Removed(removed) => remove::print(name, removed)?,
+        Removal::Kept { reason } => show::line(PLAIN, format!("kept {name}: it {reason}"))?,
+    }
+    Ok(matches!(removal, Removal::Removed(_)))
+}
+
+/// Returns whether the worktree would go.
+fn print_forecast(name: &str, forecast: Forecast) -> Result<bool> {
+    match &forecast {
+        Forecast::Removed { rescued: None } => show::line(GOOD, format!("would remove {name}"))?,
+        Forecast::Removed {
+            rescued: Some(work),
+        } => show::line(GOOD, format!("would remove {name}, and rescue {work}"))?,
+        Forecast::Kept { reason } => show::line(PLAIN, format!("would keep {name}: it {reason}"))?,
+    }
+    Ok(matches!(forecast, Forecast::Removed { .. }))
 }

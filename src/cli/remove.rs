@@ -1,6 +1,6 @@
 //! `treefence remove`.
 
-use std::env;
+use std::{env, io};
 
 use anyhow::{Result, bail};
 use clap::Args;
@@ -8,7 +8,9 @@ use clap::Args;
 use super::show;
 use crate::cli::Status;
 use crate::cli::output::{GOOD, PLAIN};
-use crate::lifecycle::{self, Project, Removal, Remover, WorkingFolders, name_of, occupants};
+use crate::lifecycle::{
+    self, Project, Removal, Removed, Remover, WorkingFolders, name_of, occupants,
+};
 
 /// Remove a worktree, after rescuing whatever exists nowhere else
 #[derive(Args)]
@@ -33,14 +35,16 @@ impl Remove {
         }
         match lifecycle::remove(&project, &worktree, Remover::Person)? {
             Removal::Kept { reason } => bail!("{name} stays: it {reason}"),
-            Removal::Removed { rescue, memory } => {
-                show::line(GOOD, format!("removed {name}"))?;
-                rescue
-                    .map(|rescue| show::line(PLAIN, format!("  {}", rescue.announcement())))
-                    .transpose()?;
-                show::homecoming(&memory)?;
-            }
+            Removal::Removed(removed) => print(&name, &removed)?,
         }
         Ok(Status::Success)
     }
+}
+
+pub fn print(name: &str, removed: &Removed) -> io::Result<()> {
+    show::line(GOOD, format!("removed {name}"))?;
+    for news in removed.news() {
+        show::line(PLAIN, format!("  {news}"))?;
+    }
+    show::homecoming(&removed.memory)
 }

@@ -8,7 +8,7 @@ use clap::Args;
 use super::show;
 use crate::cli::Status;
 use crate::cli::output::{DOUBTFUL, GOOD, PLAIN};
-use crate::lifecycle::{self, Project, Rescue};
+use crate::lifecycle::{self, Project, Stored, standby};
 
 /// Bring a removed worktree back with its commits, index and files
 #[derive(Args)]
@@ -21,16 +21,12 @@ pub struct Restore {
 impl Restore {
     pub fn run(self) -> Result<Status> {
         let project = Project::around(&env::current_dir()?)?;
-        let rescue = Rescue::named(&project, &self.name)?
-            .pop()
-            .context("the rescue is gone")?;
+        standby::publish_orphans(&project)?;
+        let latest = Stored::named(&project, &self.name)?.pop();
+        let rescue = latest.context("the rescue is gone")?.rescue?;
         let worktree = lifecycle::restore(&project, &rescue)?;
         show::line(GOOD, format!("restored {}", worktree.root.display()))?;
-        if let Some(branch) = rescue
-            .branch
-            .as_ref()
-            .filter(|_| worktree.branch().is_none())
-        {
+        if let (Some(branch), None) = (&rescue.branch, worktree.branch()) {
             show::line(
                 DOUBTFUL,
                 format!(

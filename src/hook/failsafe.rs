@@ -88,6 +88,15 @@ pub fn stand_down() {
     IS_JUDGING.store(false, Ordering::Relaxed);
 }
 
+/// For work that may rightly take long, such as a rescue.
+pub fn lift_time_limits() {
+    // SAFETY: the structure is plain data, and zero turns each timer off.
+    unsafe {
+        libc::setitimer(libc::ITIMER_PROF, &mem::zeroed(), ptr::null_mut());
+        libc::alarm(0);
+    }
+}
+
 extern "C" fn on_signal(signal: libc::c_int) {
     let reply = match signal {
         _ if !IS_JUDGING.load(Ordering::Relaxed) => "",

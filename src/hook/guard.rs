@@ -68,7 +68,9 @@ pub fn analyze(situation: &Situation, tool: &Tool, cwd: &Path, in_hindsight: boo
             });
             analysis
         }
-        Tool::EnterWorktree | Tool::ExitWorktree | Tool::Other => Analysis::default(),
+        Tool::EnterWorktree | Tool::ExitWorktree { .. } | Tool::TaskStop { .. } | Tool::Other => {
+            Analysis::default()
+        }
     }
 }
 
@@ -82,7 +84,9 @@ pub fn is_watched(situation: &Situation, tool: &Tool) -> bool {
         }
         Tool::Write { .. } => true,
         Tool::Read { .. } | Tool::Grep { .. } => watches_reads(situation),
-        Tool::EnterWorktree | Tool::ExitWorktree | Tool::Other => false,
+        Tool::EnterWorktree | Tool::ExitWorktree { .. } | Tool::TaskStop { .. } | Tool::Other => {
+            false
+        }
     }
 }
 

@@ -8,6 +8,7 @@ mod notes;
 mod occupancy;
 mod post_tool;
 mod pre_tool;
+mod rescues;
 pub(crate) mod situation;
 mod start;
 mod stop_hooks;
@@ -61,6 +62,7 @@ fn answer(Event { caller, kind }: &Event) -> Result<()> {
         Kind::SessionStart { source } => start::session(caller, source)?,
         Kind::SubagentStart => start::subagent(caller)?,
         Kind::SubagentStop => occupancy::subagent_stop(caller)?,
+        Kind::Stop => rescues::at_end_of_turn(caller)?,
         Kind::WorktreeCreate { name } => worktree::create(caller, name)?,
         Kind::WorktreeRemove { path } => worktree::remove(caller, path)?,
         // It answers first and logs afterwards, so that no trouble with the disk can change its verdict.

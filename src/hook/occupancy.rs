@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 
-use super::{stop_hooks, tell};
+use super::{rescues, stop_hooks, tell};
 use crate::checkout::Checkout;
-use crate::lifecycle::{self, Project, Remover, Rescue, occupants};
+use crate::journal::assignments;
+use crate::lifecycle::{self, Project, Remover, occupants, standby};
 use crate::memory::{self, Site, definition};
 use crate::protocol::{Caller, Reply};
 
@@ -13,10 +14,8 @@ pub fn agent_start(caller: &Caller) -> Result<()> {
     let Some(checkout) = Checkout::around(&caller.cwd)? else {
         return Ok(());
     };
-    if caller.agent_id.is_none()
-        && let Err(error) = lifecycle::clear_leftovers(&checkout, caller)
-    {
-        tracing::warn!(%error, "cannot clear the worktrees of earlier sessions");
+    if caller.agent_id.is_none() {
+        lifecycle::clear_leftovers(&checkout, caller);
     }
     if !checkout.is_worktree() || !lifecycle::is_for_agents(&checkout) {
         return Ok(());
@@ -27,6 +26,8 @@ pub fn agent_start(caller: &Caller) -> Result<()> {
         Some(id) => {
             if is_ours {
                 occupants::arrive(&checkout, id)?;
+            } else if worktree_may_go(caller, &checkout) && has_turn_limit(caller, &checkout) {
+                standby::want_after_each_call(&checkout)?;
             }
             memory::begin(&checkout, agent_type, occupants::belongs_to(&checkout, id))
         }
@@ -44,13 +45,11 @@ pub fn subagent_stop(caller: &Caller) -> Result<Reply> {
     let (Some(worktree), Some(id)) = (worktree, &caller.agent_id) else {
         return Ok(Reply::Pass);
     };
-    let memory = memory::bring_home(&worktree)?;
-    let mut news = memory.warnings();
+    let mut news = match memory::bring_home(&worktree) {
+        Ok(report) => report.warnings(),
+        Err(error) => vec![format!("cannot bring the agent's memory home: {error:#}")],
+    };
     let is_its_own = occupants::belongs_to(&worktree, id);
-    let is_custom = caller
-        .agent_type
-        .as_deref()
-        .is_some_and(|name| !definition::is_built_in(name));
     if lifecycle::is_ours(&worktree) {
         occupants::leave(&worktree, id)?;
         let site = Site::new(&caller.cwd, Some(&worktree));
@@ -62,12 +61,30 @@ pub fn subagent_stop(caller: &Caller) -> Result<Reply> {
             lifecycle::remove(
                 &Project::around(&worktree.root)?,
                 &worktree,
-                Remover::Sweeper(Some(caller)),
+                Remover::AgentsEnd(caller),
             )?;
         }
-    } else if !memory.left_behind.is_empty() && (is_its_own || is_custom) {
-        // The client cannot see hidden notes, and will remove a worktree that looks clean to it.
-        news.push(Rescue::take(&Project::around(&worktree.root)?, &worktree)?.announcement());
+    } else if worktree_may_go(caller, &worktree) {
+        news.extend(rescues::before_client_removes(&worktree));
     }
     Ok(tell(news))
+}
+
+/// Whether the client made `worktree` for this subagent, and not for its session.
+fn worktree_may_go(caller: &Caller, worktree: &Checkout) -> bool {
+    let is_its_own = |id: &str| occupants::belongs_to(worktree, id);
+    let is_given =
+        || assignments::of(caller).is_some_and(|given| given.worktree.as_ref() == Some(worktree));
+    caller.agent_id.as_deref().is_some_and(is_its_own) || is_given()
+}
+
+fn has_turn_limit(caller: &Caller, worktree: &Checkout) -> bool {
+    let site = Site::new(&caller.cwd, Some(worktree));
+    match caller.agent_type.as_deref() {
+        // An agent from the client's command line has no file that we could read.
+        Some(name) if !definition::is_built_in(name) => {
+            definition::find(&site, name).is_none_or(|agent| agent.has_turn_limit)
+        }
+        _ => false,
+    }
 }

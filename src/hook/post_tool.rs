@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::situation::Situation;
-use super::{changes, guard, logging, notes};
+use super::{changes, guard, logging, notes, rescues};
 use crate::analysis::Analysis;
 use crate::fence::{exempt, launcher};
 use crate::journal::{Outcome, assignments, call_start};
@@ -11,6 +11,9 @@ use crate::protocol::{Call, Caller, Ending, Reply, Tool};
 
 pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Reply> {
     let situation = Situation::of(caller)?;
+    if let Err(error) = rescues::after_call(&situation) {
+        tracing::warn!(%error, "cannot refresh the standby copy");
+    }
     let outcome = if ending.error.is_some() {
         Outcome::Failed
     } else {
@@ -43,7 +46,7 @@ pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Reply> {
         Tool::EnterWorktree if outcome == Outcome::Ok => {
             assignments::set(caller, situation.worktree_here().cloned())
         }
-        Tool::ExitWorktree if outcome == Outcome::Ok => assignments::set(caller, None),
+        Tool::ExitWorktree { .. } if outcome == Outcome::Ok => assignments::set(caller, None),
         _ => {}
     }
     Ok(Reply::Pass)

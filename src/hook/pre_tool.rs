@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::guard::{self, Objection, Verdict};
 use super::situation::Situation;
-use super::{failsafe, logging, notes, send};
+use super::{failsafe, logging, notes, rescues, send, tell};
 use crate::analysis::Analysis;
 use crate::fence::{exempt, launcher};
 use crate::journal::{Outcome, call_start, scratch};
@@ -22,7 +22,13 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
     };
     if !guard::is_watched(&situation, &call.tool) {
         prepare(&situation, call, &Analysis::default(), &Verdict::default());
-        return Ok(());
+        let mut analysis = Analysis::default();
+        if matches!(call.tool, Tool::Shell { .. }) && rescues::has_worktrees(&situation) {
+            analysis = guard::analyze(&situation, &call.tool, &caller.cwd, false);
+        }
+        return send(&tell(rescues::before_call(
+            &situation, &call.tool, &analysis,
+        )));
     }
     if situation.isolation.is_some() {
         failsafe::arm();
@@ -47,8 +53,16 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
             ..
         }) => (Reply::TellUser(message.clone()), Some(Outcome::Warned)),
     };
-    send(&reply)?;
+    if outcome.is_some() {
+        send(&reply)?;
+    }
     failsafe::stand_down();
+    if outcome != Some(Outcome::Denied) {
+        let news = rescues::before_call(&situation, &call.tool, &analysis);
+        if outcome.is_none() {
+            send(&tell(news))?;
+        }
+    }
     if outcome != Some(Outcome::Denied) {
         prepare(&situation, call, &analysis, &verdict);
         notes::before_call(&situation, call, &analysis);

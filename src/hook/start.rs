@@ -7,7 +7,7 @@ use std::io::Write;
 use anyhow::{Context, Result};
 
 use super::situation::Situation;
-use super::{occupancy, tell};
+use super::{occupancy, rescues, tell};
 use crate::checkout::Checkout;
 use crate::fence::{self, launcher};
 use crate::journal::{assignments, shelf};
@@ -45,6 +45,9 @@ pub fn session(caller: &Caller, source: &str) -> Result<Reply> {
              new worktree, or start a new session.",
             isolation.worktree.root.display()
         ));
+    }
+    if let Some(checkout) = &situation.checkout {
+        news.extend(rescues::at_session_start(checkout));
     }
     Ok(tell(news))
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::tell;
-use crate::lifecycle::{self, Project, Removal, Rescue};
+use crate::lifecycle::{self, Project, Removal};
 use crate::protocol::{Caller, Reply};
 use crate::text;
 
@@ -19,12 +19,8 @@ pub fn remove(caller: &Caller, path: &Path) -> Result<Reply> {
         Some(Removal::Kept { reason }) => {
             bail!("{} stays: it {}", path.display(), text::inert(&reason))
         }
-        Some(Removal::Removed { rescue, memory }) => Ok(tell(
-            rescue
-                .as_deref()
-                .map(Rescue::announcement)
-                .into_iter()
-                .chain(memory.warnings()),
+        Some(Removal::Removed(removed)) => Ok(tell(
+            removed.news().into_iter().chain(removed.memory.warnings()),
         )),
     }
 }

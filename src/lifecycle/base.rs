@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 
 use super::name::Name;
 use super::project::Project;
+use super::tree;
 use crate::git::Git;
 use crate::settings::claude::ClaudeSettings;
 
@@ -30,69 +31,70 @@ pub(super) struct Base {
     pub is_pull_request: bool,
 }
 
-/// Call it in the project's turn, since it may fetch.
+/// The default branch on `origin`, as far as this clone knows it.
+pub(super) struct DefaultBranch {
+    name: String,
+    pub tip: String,
+}
+
+/// Call it under the repository's lock, since it may fetch.
 pub(super) fn choose(project: &Project, name: &Name, settings: &ClaudeSettings) -> Result<Base> {
-    let has_origin = project
-        .git()
-        .args(["remote", "get-url", "origin"])
-        .succeeds();
-    if let Some(number) = name.pull_request().filter(|_| has_origin) {
+    let remotes = project.git().arg("remote").text()?;
+    let has_origin = remotes.lines().any(|remote| remote == "origin");
+    if has_origin && let Some(number) = name.pull_request() {
         return Ok(Base {
             commit: pull_request(project, number)?,
             is_pull_request: true,
         });
     }
-    let wants_fresh = settings.value::<String>("/worktree/baseRef").as_deref() != Some("head");
-    let fresh = (has_origin && wants_fresh)
-        .then(|| fresh(project))
-        .flatten();
-    let head = || Git::in_git_dir(&project.here.git.as_ref()?.own).object("HEAD^{commit}");
-    let commit = fresh
-        .or_else(head)
-        .context("the repository has no commit to start a worktree from")?;
+    let wants_head = settings.value::<String>("/worktree/baseRef").as_deref() == Some("head");
+    let mut commit = None;
+    if has_origin && !wants_head {
+        commit = fresh(project)?;
+    }
+    if commit.is_none()
+        && let Some(git) = &project.here.git
+    {
+        commit = Git::in_git_dir(&git.own).resolve("HEAD^{commit}")?;
+    }
     Ok(Base {
-        commit,
+        commit: commit.context("the repository has no commit to start a worktree from")?,
         is_pull_request: false,
     })
 }
 
-/// The name of the default branch on `origin`, as far as this clone knows it.
-pub(super) fn default_branch(project: &Project) -> Option<String> {
-    let named = project
+pub(super) fn default_branch(project: &Project) -> Result<Option<DefaultBranch>> {
+    const ORIGIN: &str = "refs/remotes/origin/";
+    // Git sorts the names, and that is also the order in which they count.
+    let found = project
         .git()
-        .args(["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"])
-        .text()
-        .ok();
-    let named = named
-        .as_deref()
-        .and_then(|name| name.strip_prefix("refs/remotes/origin/"));
-    let mut candidates = named.into_iter().chain(["main", "master"]);
-    candidates
-        .find(|branch| remote_tip(project, branch).is_some())
-        .map(str::to_owned)
+        .args([
+            "for-each-ref",
+            "--format=%(objectname) %(refname) %(symref)",
+        ])
+        .args(["HEAD", "main", "master"].map(|name| format!("{ORIGIN}{name}")))
+        .text()?;
+    Ok(found.lines().find_map(|line| {
+        let mut words = line.split_whitespace();
+        let tip = words.next()?.to_owned();
+        let name = words.next_back()?.strip_prefix(ORIGIN)?.to_owned();
+        Some(DefaultBranch { name, tip })
+    }))
 }
 
-pub(super) fn remote_tip(project: &Project, branch: &str) -> Option<String> {
-    project
-        .git()
-        .object(&format!("refs/remotes/origin/{branch}"))
-}
-
-fn fresh(project: &Project) -> Option<String> {
-    let known = default_branch(project);
-    let branch = known.as_deref().unwrap_or("main");
-    if is_fetch_due(project) {
-        let refspec = format!("+refs/heads/{branch}:refs/remotes/origin/{branch}");
-        if let Err(error) = project
-            .git()
-            .args(FETCH)
-            .args(["origin", &refspec])
-            .run_within(FETCH_LIMIT)
-        {
-            tracing::warn!(%error, "starting from the last fetch");
-        }
+fn fresh(project: &Project) -> Result<Option<String>> {
+    let known = default_branch(project)?;
+    if !is_fetch_due(project) {
+        return Ok(known.map(|branch| branch.tip));
     }
-    remote_tip(project, branch)
+    let branch = known.as_ref().map_or("main", |branch| &branch.name);
+    let tracking = format!("refs/remotes/origin/{branch}");
+    let fetch = project.git().args(FETCH);
+    let fetch = fetch.args(["origin", &format!("+refs/heads/{branch}:{tracking}")]);
+    if let Err(error) = fetch.run_within(FETCH_LIMIT) {
+        tracing::warn!(%error, "starting from the last fetch");
+    }
+    project.git().resolve(&tracking)
 }
 
 fn is_fetch_due(project: &Project) -> bool {
@@ -100,20 +102,20 @@ fn is_fetch_due(project: &Project) -> bool {
         return true;
     };
     // Git empties the file before it connects.
-    let lasts = if last.len() == 0 {
-        FAILED_FETCH_LASTS
-    } else {
-        FETCH_LASTS
+    let lasts = match last.len() {
+        0 => FAILED_FETCH_LASTS,
+        _ => FETCH_LASTS,
     };
     last.modified()
-        .ok()
-        .and_then(|time| time.elapsed().ok())
-        .is_some_and(|age| age > lasts)
+        .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > lasts))
 }
 
 fn pull_request(project: &Project, number: u64) -> Result<String> {
-    // Not FETCH_HEAD, which another fetch may overwrite and whose age stands for the default branch's.
+    // Not FETCH_HEAD, which another fetch may overwrite and whose age stands for the default
+    // branch's.
     const LANDING: &str = "refs/treefence/fetched";
+    // Only we write this ref, so a lock on it was left by a git that was killed.
+    tree::delete(&project.here.repository().join(format!("{LANDING}.lock")))?;
     let fetch = |namespace: &str| {
         let refspec = format!("+refs/{namespace}/{number}/head:{LANDING}");
         project

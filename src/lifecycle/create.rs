@@ -8,27 +8,26 @@ use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::{fs, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::base::{self, Base};
 use super::furnish::{add_submodules, furnish};
 use super::include::included_files;
 use super::lock::{self, Lock};
-use super::loose_files::LooseFiles;
-use super::merged::Mainline;
 use super::name::{Name, branch_for};
-use super::origin::{Origin, fingerprint, is_for_agents};
+use super::origin::{Origin, is_for_agents};
 use super::processes::WorkingFolders;
 use super::project::Project;
-use super::remove::{self, Remover};
-use super::work::Work;
-use super::{commands, commits, occupants, tree};
-use crate::checkout::{Checkout, GitDirs, copies, records};
+use super::remove::{self, Removal, Remover};
+use super::tree::{self, fingerprint};
+use super::work::{LooseFiles, Mainline, Scrutiny, Work, commits};
+use super::{commands, interrupted, moved, occupants};
+use crate::checkout::{Checkout, copies, records};
 use crate::git::{self, Git};
 use crate::journal::{Outcome, Record, log};
+use crate::memory;
 use crate::protocol::Caller;
 use crate::settings::claude::ClaudeSettings;
-use crate::{files, memory};
 
 /// Returns the path of the worktree called `name`, ready for `caller` to work in.
 pub fn create(project: &Project, name: &str, caller: &Caller) -> Result<PathBuf> {
@@ -62,130 +61,102 @@ struct Creation<'a> {
     caller: &'a Caller,
 }
 
+/// What there is of the worktree's branch.
+#[derive(PartialEq, Eq)]
+enum Branch {
+    Absent,
+    /// It has no commit of its own left to lose.
+    Merged,
+    Unmerged,
+}
+
 impl Creation<'_> {
     fn run(&self) -> Result<()> {
-        let Some(worktree) = self.project.worktree_at(&self.root) else {
+        let Some(worktree) = self.project.worktree_at(&self.root)? else {
             return self.start_afresh();
         };
-        if remove::is_stillborn(&worktree)? {
-            remove::discard(self.project, &worktree)?;
-        } else if !self.root.exists() {
-            remove::remove_locked(self.project, &worktree, Remover::Successor(self.caller))?;
-        } else if matches!(Lock::of(&worktree)?, Some(Lock::Creating(_))) {
-            // Somebody may have worked here since, so nothing is recorded as furniture.
+        if remove::is_unfinished(&worktree)? {
+            remove::undo_creation(self.project, &worktree)?;
+            return self.start_afresh();
+        }
+        if !tree::exists(&self.root)? {
+            let successor = Remover::Successor(Some(self.caller));
+            return match remove::remove_locked(self.project, &worktree, successor)? {
+                Removal::Kept { reason } => bail!("{} is gone, but {reason}", self.root.display()),
+                Removal::Removed(_) => self.start_afresh(),
+            };
+        }
+        if matches!(Lock::of(&worktree)?, Some(Lock::Creating(_))) {
+            interrupted::clear_lock_files(&worktree)?;
+            // Somebody may have worked here since, so nothing is recorded as furnished.
             furnish(self.project, &worktree, &self.settings, &self.included()?)?;
             return self.hand_over(&worktree);
-        } else {
-            return self.reuse(&worktree);
         }
-        self.start_afresh()
+        self.reuse(&worktree)
     }
 
     fn start_afresh(&self) -> Result<()> {
+        if self.project.here.git.is_some() {
+            interrupted::clear_registrations(self.project)?;
+        }
         ensure!(
-            files::optional(fs::read_dir(&self.root))?
-                .is_none_or(|mut entries| entries.next().is_none()),
+            tree::list_if_any(&self.root)?.is_empty(),
             "{} exists and is not a worktree of this project; move it away or choose another name",
             self.root.display()
         );
-        remove::empty_trash(&self.root)?;
-        let (worktree, base) = match self.project.here.git {
-            Some(_) => self
-                .register()
-                .map(|(worktree, base)| (worktree, Some(base)))?,
-            None => (self.register_copy()?, None),
+        let (worktree, origin) = match self.project.here.git {
+            Some(_) => self.register()?,
+            None => (self.register_copy()?, Origin::default()),
         };
-        let fetched = base
-            .filter(|base| base.is_pull_request)
-            .map(|base| base.commit);
-        let made = self.fill(
-            &worktree,
-            Origin {
-                fetched,
-                ..Origin::default()
-            },
-        );
+        let made = self.fill(&worktree, origin);
         if made.is_err()
-            && let Err(error) = remove::discard(self.project, &worktree)
+            && let Err(error) = remove::undo_creation(self.project, &worktree)
         {
             tracing::warn!(%error, "the next try will clear the unfinished worktree");
         }
         made
     }
 
-    /// Adds the worktree to git's list without its files, which many creations can then check out side by side.
-    fn register(&self) -> Result<(Checkout, Base)> {
+    /// Adds the worktree to git's list without its files, which many creations can then check out
+    /// side by side.
+    fn register(&self) -> Result<(Checkout, Origin)> {
         let project = self.project;
         let _lock = project.lock_repository()?;
-        self.clear_torn_registration()?;
-        if let Some(location) = self
-            .root
-            .parent()
-            .and_then(|folder| folder.strip_prefix(&project.root).ok())
-        {
-            let is_the_top = location.as_os_str().is_empty();
-            let hidden = if is_the_top {
-                self.name.folder()
-            } else {
-                location.display().to_string()
-            };
-            git::exclude(
-                &project.root,
-                project.here.repository(),
-                &format!("{hidden}/"),
-            )?;
-        }
+        project.clear_lock_on_branch(&self.branch)?;
+        self.hide_from_main()?;
         let base = base::choose(project, &self.name, &self.settings)?;
-        let add = project.git().args([
-            "worktree",
-            "add",
-            "--quiet",
-            "--no-checkout",
-            "--lock",
-            "--reason",
-        ]);
-        let add = add.arg(lock::creating_reason());
-        if self.may_move_branch(&base)? {
-            add.args(["--no-track", "-B", &self.branch])
-                .arg(&self.root)
-                .arg(&base.commit)
-                .run()?;
-        } else {
-            add.arg(&self.root).arg(&self.branch).run()?;
-        }
-        Ok((
-            Checkout::at(&self.root)?.context("git did not create the worktree")?,
-            base,
-        ))
+        let add = project
+            .git()
+            .args(["worktree", "add", "--quiet", "--no-checkout"])
+            .args(["--lock", "--reason", &lock::creating_reason()])
+            .arg(&self.root);
+        let add = match self.branch_against(&base)? {
+            // Unlike `-B`, this fails if the branch exists after all.
+            Branch::Absent => add.args(["--no-track", "-b", &self.branch, &base.commit]),
+            Branch::Merged => add.args(["--no-track", "-B", &self.branch, &base.commit]),
+            Branch::Unmerged => add.arg(&self.branch),
+        };
+        add.run()?;
+        let worktree = Checkout::at(&self.root)?.context("git did not create the worktree")?;
+        let origin = Origin {
+            fetched: base.is_pull_request.then_some(base.commit),
+            ..Origin::default()
+        };
+        Ok((worktree, origin))
     }
 
-    /// Clears what a git that was killed within `worktree add` leaves in the way.
-    fn clear_torn_registration(&self) -> Result<()> {
-        let common = self.project.here.repository();
-        for git_dir in fs::read_dir(common.join("worktrees"))
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path())
-        {
-            let lock =
-                files::read_text(&git_dir.join("locked")).map(|reason| Lock::parse(reason.trim()));
-            // Git writes `commondir` last, and while it is empty no other worktree can be added.
-            let is_whole = fs::metadata(git_dir.join("commondir")).is_ok_and(|file| file.len() > 0);
-            if !is_whole && matches!(lock, Ok(Lock::Creating(holder)) if !holder.is_alive()) {
-                let dirs = GitDirs {
-                    own: git_dir,
-                    common: common.to_path_buf(),
-                };
-                dirs.registered_root()
-                    .map(|root| tree::delete(&root.join(".git")))
-                    .transpose()?;
-                tree::delete(&dirs.own)?;
-            }
-        }
-        Ok(tree::delete(
-            &common.join(format!("refs/heads/{}.lock", self.branch)),
-        )?)
+    /// Keeps a worktree inside the main checkout out of its `git status`.
+    fn hide_from_main(&self) -> Result<()> {
+        let project = self.project;
+        let Ok(inside) = self.root.strip_prefix(&project.root) else {
+            return Ok(());
+        };
+        let hidden = inside
+            .parent()
+            .filter(|folder| *folder != "")
+            .unwrap_or(inside);
+        let pattern = format!("{}/", hidden.display());
+        git::exclude(&project.root, project.here.repository(), &pattern)
     }
 
     fn register_copy(&self) -> Result<Checkout> {
@@ -199,20 +170,18 @@ impl Creation<'_> {
         copies::add(&self.root, &self.project.root)
     }
 
-    /// Whether the branch is new, or has no commits of its own left to lose.
-    fn may_move_branch(&self, base: &Base) -> Result<bool> {
-        let Some(tip) = self
-            .project
-            .git()
-            .object(&format!("refs/heads/{}", self.branch))
-        else {
-            return Ok(true);
+    fn branch_against(&self, base: &Base) -> Result<Branch> {
+        let reference = format!("refs/heads/{}", self.branch);
+        let Some(tip) = self.project.git().resolve(&reference)? else {
+            return Ok(Branch::Absent);
         };
-        let mainline = Mainline::of(self.project);
-        Ok(
-            commits::are_all_merged(self.project, &self.branch, &base.commit)?
-                || mainline.has_changes_of(&tip)?,
-        )
+        let is_merged = commits::are_all_merged(self.project, &self.branch, &base.commit)?
+            || Mainline::of(self.project)?.has_changes_of(&tip)?;
+        Ok(if is_merged {
+            Branch::Merged
+        } else {
+            Branch::Unmerged
+        })
     }
 
     fn check_out(&self, worktree: &Checkout) -> Result<()> {
@@ -258,11 +227,12 @@ impl Creation<'_> {
         })?;
         origin.save(worktree)?;
         furnish(self.project, worktree, &self.settings, &included)?;
-        let mut furniture = BTreeSet::from_iter(included);
+        let mut furnished = BTreeSet::from_iter(included);
         if worktree.git.is_some() && !self.project.settings.worktrees.setup.is_empty() {
-            furniture.extend(LooseFiles::survey(self.project, worktree)?.untracked);
+            let made = LooseFiles::survey(self.project, worktree, Scrutiny::Quick)?;
+            furnished.extend(made.changed.into_iter().chain(made.ignored));
         }
-        for path in furniture {
+        for path in furnished {
             origin
                 .furnished
                 .extend(tree::entry(&self.root, &path)?.map(|file| fingerprint(&path, &file)));
@@ -272,11 +242,10 @@ impl Creation<'_> {
     }
 
     fn included(&self) -> Result<Vec<PathBuf>> {
-        let here = &self.project.here;
-        here.main
-            .as_deref()
-            .filter(|_| here.git.is_some())
-            .map_or(Ok(Vec::new()), included_files)
+        match (&self.project.here.main, &self.project.here.git) {
+            (Some(main), Some(_)) => included_files(main),
+            _ => Ok(Vec::new()),
+        }
     }
 
     fn hand_over(&self, worktree: &Checkout) -> Result<()> {
@@ -287,6 +256,7 @@ impl Creation<'_> {
     }
 
     fn reuse(&self, worktree: &Checkout) -> Result<()> {
+        moved::repair(worktree)?;
         ensure!(
             worktree.git.is_none()
                 || Checkout::at(&self.root)?.is_some_and(|found| found.git == worktree.git),
@@ -314,27 +284,22 @@ impl Creation<'_> {
     fn catch_up(&self, worktree: &Checkout) -> Result<()> {
         let lock = self.project.lock_repository()?;
         let base = base::choose(self.project, &self.name, &self.settings)?;
-        if Work::in_worktree(self.project, worktree, &Mainline::of(self.project))?.is_some()
-            || !self.may_move_branch(&base)?
+        if Work::of(self.project, worktree)?.is_some()
+            || self.branch_against(&base)? == Branch::Unmerged
         {
             return Ok(());
         }
-        // Git refuses if an ignored file is in the way, and the worktree then stays as it is.
-        let switch = [
-            "checkout",
-            "--quiet",
-            "--no-overwrite-ignore",
-            "--no-recurse-submodules",
-            "--no-track",
-            "-B",
-        ];
-        let has_moved = Git::hookless(&self.root)
-            .args(switch)
-            .args([&self.branch, &base.commit])
-            .succeeds();
+        let switched = Git::hookless(&self.root)
+            .args(["checkout", "--quiet", "--no-overwrite-ignore"])
+            .args(["--no-recurse-submodules", "--no-track"])
+            .args(["-B", &self.branch, &base.commit])
+            .run();
         drop(lock);
-        if let Some(main) = worktree.main.as_ref().filter(|_| has_moved) {
-            add_submodules(main, worktree);
+        match (switched, &worktree.main) {
+            // Git refuses if an ignored file is in the way.
+            (Err(error), _) => tracing::warn!(%error, "the worktree stays at its old commit"),
+            (Ok(()), Some(main)) => add_submodules(main, worktree),
+            (Ok(()), None) => {}
         }
         Ok(())
     }

@@ -12,22 +12,29 @@ use crate::memory::{self, Report};
 use crate::protocol::Caller;
 
 /// Brings home the notes in the worktrees of sessions that have ended, and removes those whose removal was put off.
-pub fn clear_leftovers(checkout: &Checkout, caller: &Caller) -> Result<()> {
-    let is_left_over =
-        |worktree: &&Checkout| occupants::has_lost_its_client(worktree) && is_ours(worktree);
-    for worktree in checkout.worktrees().iter().filter(is_left_over) {
-        memory::bring_home(worktree)?;
-        if occupants::has_stopped(worktree)
-            && occupants::user_of(worktree, &WorkingFolders::now()?)?.is_none()
+pub fn clear_leftovers(checkout: &Checkout, caller: &Caller) {
+    for worktree in checkout.worktrees() {
+        if occupants::has_lost_its_client(&worktree)
+            && is_ours(&worktree)
+            && let Err(error) = clear(checkout, &worktree, caller)
         {
-            // One that holds work stays, and without its lock is not looked at again.
-            occupants::unlock(worktree)?;
-            remove(
-                &Project::around(&checkout.root)?,
-                worktree,
-                Remover::Sweeper(Some(caller)),
-            )?;
+            tracing::warn!(%error, "{} stays", worktree.root.display());
         }
+    }
+}
+
+fn clear(checkout: &Checkout, worktree: &Checkout, caller: &Caller) -> Result<()> {
+    memory::bring_home(worktree)?;
+    if occupants::has_stopped(worktree)
+        && occupants::user_of(worktree, &WorkingFolders::now()?)?.is_none()
+    {
+        // One that holds work stays, and without its lock is not looked at again.
+        occupants::unlock(worktree)?;
+        remove(
+            &Project::around(&checkout.root)?,
+            worktree,
+            Remover::AgentsEnd(caller),
+        )?;
     }
     Ok(())
 }

@@ -1,20 +1,25 @@
-//! Creating, rescuing, removing and sweeping worktrees. `docs/worktrees.md` describes the behaviour and the stored
-//! formats.
+//! Creating, rescuing and removing worktrees.
+//!
+//! [`work`] finds out what a worktree holds that exists nowhere else, and [`rescue`] stores that.
+//! Nothing is deleted on any other evidence: when git or the disk cannot answer, the worktree
+//! stays. Each operation holds a lock on its worktree, and orders its steps so that the next try
+//! finishes one that was killed. `docs/worktrees.md` describes the behaviour and the formats.
 
 mod base;
 mod commands;
-mod commits;
 mod create;
 mod furnish;
 mod include;
+mod interrupted;
 mod leftovers;
 mod lock;
-mod loose_files;
-mod merged;
+mod mounts;
+mod moved;
 mod name;
 pub mod occupants;
 mod origin;
 pub mod overview;
+pub mod precaution;
 mod processes;
 mod project;
 pub mod prune;
@@ -22,6 +27,7 @@ mod remove;
 mod rescue;
 mod restore;
 mod submodules;
+mod trash;
 mod tree;
 mod work;
 
@@ -32,7 +38,7 @@ pub use name::name_of;
 pub use origin::{is_for_agents, is_ours};
 pub use processes::{Process, WorkingFolders};
 pub use project::Project;
-pub use remove::{Removal, Remover, remove, remove_path};
-pub use rescue::Rescue;
+pub use remove::{Removal, Removed, Remover, leftover_news, remove, remove_path};
+pub use rescue::{Stored, standby};
 pub use restore::restore;
 pub use work::State;

@@ -1,9 +1,6 @@
 //! Who made a worktree, and what it held before anybody worked in it.
 
 use std::collections::BTreeSet;
-use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
-use std::path::Path;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -11,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::lock::Lock;
 use super::name::{branch_for, name_of};
 use crate::checkout::{AGENT_WORKTREES, Checkout, records};
-use crate::files;
 
 pub(super) const RECORD: &str = "origin.json";
 
@@ -20,7 +16,7 @@ pub(super) const RECORD: &str = "origin.json";
 pub(super) struct Origin {
     /// The head of the pull request, which the remote has although no ref here says so.
     pub fetched: Option<String>,
-    /// The [`fingerprint`] of each file that creation put there.
+    /// The fingerprint of each file that creation put there.
     pub furnished: BTreeSet<String>,
 }
 
@@ -32,17 +28,6 @@ impl Origin {
     pub fn save(&self, worktree: &Checkout) -> Result<()> {
         records::write(&records::folder(worktree)?.join(RECORD), self)
     }
-}
-
-/// Changes when the file is written.
-pub(super) fn fingerprint(relative: &Path, metadata: &Metadata) -> String {
-    let stamp = format!(
-        "\0{} {} {}",
-        metadata.len(),
-        metadata.mtime(),
-        metadata.mtime_nsec()
-    );
-    files::name_for([relative.as_os_str().as_encoded_bytes(), stamp.as_bytes()].concat())
 }
 
 pub fn is_ours(worktree: &Checkout) -> bool {

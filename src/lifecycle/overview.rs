@@ -9,13 +9,12 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::merged::Mainline;
 use super::name::name_of;
 use super::occupants;
 use super::origin::{self, is_for_agents};
 use super::processes::WorkingFolders;
 use super::project::Project;
-use super::work::{State, Work};
+use super::work::{Mainline, Scrutiny, State, Work};
 use crate::checkout::{Checkout, records};
 
 #[derive(Serialize)]
@@ -39,8 +38,8 @@ pub struct Summary {
 pub fn of(project: &Project) -> Result<Vec<Summary>> {
     // Before any git starts, or we would find our own children in the worktrees.
     let running = WorkingFolders::now()?;
-    let (worktrees, mainline) = (project.worktrees(), Mainline::of(project));
-    let summarise_all = |share: &[Checkout]| -> Result<Vec<_>> {
+    let (worktrees, mainline) = (project.worktrees()?, Mainline::of(project)?);
+    let summarise_all = |share: &[Checkout]| -> Vec<_> {
         share
             .iter()
             .map(|worktree| summarise(project, worktree, &mainline, &running))
@@ -49,7 +48,7 @@ pub fn of(project: &Project) -> Result<Vec<Summary>> {
     // Two threads to a core, since each spends much of its time waiting for git to start.
     let threads = 2 * thread::available_parallelism().map_or(1, NonZero::get);
     let shares = worktrees.chunks(worktrees.len().div_ceil(threads).max(1));
-    let summaries: Result<Vec<_>> = thread::scope(|scope| {
+    let summaries: Vec<_> = thread::scope(|scope| {
         let started: Vec<_> = shares
             .map(|share| scope.spawn(|| summarise_all(share)))
             .collect();
@@ -58,7 +57,7 @@ pub fn of(project: &Project) -> Result<Vec<Summary>> {
             .map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)))
             .collect()
     });
-    Ok(summaries?.into_iter().flatten().collect())
+    Ok(summaries.into_iter().flatten().collect())
 }
 
 fn summarise(
@@ -66,13 +65,14 @@ fn summarise(
     worktree: &Checkout,
     mainline: &Mainline,
     running: &WorkingFolders,
-) -> Result<Summary> {
-    let use_detail = occupants::user_of(worktree, running)?;
-    let (state, state_detail) = match Work::in_worktree(project, worktree, mainline) {
+) -> Summary {
+    let use_detail = occupants::user_of(worktree, running)
+        .unwrap_or_else(|error| Some(format!("perhaps locked: {error:#}")));
+    let (state, state_detail) = match Work::survey(project, worktree, mainline, Scrutiny::Quick) {
         Ok(work) => (work.state(), work.is_some().then(|| work.to_string())),
         Err(error) => (State::Unknown, Some(format!("{error:#}"))),
     };
-    Ok(Summary {
+    Summary {
         name: name_of(worktree),
         path: worktree.root.to_string_lossy().into_owned().into(),
         branch: worktree.branch(),
@@ -83,7 +83,7 @@ fn summarise(
         missing: !worktree.root.exists(),
         state,
         state_detail,
-    })
+    }
 }
 
 /// The time of a file that is written once, at creation.

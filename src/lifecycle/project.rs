@@ -6,6 +6,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail};
 
 use super::name::{folder_for, name_of};
+use super::{moved, tree};
 use crate::checkout::{AGENT_WORKTREES, Checkout, paths};
 use crate::dirs;
 use crate::file_lock::FileLock;
@@ -49,16 +50,35 @@ impl Project {
         })
     }
 
-    /// Sorted by path.
-    pub fn worktrees(&self) -> Vec<Checkout> {
+    /// The project of a git checkout, whatever is wrong with its settings: a rescue cannot wait.
+    pub fn for_rescue(checkout: &Checkout) -> Self {
+        let root = checkout.project().to_path_buf();
+        Self {
+            settings: Settings::load(Some(&root)),
+            root,
+            here: checkout.clone(),
+        }
+    }
+
+    /// Sorted by path. A worktree that was moved without git's knowledge has its present path.
+    pub fn worktrees(&self) -> Result<Vec<Checkout>> {
+        if self.here.git.is_some() {
+            // The list below is empty if it cannot be read.
+            tree::list_if_any(&self.git_dir_called(Path::new("")))?;
+        }
         let mut worktrees = self.here.worktrees();
+        if worktrees.iter().any(|worktree| !worktree.root.exists()) {
+            let mut places = vec![self.root.join(AGENT_WORKTREES)];
+            places.extend(self.location());
+            moved::follow(&mut worktrees, &self.root, &places)?;
+        }
         worktrees.sort_by(|a, b| a.root.cmp(&b.root));
-        worktrees
+        Ok(worktrees)
     }
 
     /// The worktree that a person means by a name or a path.
     pub fn find(&self, name: &str) -> Result<Checkout> {
-        let mut named = self.worktrees();
+        let mut named = self.worktrees()?;
         named.retain(|worktree| name_of(worktree) == folder_for(name));
         if named.len() > 1 {
             bail!(
@@ -66,19 +86,22 @@ impl Project {
                 named.len()
             );
         }
-        let found = named
-            .pop()
-            .or_else(|| self.worktree_at(&paths::resolve(Path::new(name))));
+        let found = match named.pop() {
+            Some(worktree) => Some(worktree),
+            None => self.worktree_at(&paths::resolve(Path::new(name)))?,
+        };
         found.with_context(|| {
             format!("there is no worktree called {name}; `treefence list` shows them all")
         })
     }
 
-    pub(super) fn worktree_at(&self, root: &Path) -> Option<Checkout> {
-        self.here
-            .worktrees()
-            .into_iter()
-            .find(|worktree| paths::same(&worktree.root, root))
+    pub(super) fn worktree_at(&self, root: &Path) -> Result<Option<Checkout>> {
+        let mut worktrees = self.worktrees()?.into_iter();
+        Ok(worktrees.find(|worktree| paths::same(&worktree.root, root)))
+    }
+
+    pub(super) fn git_dir_called(&self, name: &Path) -> PathBuf {
+        self.here.repository().join("worktrees").join(name)
     }
 
     /// The folder for new worktrees.
@@ -131,6 +154,17 @@ impl Project {
     /// The right to change the list of worktrees and their branches. Git trips over a half-registered neighbour.
     pub(super) fn lock_repository(&self) -> Result<FileLock> {
         self.lock_worktree(&self.here.repository().join("worktrees"))
+    }
+
+    /// The right to change the list of rescues. Take it last.
+    pub(super) fn lock_rescues(&self) -> Result<FileLock> {
+        self.lock_worktree(&self.store()?.join("rescues"))
+    }
+
+    /// Clears the lock file that a killed git has left on a branch that no checkout is on.
+    pub(super) fn clear_lock_on_branch(&self, branch: &str) -> Result<()> {
+        let lock = format!("refs/heads/{branch}.lock");
+        Ok(tree::delete(&self.here.repository().join(lock))?)
     }
 }
 

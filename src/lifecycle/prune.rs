@@ -1,24 +1,29 @@
-//! Clearing away the worktrees that agents have left, as far as they hold no work.
+//! Clearing away the worktrees that agents have left, as far as they hold only ignored files.
 
-use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::merged::Mainline;
 use super::origin::is_for_agents;
 use super::processes::WorkingFolders;
 use super::project::Project;
 use super::remove::{self, Removal, Remover};
-use super::work::Work;
-use super::{lock, occupants, overview, tree};
+use super::{lock, occupants, overview, trash, tree};
 use crate::checkout::Checkout;
-use crate::memory::Report;
 
 pub struct Pruner<'a> {
     project: &'a Project,
     running: WorkingFolders,
     created_before: Option<Timestamp>,
+}
+
+/// What [`Pruner::prune`] would do.
+pub enum Forecast {
+    /// `rescued` completes "it would rescue ...".
+    Removed { rescued: Option<String> },
+    /// `reason` completes "it ...".
+    Kept { reason: String },
 }
 
 impl<'a> Pruner<'a> {
@@ -34,33 +39,32 @@ impl<'a> Pruner<'a> {
         if let Some(reason) = self.reason_to_pass_over(worktree)? {
             return Ok(Removal::Kept { reason });
         }
-        remove::remove(self.project, worktree, Remover::Sweeper(None))
+        remove::remove(self.project, worktree, Remover::Prune)
     }
 
-    /// What [`Self::prune`] would do.
-    pub fn rehearse(&self, worktree: &Checkout) -> Result<Removal> {
-        let mut reason = self.reason_to_pass_over(worktree)?;
-        if reason.is_none() {
-            reason = remove::obstacle(self.project, worktree, Remover::Sweeper(None))?;
+    pub fn forecast(&self, worktree: &Checkout) -> Result<Forecast> {
+        if let Some(reason) = self.reason_to_pass_over(worktree)? {
+            return Ok(Forecast::Kept { reason });
         }
-        if reason.is_none() && !remove::is_stillborn(worktree)? {
-            let work = Work::in_worktree(self.project, worktree, &Mainline::of(self.project))?;
-            reason = work.is_some().then(|| format!("holds {work}"));
+        if let Some(reason) = remove::obstacle(self.project, worktree, Remover::Prune)? {
+            return Ok(Forecast::Kept { reason });
         }
-        Ok(reason.map_or(
-            Removal::Removed {
-                rescue: None,
-                memory: Report::default(),
-            },
-            |reason| Removal::Kept { reason },
-        ))
+        if remove::is_unfinished(worktree)? {
+            return Ok(Forecast::Removed { rescued: None });
+        }
+        let work = remove::unrescued_work(self.project, worktree)?;
+        if !Remover::Prune.may_take(worktree, &work) {
+            let reason = format!("holds {work}");
+            return Ok(Forecast::Kept { reason });
+        }
+        let rescued = work.is_some().then(|| work.to_string());
+        Ok(Forecast::Removed { rescued })
     }
 
-    /// Clears the locks of clients that have ended, and the trash of removals that were killed. Returns what it
-    /// unlocked.
-    pub fn tidy(&self) -> Result<Vec<Checkout>> {
+    /// Clears the locks of clients that have ended, and returns their worktrees.
+    pub fn unlock_abandoned(&self) -> Result<Vec<Checkout>> {
         let mut unlocked = Vec::new();
-        for worktree in self.project.worktrees() {
+        for worktree in self.project.worktrees()? {
             if occupants::has_lost_its_client(&worktree) {
                 // A session may be taking the worktree over at this moment.
                 let _lock = self.project.lock_worktree(&worktree.root)?;
@@ -70,21 +74,25 @@ impl<'a> Pruner<'a> {
                 }
             }
         }
-        let location = self
-            .project
-            .location()
-            .ok()
-            .and_then(|location| fs::read_dir(location).ok());
-        for entry in location.into_iter().flatten().flatten() {
-            if entry
-                .file_name()
-                .to_string_lossy()
-                .starts_with(remove::TRASH)
-            {
-                tree::delete(&entry.path())?;
+        Ok(unlocked)
+    }
+
+    /// Deletes the trash that no worktree claims. Returns the folders that removals have set aside.
+    pub fn clear_trash(&self) -> Result<Vec<PathBuf>> {
+        let Ok(location) = self.project.location() else {
+            return Ok(Vec::new());
+        };
+        // Listed first, so that the trash of a removal that starts meanwhile is not among them.
+        let found = folders_named(&location, trash::PREFIX)?;
+        let worktrees = self.project.worktrees()?;
+        for folder in found {
+            let claims = |worktree: &Checkout| trash::path_for(&worktree.root) == folder;
+            // Outside the main checkout, the trash could be another repository's.
+            if !worktrees.iter().any(claims) && location.starts_with(&self.project.root) {
+                trash::discard(&folder)?;
             }
         }
-        Ok(unlocked)
+        folders_named(&location, trash::LEFTOVER_PREFIX)
     }
 
     fn reason_to_pass_over(&self, worktree: &Checkout) -> Result<Option<String>> {
@@ -94,10 +102,17 @@ impl<'a> Pruner<'a> {
         if let Some(user) = occupants::user_of(worktree, &self.running)? {
             return Ok(Some(format!("is {user}")));
         }
-        let is_young = |limit| overview::created(worktree).is_none_or(|created| created > limit);
-        Ok(self
-            .created_before
-            .is_some_and(is_young)
-            .then(|| "is not old enough".into()))
+        if let Some(limit) = self.created_before
+            && overview::created(worktree).is_none_or(|created| created > limit)
+        {
+            return Ok(Some("is not old enough".into()));
+        }
+        Ok(None)
     }
+}
+
+fn folders_named(location: &Path, prefix: &str) -> Result<Vec<PathBuf>> {
+    let mut entries = tree::list_if_any(location)?;
+    entries.retain(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
+    Ok(entries.iter().map(|entry| entry.path()).collect())
 }

@@ -1,7 +1,9 @@
 //! Removing a worktree, in an order that loses nothing wherever it is cut short.
 //!
-//! Memory goes home and the rescue is completed first. One rename then takes the whole folder out of use, so nobody
-//! ever finds half a worktree, and the slow deletion comes last.
+//! 1. Memory goes home, and the rescue is completed.
+//! 2. One rename puts the folder in the trash, so nobody ever finds half a worktree.
+//! 3. The trash is emptied. Files that were written since the survey join the rescue.
+//! 4. The commits are looked at once more, and then the git dir and the branch go.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,50 +11,55 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::lock::Lock;
-use super::merged::Mainline;
 use super::name::{branch_for, name_of};
-use super::origin::{is_for_agents, is_ours};
+use super::origin::{Origin, is_for_agents};
 use super::project::Project;
-use super::rescue::Rescue;
-use super::work::Work;
-use super::{commands, commits, tree};
+use super::rescue::{Draft, Rescue, standby};
+use super::trash::{self, Clearance};
+use super::tree::Linking;
+use super::work::{State, Work, commits};
+use super::{commands, mounts, tree};
 use crate::checkout::{Checkout, GitDirs, copies, paths, records};
 use crate::journal::{Outcome, Record, log};
 use crate::memory::{self, Report};
 use crate::protocol::Caller;
-
-pub(super) const TRASH: &str = ".treefence-trash-";
 
 /// Who wants the worktree gone, which decides what may stand in the way.
 #[derive(Clone, Copy)]
 pub enum Remover<'a> {
     /// Claude Code, which may override its own lock.
     Client(&'a Caller),
-    /// A new worktree that takes over the name and the branch of one whose folder is gone.
-    Successor(&'a Caller),
+    /// A worktree that takes over the place and the branch of one whose folder is gone.
+    Successor(Option<&'a Caller>),
     /// A person, who has been told of any lock.
     Person,
-    /// A clean-up that nobody asked for by name, and that therefore leaves work where it is.
-    Sweeper(Option<&'a Caller>),
+    /// `treefence prune`, which leaves a worktree alone if it holds more than ignored files.
+    Prune,
+    /// The end of the subagent that it was made for, which leaves any work where it is.
+    AgentsEnd(&'a Caller),
 }
 
 pub enum Removal {
-    Removed {
-        rescue: Option<Box<Rescue>>,
-        memory: Report,
-    },
+    Removed(Box<Removed>),
     /// `reason` completes "it ...".
-    Kept { reason: String },
+    Kept {
+        reason: String,
+    },
+}
+
+#[derive(Default)]
+pub struct Removed {
+    pub rescue: Option<Rescue>,
+    pub memory: Report,
+    /// The folder that holds what could not be deleted.
+    pub leftover: Option<PathBuf>,
 }
 
 pub fn remove(project: &Project, worktree: &Checkout, remover: Remover) -> Result<Removal> {
     let _lock = project.lock_worktree(&worktree.root)?;
-    match project.worktree_at(&worktree.root) {
+    match project.worktree_at(&worktree.root)? {
         Some(worktree) => remove_locked(project, &worktree, remover),
-        None => Ok(Removal::Removed {
-            rescue: None,
-            memory: Report::default(),
-        }),
+        None => Ok(Removal::Removed(Box::default())),
     }
 }
 
@@ -71,22 +78,21 @@ pub fn remove_path(path: &Path, caller: &Caller) -> Result<Option<Removal>> {
     // A folder that is gone no longer says whose it was.
     let projects = [Project::around(&root), Project::around(&caller.cwd)];
     for project in projects.iter().flatten() {
-        if let Some(worktree) = project.worktree_at(&root) {
+        if let Some(worktree) = project.worktree_at(&root)? {
             return remove(project, &worktree, Remover::Client(caller)).map(Some);
         }
     }
-    if root.exists() {
-        let [around_it, _] = projects;
-        let refusal = || {
-            format!(
-                "{} is not a linked worktree or one of treefence's copies, so it stays",
-                path.display()
-            )
-        };
-        around_it.with_context(refusal)?;
-        bail!(refusal());
+    if !tree::exists(&root)? {
+        return Ok(None);
     }
-    empty_trash(&root).map(|()| None)
+    let refusal = format!(
+        "{} is not a linked worktree or one of treefence's copies, so it stays",
+        path.display()
+    );
+    match projects {
+        [Err(error), _] => Err(error.context(refusal)),
+        _ => bail!(refusal),
+    }
 }
 
 pub(super) fn remove_locked(
@@ -97,61 +103,78 @@ pub(super) fn remove_locked(
     if let Some(reason) = obstacle(project, worktree, remover)? {
         return Ok(Removal::Kept { reason });
     }
-    if is_stillborn(worktree)? {
-        discard(project, worktree)?;
-        return Ok(Removal::Removed {
-            rescue: None,
-            memory: Report::default(),
-        });
+    let mut removed = Removed::default();
+    if is_unfinished(worktree)? {
+        undo_creation(project, worktree)?;
+        return Ok(Removal::Removed(removed.into()));
     }
-    let caller = match remover {
-        Remover::Client(caller) | Remover::Successor(caller) => Some(caller),
-        Remover::Sweeper(caller) => caller,
-        Remover::Person => None,
-    };
-    // Held from the survey on: of two branches with the same commits, each would count on the other.
-    let lock = project.lock_repository()?;
-    let was_cut_short = !worktree.root.exists() && trash_for(&worktree.root).exists();
-    let work = if was_cut_short {
-        Work::default()
+    standby::publish_if_orphaned(project, &worktree.root)?;
+    if let Some(clearance) = Clearance::pending(worktree)? {
+        empty_trash(project, worktree, clearance, &mut removed)?;
+    }
+    let mut record = Record::new(Outcome::Removed, remover.caller(), Some(worktree));
+    let work = unrescued_work(project, worktree)?;
+    if !remover.may_take(worktree, &work) {
+        let reason = format!("holds {work}");
+        return Ok(Removal::Kept { reason });
+    }
+    removed.memory = memory::bring_home(worktree)?;
+    if worktree.git.is_none() {
+        remove_copy(project, worktree)?;
     } else {
-        Work::in_worktree(project, worktree, &Mainline::of(project))?
-    };
-    if work.is_some() && (worktree.git.is_none() || matches!(remover, Remover::Sweeper(_))) {
-        return Ok(Removal::Kept {
-            reason: format!("holds {work}"),
-        });
+        if tree::exists(&worktree.root)? {
+            let clearance = put_in_trash(project, worktree, &work)?;
+            empty_trash(project, worktree, clearance, &mut removed)?;
+        }
+        remove_from_git(project, worktree, remover, &mut removed)?;
     }
-    let memory = memory::bring_home(worktree)?;
-    let rescue = work
-        .is_some()
-        .then(|| Rescue::take_locked(project, worktree, &work))
-        .transpose();
-    let rescue = rescue.with_context(|| {
-        format!(
-            "cannot rescue the work in {}, so it stays",
-            worktree.root.display()
-        )
-    })?;
-
-    let mut record = Record::new(Outcome::Removed, caller, Some(worktree));
-    record.cause = rescue
-        .as_ref()
-        .map(|rescue| format!("rescued as {}", rescue.id()).into());
-    let branch = branch_for(&name_of(worktree));
-    let may_lose_branch = is_for_agents(worktree) && !matches!(remover, Remover::Successor(_));
-    let is_accounted_for = !was_cut_short && worktree.branch().as_ref() == Some(&branch);
-    unregister(project, worktree)?;
-    if may_lose_branch {
-        delete_branch(project, &branch, is_accounted_for);
+    if let Some(rescue) = &removed.rescue {
+        record.cause = Some(format!("rescued as {}", rescue.id()).into());
     }
-    drop(lock);
     log::append(&project.settings, &record);
-    empty_trash(&worktree.root)?;
-    Ok(Removal::Removed {
-        rescue: rescue.map(Box::new),
-        memory,
-    })
+    Ok(Removal::Removed(removed.into()))
+}
+
+impl<'a> Remover<'a> {
+    fn caller(self) -> Option<&'a Caller> {
+        match self {
+            Self::Client(caller) | Self::AgentsEnd(caller) => Some(caller),
+            Self::Successor(caller) => caller,
+            Self::Person | Self::Prune => None,
+        }
+    }
+
+    /// Whether a worktree with this work may go.
+    pub(super) fn may_take(self, worktree: &Checkout, work: &Work) -> bool {
+        match self {
+            _ if !work.is_some() => true,
+            // A copy has no rescue.
+            _ if worktree.git.is_none() => false,
+            Self::Client(_) | Self::Successor(_) | Self::Person => true,
+            Self::Prune => work.state() == State::Ignored,
+            Self::AgentsEnd(_) => false,
+        }
+    }
+
+    fn overrides(self, lock: &Lock) -> bool {
+        match (self, lock) {
+            (Self::Person, _) | (Self::Successor(_), Lock::Client(_)) => true,
+            (Self::Client(_), Lock::Client(holder)) if holder.is_the_client() => true,
+            _ => lock.is_dead(),
+        }
+    }
+}
+
+/// The worktree's work. There is none if its folder is gone and a rescue has all the rest.
+pub(super) fn unrescued_work(project: &Project, worktree: &Checkout) -> Result<Work> {
+    if worktree.git.is_some()
+        && !tree::exists(&worktree.root)?
+        && let Some(rescue) = Rescue::latest_of(project, worktree)?
+        && rescue.has_git_state_of(worktree)?
+    {
+        return Ok(Work::default());
+    }
+    Work::of(project, worktree)
 }
 
 /// Why `worktree` must stay whatever it holds.
@@ -160,83 +183,178 @@ pub(super) fn obstacle(
     worktree: &Checkout,
     remover: Remover,
 ) -> Result<Option<String>> {
-    let lock = Lock::of(worktree)?.filter(|lock| match (lock, remover) {
-        (_, Remover::Person) | (Lock::Client(_), Remover::Successor(_)) => false,
-        (Lock::Client(holder), Remover::Client(_)) if holder.is_the_client() => false,
-        _ => !lock.is_dead(),
-    });
-    if let Some(lock) = lock {
+    if let Some(lock) = Lock::of(worktree)?
+        && !remover.overrides(&lock)
+    {
         return Ok(Some(format!("is {}", lock.describe())));
     }
     let root = &worktree.root;
-    let is_another = |found: GitDirs| {
-        worktree
-            .git
-            .as_ref()
-            .is_some_and(|git| git.own != found.own && found.own.exists())
-    };
-    if root.is_symlink() || GitDirs::of(root)?.is_some_and(is_another) {
+    if !tree::exists(root)? {
+        let is_sweep = matches!(remover, Remover::Prune | Remover::AgentsEnd(_));
+        let folder = root.parent().unwrap_or(root);
+        if is_sweep && !folder.starts_with(&project.root) && !tree::exists(folder)? {
+            let folder = folder.display();
+            return Ok(Some(format!("may have moved, since {folder} is gone too")));
+        }
+        return Ok(None);
+    }
+    if is_replaced(worktree)? {
         return Ok(Some("has been replaced by something else".into()));
     }
-    let others = project
-        .worktrees()
-        .into_iter()
-        .map(|other| other.root)
-        .chain([project.root.clone()]);
-    let mut inside =
-        others.filter(|other| other != root && other.starts_with(root) && other.exists());
-    Ok(inside
-        .next()
-        .map(|other| format!("has the checkout {} inside it", other.display())))
-}
-
-/// Whether its creation ended before the files were all there, so that it was never handed to anybody.
-pub(super) fn is_stillborn(worktree: &Checkout) -> Result<bool> {
-    Ok(matches!(Lock::of(worktree)?, Some(Lock::Creating(_))) && !is_ours(worktree))
-}
-
-/// Undoes a creation that did not finish.
-pub(super) fn discard(project: &Project, worktree: &Checkout) -> Result<()> {
-    let lock = project.lock_repository()?;
-    if worktree.git.is_some() {
-        unregister(project, worktree)?;
-        delete_branch(project, &branch_for(&name_of(worktree)), false);
-    } else if unregister(project, worktree).is_err() {
-        // The `remove` command need not cope with half a copy.
-        tree::delete(&worktree.root)?;
-        forget_copy(worktree)?;
+    if let Some(point) = mounts::first_in(root)? {
+        return Ok(Some(format!("has a mount at {}", point.display())));
     }
-    drop(lock);
-    empty_trash(&worktree.root)
-}
-
-/// Takes the worktree out of use, leaving its files in the trash.
-fn unregister(project: &Project, worktree: &Checkout) -> Result<()> {
-    let root = &worktree.root;
-    let Some(git) = &worktree.git else {
-        if root.exists() {
-            commands::run(
-                &commands::for_copies(project)?.remove,
-                &project.root,
-                worktree,
-            )?;
-            ensure!(
-                !root.exists(),
-                "the `remove` command left {} in place",
-                root.display()
-            );
+    let others = project.worktrees()?.into_iter().map(|other| other.root);
+    for other in others.chain([project.root.clone()]) {
+        if other != *root && other.starts_with(root) && tree::exists(&other)? {
+            let other = other.display();
+            return Ok(Some(format!("has the checkout {other} inside it")));
         }
-        return forget_copy(worktree);
-    };
-    if root.exists() {
-        empty_trash(root)?;
-        fs::rename(root, trash_for(root))
-            .with_context(|| format!("cannot remove {}", root.display()))?;
     }
+    Ok(None)
+}
+
+/// Whether a link or another checkout has taken the worktree's place.
+fn is_replaced(worktree: &Checkout) -> Result<bool> {
+    if worktree.root.is_symlink() {
+        return Ok(true);
+    }
+    match (&worktree.git, GitDirs::of(&worktree.root)?) {
+        (Some(git), Some(found)) => Ok(git.own != found.own && tree::exists(&found.own)?),
+        _ => Ok(false),
+    }
+}
+
+fn put_in_trash(project: &Project, worktree: &Checkout, work: &Work) -> Result<Clearance> {
+    let mut clearance = Clearance::new(&work.files, &[], None);
+    if work.is_some() {
+        let rescue = || -> Result<Clearance> {
+            let mut draft = Draft::build(project, worktree, work, Linking::ToSource)?;
+            let unsaved = std::mem::take(&mut draft.unsaved);
+            let number = draft.publish(project)?.number;
+            Ok(Clearance::new(&work.files, &unsaved, Some(number)))
+        };
+        let root = worktree.root.display();
+        clearance =
+            rescue().with_context(|| format!("cannot rescue the work in {root}, so it stays"))?;
+    }
+    standby::discard(project, &worktree.root)?;
+    clearance.save(worktree)?;
+    trash::put(&worktree.root)?;
+    Ok(clearance)
+}
+
+fn empty_trash(
+    project: &Project,
+    worktree: &Checkout,
+    clearance: Clearance,
+    removed: &mut Removed,
+) -> Result<()> {
+    let folder = trash::path_for(&worktree.root);
+    let mut rescue = Rescue::latest_of(project, worktree)?;
+    rescue.take_if(|rescue| Some(rescue.number) != clearance.rescue);
+    removed.leftover = trash::sweep(worktree, &clearance, &mut |path| {
+        let rescue = match &rescue {
+            Some(rescue) => rescue,
+            None => rescue.insert(rescue_for_late_files(project, worktree, &clearance)?),
+        };
+        rescue.add_file(project, &folder, path)
+    })?;
+    removed.rescue = rescue;
+    Ok(())
+}
+
+fn rescue_for_late_files(
+    project: &Project,
+    worktree: &Checkout,
+    clearance: &Clearance,
+) -> Result<Rescue> {
+    let mut draft = Draft::build(project, worktree, &Work::default(), Linking::Never)?;
+    draft.rescue.holds = "files that were written during the removal".into();
+    let rescue = draft.publish(project)?;
+    let mut clearance = clearance.clone();
+    clearance.rescue = Some(rescue.number);
+    clearance.save(worktree)?;
+    Ok(rescue)
+}
+
+/// Removes the git dir and the branch of a worktree whose folder is gone.
+fn remove_from_git(
+    project: &Project,
+    worktree: &Checkout,
+    remover: Remover,
+    removed: &mut Removed,
+) -> Result<()> {
+    // Held from the survey on: of two branches with the same commits, each would count on the other.
+    let _lock = project.lock_repository()?;
+    // A process may have made the folder again. That one stays, and is no part of the worktree.
+    let remains = Checkout {
+        root: trash::path_for(&worktree.root),
+        ..worktree.clone()
+    };
+    let is_rescued = match Rescue::latest_of(project, worktree)? {
+        Some(rescue) => rescue.has_git_state_of(worktree)?,
+        None => false,
+    };
+    if !is_rescued {
+        let work = Work::of(project, &remains)?;
+        if work.is_some() {
+            let draft = Draft::build(project, worktree, &work, Linking::Never)?;
+            removed.rescue = Some(draft.publish(project)?);
+        }
+    }
+    let branch = branch_for(&name_of(worktree));
+    let may_lose_branch = is_for_agents(worktree) && !matches!(remover, Remover::Successor(_));
+    let is_accounted_for = worktree.branch().as_ref() == Some(&branch);
+    delete_git_dir(project, worktree)?;
+    if may_lose_branch {
+        delete_branch(project, &branch, is_accounted_for);
+    }
+    Ok(())
+}
+
+/// Whether its creation ended before the files were all there, so that nobody has worked in it.
+pub(super) fn is_unfinished(worktree: &Checkout) -> Result<bool> {
+    Ok(matches!(Lock::of(worktree)?, Some(Lock::Creating(_))) && Origin::of(worktree)?.is_none())
+}
+
+pub(super) fn undo_creation(project: &Project, worktree: &Checkout) -> Result<()> {
+    let root = &worktree.root;
+    if worktree.git.is_none() {
+        // The `remove` command need not cope with half a copy.
+        if remove_copy(project, worktree).is_err() {
+            trash::discard(root)?;
+            forget_copy(worktree)?;
+        }
+        return Ok(());
+    }
+    trash::discard(root)?;
+    let _lock = project.lock_repository()?;
+    delete_git_dir(project, worktree)?;
+    delete_branch(project, &branch_for(&name_of(worktree)), false);
+    Ok(())
+}
+
+fn delete_git_dir(project: &Project, worktree: &Checkout) -> Result<()> {
+    let git = worktree.git.as_ref().context("a copy has no git dir")?;
+    // One rename, since git trips over half a git dir.
     let doomed = project.store()?.join("removing");
-    tree::delete(&doomed)?;
+    trash::discard(&doomed)?;
     fs::rename(&git.own, &doomed)?;
-    Ok(tree::delete(&doomed)?)
+    trash::discard(&doomed)
+}
+
+fn remove_copy(project: &Project, copy: &Checkout) -> Result<()> {
+    let root = &copy.root;
+    if tree::exists(root)? {
+        commands::run(&commands::for_copies(project)?.remove, &project.root, copy)?;
+        ensure!(
+            !tree::exists(root)?,
+            "the `remove` command left {} in place",
+            root.display()
+        );
+    }
+    forget_copy(copy)
 }
 
 fn forget_copy(copy: &Checkout) -> Result<()> {
@@ -246,23 +364,30 @@ fn forget_copy(copy: &Checkout) -> Result<()> {
 
 /// A branch that stays loses nothing, and git refuses to delete one that another checkout is on.
 fn delete_branch(project: &Project, branch: &str, is_accounted_for: bool) {
-    let is_safe = || commits::are_all_merged(project, branch, "--remotes").unwrap_or(false);
-    if project.here.git.is_some()
-        && (is_accounted_for || is_safe())
-        && let Err(error) = project
-            .git()
-            .args(["branch", "--quiet", "-D", branch])
-            .run()
-    {
+    let delete = || -> Result<()> {
+        if is_accounted_for || commits::are_all_merged(project, branch, "--remotes")? {
+            project.git().args(["branch", "-qD", branch]).run()?;
+        }
+        Ok(())
+    };
+    if let Err(error) = delete() {
         tracing::warn!(%error, "the branch stays");
     }
 }
 
-fn trash_for(root: &Path) -> PathBuf {
-    tree::beside(root, TRASH)
+impl Removed {
+    /// What a person should hear of, one line each.
+    pub fn news(&self) -> Vec<String> {
+        let rescue = self.rescue.iter().map(Rescue::announcement);
+        rescue
+            .chain(self.leftover.as_deref().map(leftover_news))
+            .collect()
+    }
 }
 
-pub(super) fn empty_trash(root: &Path) -> Result<()> {
-    let trash = trash_for(root);
-    tree::delete(&trash).with_context(|| format!("cannot delete {}", trash.display()))
+pub fn leftover_news(folder: &Path) -> String {
+    format!(
+        "{} holds files that you may not read or delete; look through it as root, then delete it",
+        folder.display()
+    )
 }

@@ -1,9 +1,8 @@
-//! A worktree's submodules, each of which has a repository of its own that dies with the worktree.
+//! Checking out a new worktree's submodules.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use walkdir::WalkDir;
 
 use super::tree;
 use crate::checkout::GitDirs;
@@ -13,7 +12,7 @@ use crate::git::{self, Git};
 pub(super) fn populate(source: &Path, root: &Path) -> Result<()> {
     for (name, path) in declared(root)? {
         let is_there = tree::entry(root, &path)?.is_some_and(|found| found.is_dir());
-        if let Some(original) = GitDirs::of(&source.join(&path))?.filter(|_| is_there) {
+        if is_there && let Some(original) = GitDirs::of(&source.join(&path))? {
             check_out(root, &name, &path, &original.own)?;
             populate(&source.join(&path), &root.join(&path))?;
         }
@@ -22,7 +21,7 @@ pub(super) fn populate(source: &Path, root: &Path) -> Result<()> {
 }
 
 fn declared(root: &Path) -> Result<Vec<(String, PathBuf)>> {
-    if !root.join(".gitmodules").is_file() {
+    if !tree::exists(&root.join(".gitmodules"))? {
         return Ok(Vec::new());
     }
     let query = [
@@ -33,8 +32,8 @@ fn declared(root: &Path) -> Result<Vec<(String, PathBuf)>> {
         "--get-regexp",
         r"^submodule\..*\.path$",
     ];
-    let output = Git::hookless(root).args(query).output()?;
-    let pairs = git::records(&output.stdout).filter_map(|record| {
+    let output = Git::hookless(root).args(query).query()?.unwrap_or_default();
+    let pairs = git::records(&output).filter_map(|record| {
         let (key, path) = str::from_utf8(record).ok()?.split_once('\n')?;
         Some((
             key.strip_prefix("submodule.")?
@@ -59,7 +58,7 @@ fn check_out(root: &Path, name: &str, path: &Path, original: &Path) -> Result<()
             .run()
     };
     let folder = root.join(path);
-    if folder.join(".git").exists() {
+    if tree::exists(&folder.join(".git"))? {
         return update(Git::hookless(root));
     }
     let local_url = format!("submodule.{name}.url={}", original.display());
@@ -68,9 +67,9 @@ fn check_out(root: &Path, name: &str, path: &Path, original: &Path) -> Result<()
     let Some(clone) = GitDirs::of(&folder)? else {
         return cloned;
     };
-    if let Ok(url) = Git::in_git_dir(original)
+    if let Some(url) = Git::in_git_dir(original)
         .args(["config", "remote.origin.url"])
-        .text()
+        .query_text()?
     {
         let git = || Git::in_git_dir(&clone.own);
         let fetch = [
@@ -94,44 +93,4 @@ fn check_out(root: &Path, name: &str, path: &Path, original: &Path) -> Result<()
     }
     // The commit may be newer than any that the original has.
     cloned.or_else(|_| update(Git::hookless(root)))
-}
-
-/// The names of the submodules with commits that neither a remote nor the main checkout's submodule has.
-pub(super) fn with_own_commits(git: &GitDirs) -> Result<Vec<String>> {
-    let modules = git.own.join("modules");
-    let mut names = Vec::new();
-    if !modules.is_dir() {
-        return Ok(names);
-    }
-    let is_repository =
-        |folder: &Path| folder.join("HEAD").is_file() && folder.join("objects").is_dir();
-    let may_lead_to_one =
-        |path: &Path| path.ends_with("modules") || !path.parent().is_some_and(is_repository);
-    for found in WalkDir::new(&modules)
-        .into_iter()
-        .filter_entry(|found| may_lead_to_one(found.path()))
-    {
-        let folder = found?.into_path();
-        let name = folder.strip_prefix(&modules)?;
-        if is_repository(&folder)
-            && has_own_commits(&folder, &git.common.join("modules").join(name))?
-        {
-            names.push(name.display().to_string());
-        }
-    }
-    Ok(names)
-}
-
-fn has_own_commits(git_dir: &Path, original: &Path) -> Result<bool> {
-    // With the reflog, since `submodule update` moves a detached HEAD away from new commits without a word.
-    let unpushed = Git::in_git_dir(git_dir)
-        .args(["rev-list", "--all", "--reflog", "--not", "--remotes"])
-        .bytes()?;
-    if unpushed.is_empty() {
-        return Ok(false);
-    }
-    let unknown = Git::in_git_dir(original)
-        .args(["rev-list", "--stdin", "--not", "--all"])
-        .stdin(&unpushed)?;
-    Ok(!unknown.bytes().is_ok_and(|unknown| unknown.is_empty()))
 }

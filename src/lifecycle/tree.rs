@@ -1,7 +1,7 @@
-//! Copying and deleting folders without ever following a link.
+//! Looking at, copying and deleting folders without ever following a link.
 
-use std::fs::{self, DirBuilder, File, Metadata, Permissions};
-use std::io;
+use std::fs::{self, DirBuilder, DirEntry, File, Metadata, Permissions};
+use std::io::{self, BufRead, BufReader};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
@@ -10,83 +10,127 @@ use walkdir::WalkDir;
 
 use crate::files;
 
+/// Above this many entries, one flush of the file system is quicker than one for each.
+const MOST_SINGLE_SYNCS: usize = 200;
+
+/// Whether anything is at `path`. It is an error if the system cannot tell.
+pub fn exists(path: &Path) -> Result<bool> {
+    let found = files::optional(fs::symlink_metadata(path))
+        .with_context(|| format!("cannot look at {}", path.display()))?;
+    Ok(found.is_some())
+}
+
+/// False only if there is certainly nothing at `path`.
+pub fn may_exist(path: &Path) -> bool {
+    exists(path).unwrap_or(true)
+}
+
+pub fn list(folder: &Path) -> io::Result<Vec<DirEntry>> {
+    fs::read_dir(folder)?.collect()
+}
+
+/// Like [`list`], where a folder that does not exist is empty.
+pub fn list_if_any(folder: &Path) -> Result<Vec<DirEntry>> {
+    let entries = files::optional(list(folder))
+        .with_context(|| format!("cannot list {}", folder.display()))?;
+    Ok(entries.unwrap_or_default())
+}
+
 /// What is at `relative`. A link on the way counts as a dead end.
-pub(super) fn entry(root: &Path, relative: &Path) -> io::Result<Option<Metadata>> {
-    let Some(metadata) = files::optional(fs::symlink_metadata(root.join(relative)))? else {
+pub fn entry(root: &Path, relative: &Path) -> io::Result<Option<Metadata>> {
+    let metadata = files::optional(fs::symlink_metadata(root.join(relative)))?;
+    if folders_above(relative).any(|folder| root.join(folder).is_symlink()) {
         return Ok(None);
-    };
-    Ok(folders_above(relative)
-        .all(|folder| !root.join(folder).is_symlink())
-        .then_some(metadata))
+    }
+    Ok(metadata)
 }
 
 /// Whether `relative` can be created without replacing anything or passing through a link.
-pub(super) fn is_free(root: &Path, relative: &Path) -> bool {
-    let is_passable = |folder: &Path| {
-        fs::symlink_metadata(root.join(folder))
-            .ok()
-            .is_none_or(|found| found.is_dir())
+pub fn is_free(root: &Path, relative: &Path) -> bool {
+    let is_passable = |folder: &Path| match fs::symlink_metadata(root.join(folder)) {
+        Ok(found) => found.is_dir(),
+        Err(error) => error.kind() == io::ErrorKind::NotFound,
     };
-    fs::symlink_metadata(root.join(relative)).is_err() && folders_above(relative).all(is_passable)
+    !may_exist(&root.join(relative)) && folders_above(relative).all(is_passable)
 }
 
 /// From the innermost outwards.
 fn folders_above(relative: &Path) -> impl Iterator<Item = &Path> {
-    relative
-        .ancestors()
-        .skip(1)
-        .filter(|folder| !folder.as_os_str().is_empty())
+    relative.ancestors().skip(1).filter(|folder| *folder != "")
+}
+
+/// Changes when the file is written.
+pub fn fingerprint(relative: &Path, metadata: &Metadata) -> String {
+    let stamp = format!(
+        "\0{} {} {}",
+        metadata.len(),
+        metadata.mtime(),
+        metadata.mtime_nsec()
+    );
+    files::name_for([relative.as_os_str().as_encoded_bytes(), stamp.as_bytes()].concat())
+}
+
+pub fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
+    (a.dev(), a.ino()) == (b.dev(), b.ino())
+}
+
+/// False if either file cannot be read.
+pub fn have_same_bytes(a: &Path, b: &Path) -> bool {
+    let compare = || -> io::Result<bool> {
+        let (a, b) = (File::open(a)?, File::open(b)?);
+        if a.metadata()?.len() != b.metadata()?.len() {
+            return Ok(false);
+        }
+        let (mut a, mut b) = (BufReader::new(a), BufReader::new(b));
+        loop {
+            let (next_a, next_b) = (a.fill_buf()?, b.fill_buf()?);
+            let length = next_a.len().min(next_b.len());
+            if length == 0 || next_a[..length] != next_b[..length] {
+                return Ok(next_a.is_empty() && next_b.is_empty());
+            }
+            a.consume(length);
+            b.consume(length);
+        }
+    };
+    compare().unwrap_or(false)
+}
+
+/// Where a [`Copier`] may make a hard link, which takes no time and no space.
+#[derive(Clone, Copy)]
+pub enum Linking<'a> {
+    Never,
+    /// The source is about to be deleted.
+    ToSource,
+    /// To the files of this earlier copy that have not changed since.
+    ToEarlierCopy(&'a Path),
 }
 
 /// Copies between two folders, keeping modes, times and links, and replacing what is in the way.
-pub(super) struct Copier<'a> {
+pub struct Copier<'a> {
     from: &'a Path,
     to: &'a Path,
-    source_is_doomed: bool,
-    leaves_out: &'a dyn Fn(&Path) -> bool,
+    linking: Linking<'a>,
 }
 
 impl<'a> Copier<'a> {
     pub fn new(from: &'a Path, to: &'a Path) -> Self {
-        Self {
-            from,
-            to,
-            source_is_doomed: false,
-            leaves_out: &|_| false,
-        }
+        let linking = Linking::Never;
+        Self { from, to, linking }
     }
 
-    /// For a source that is about to be deleted: hard links then save any amount of data in no time and no space.
-    pub fn saving(from: &'a Path, to: &'a Path, leaves_out: &'a dyn Fn(&Path) -> bool) -> Self {
-        Self {
-            from,
-            to,
-            source_is_doomed: true,
-            leaves_out,
-        }
+    pub fn linking(self, linking: Linking<'a>) -> Self {
+        Self { linking, ..self }
     }
 
-    pub fn copy_all(&self) -> Result<()> {
-        self.copy(Path::new(""))
-    }
-
-    /// Copies `relative` and all below it.
-    pub fn copy(&self, relative: &Path) -> Result<()> {
+    /// Copies everything except the paths that `leaves_out` picks, and what is below them.
+    pub fn copy_all(&self, leaves_out: impl Fn(&Path) -> bool) -> Result<()> {
         fs::create_dir_all(self.to)?;
-        for folder in folders_above(relative)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .rev()
-        {
-            self.copy_one(folder)?;
-        }
-        let mut walk = WalkDir::new(self.from.join(relative))
-            .follow_root_links(false)
-            .into_iter();
+        let mut walk = WalkDir::new(self.from).min_depth(1).into_iter();
         while let Some(found) = walk.next().transpose()? {
             let relative = found.path().strip_prefix(self.from)?;
-            if !(self.leaves_out)(relative) {
-                self.copy_one(relative)?;
+            if !leaves_out(relative) {
+                self.place(relative)
+                    .with_context(|| format!("cannot copy {}", found.path().display()))?;
             } else if found.file_type().is_dir() {
                 walk.skip_current_dir();
             }
@@ -94,73 +138,158 @@ impl<'a> Copier<'a> {
         Ok(())
     }
 
-    fn copy_one(&self, relative: &Path) -> Result<()> {
-        let (source, target) = (self.from.join(relative), self.to.join(relative));
-        self.place(&source, &target)
-            .with_context(|| format!("cannot copy {}", source.display()))
+    /// Copies `relative` and the folders above it, but nothing below it.
+    pub fn copy(&self, relative: &Path) -> Result<()> {
+        fs::create_dir_all(self.to)?;
+        let mut steps: Vec<_> = folders_above(relative).collect();
+        steps.reverse();
+        steps.push(relative);
+        for step in steps {
+            self.place(step)
+                .with_context(|| format!("cannot copy {}", self.from.join(step).display()))?;
+        }
+        Ok(())
     }
 
-    fn place(&self, source: &Path, target: &Path) -> io::Result<()> {
-        let metadata = fs::symlink_metadata(source)?;
-        if metadata.is_dir() && fs::symlink_metadata(target).is_ok_and(|found| found.is_dir()) {
-            return Ok(());
+    fn place(&self, relative: &Path) -> io::Result<()> {
+        let (source, target) = (self.from.join(relative), self.to.join(relative));
+        let metadata = fs::symlink_metadata(&source)?;
+        if let Some(present) = files::optional(fs::symlink_metadata(&target))? {
+            if metadata.is_dir() && present.is_dir() || is_same_file(&metadata, &present) {
+                return Ok(());
+            }
+            delete(&target)?;
         }
-        delete(target)?;
         if metadata.is_dir() {
-            DirBuilder::new()
-                .mode(metadata.mode() | 0o700)
-                .create(target)
+            DirBuilder::new().mode(0o700).create(&target)?;
+            fs::set_permissions(&target, Permissions::from_mode(metadata.mode() | 0o700))
         } else if metadata.is_symlink() {
-            symlink(fs::read_link(source)?, target)
-        } else if !metadata.is_file() {
-            // A socket or a pipe holds nothing.
-            Ok(())
-        } else if self.source_is_doomed
-            && metadata.nlink() == 1
-            && fs::hard_link(source, target).is_ok()
-        {
+            symlink(fs::read_link(&source)?, &target)
+        } else if !metadata.is_file() || self.link(relative, &metadata) {
             Ok(())
         } else {
-            reflink_copy::reflink_or_copy(source, target)?;
-            let copy = File::open(target)?;
-            copy.set_permissions(metadata.permissions())?;
-            copy.set_modified(metadata.modified()?)?;
-            if self.source_is_doomed {
-                copy.sync_all()
-            } else {
-                Ok(())
-            }
+            copy_file(&source, &target, &metadata)
         }
+    }
+
+    /// Returns whether a link could stand in for a copy.
+    fn link(&self, relative: &Path, metadata: &Metadata) -> bool {
+        // Nobody rewrites a git object. Any other file could be changed under its other name.
+        let is_git_object = metadata.permissions().readonly()
+            && relative
+                .components()
+                .any(|name| name.as_os_str() == "objects");
+        let folder = match self.linking {
+            Linking::ToSource if metadata.nlink() == 1 => self.from,
+            _ if is_git_object => self.from,
+            Linking::ToEarlierCopy(earlier) if is_current(earlier, relative, metadata) => earlier,
+            _ => return false,
+        };
+        fs::hard_link(folder.join(relative), self.to.join(relative)).is_ok()
     }
 }
 
-/// Deletes whatever is at `path`, if anything is.
-pub(super) fn delete(path: &Path) -> io::Result<()> {
+fn is_current(copy: &Path, relative: &Path, original: &Metadata) -> bool {
+    matches!(entry(copy, relative), Ok(Some(copied))
+        if copied.mode() == original.mode()
+            && fingerprint(relative, &copied) == fingerprint(relative, original))
+}
+
+fn copy_file(source: &Path, target: &Path, metadata: &Metadata) -> io::Result<()> {
+    // An owner who may not read a file may still give themselves the right.
+    let is_closed = metadata.mode() & 0o400 == 0;
+    if is_closed {
+        fs::set_permissions(source, Permissions::from_mode(metadata.mode() | 0o400))?;
+    }
+    let copied = reflink_copy::reflink_or_copy(source, target);
+    if is_closed {
+        fs::set_permissions(source, metadata.permissions())?;
+    }
+    copied?;
+    let copy = File::open(target)?;
+    copy.set_modified(metadata.modified()?)?;
+    copy.set_permissions(metadata.permissions())
+}
+
+/// Makes `top` and all below it outlast a power cut.
+pub fn sync(top: &Path) -> Result<()> {
+    let entries: Vec<_> = WalkDir::new(top).into_iter().collect::<Result<_, _>>()?;
+    #[cfg(target_os = "linux")]
+    if entries.len() > MOST_SINGLE_SYNCS {
+        return Ok(rustix::fs::syncfs(File::open(top)?)?);
+    }
+    for entry in entries {
+        if !entry.file_type().is_symlink() {
+            sync_one(entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+/// Makes one file, or the names in one folder, outlast a power cut.
+pub fn sync_one(path: &Path) -> Result<()> {
+    match File::open(path).and_then(|file| file.sync_all()) {
+        // Only a file that can be opened can be flushed by itself.
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => rustix::fs::sync(),
+        // Some network file systems cannot flush a folder.
+        Err(error) if error.kind() == io::ErrorKind::InvalidInput => {}
+        other => other.with_context(|| format!("cannot flush {} to disk", path.display()))?,
+    }
+    Ok(())
+}
+
+/// The bytes in the files at and below `top`, as far as they can be seen.
+pub fn size(top: &Path) -> u64 {
+    WalkDir::new(top)
+        .into_iter()
+        .filter_map(|entry| entry.ok()?.metadata().ok())
+        .filter(|file| file.is_file())
+        .map(|file| file.len())
+        .sum()
+}
+
+/// Deletes whatever is at `path`, if anything is. It goes on past what it cannot delete, and then
+/// fails.
+pub fn delete(path: &Path) -> io::Result<()> {
     let Some(metadata) = files::optional(fs::symlink_metadata(path))? else {
         return Ok(());
     };
-    let deleted = if metadata.is_dir() {
-        // Some package caches make their folders read-only.
-        fs::remove_dir_all(path)
-            .or_else(|_| make_writable(path).and_then(|()| fs::remove_dir_all(path)))
-    } else {
-        fs::remove_file(path)
-    };
-    files::optional(deleted).map(drop)
+    if !metadata.is_dir() {
+        return files::optional(fs::remove_file(path)).map(drop);
+    }
+    if fs::remove_dir_all(path).is_ok() {
+        return Ok(());
+    }
+    open_up(path);
+    let results: Vec<_> = list(path)?
+        .iter()
+        .map(|entry| delete(&entry.path()))
+        .collect();
+    results.into_iter().collect::<io::Result<()>>()?;
+    fs::remove_dir(path)
 }
 
-fn make_writable(folder: &Path) -> io::Result<()> {
-    fs::set_permissions(folder, Permissions::from_mode(0o700))?;
-    let mut folders = fs::read_dir(folder)?
-        .flatten()
-        .filter(|found| found.file_type().is_ok_and(|kind| kind.is_dir()));
-    folders.try_for_each(|found| make_writable(&found.path()))
+/// Lets us list and empty a folder of our own. Some package caches make theirs read-only.
+pub fn open_up(folder: &Path) {
+    if let Ok(metadata) = fs::symlink_metadata(folder)
+        && metadata.mode() & 0o700 != 0o700
+    {
+        // If the folder is somebody else's, the next step fails and says so.
+        _ = fs::set_permissions(folder, Permissions::from_mode(metadata.mode() | 0o700));
+    }
 }
 
 /// A hidden neighbour of `root`, on the same file system so that one rename swaps them.
-pub(super) fn beside(root: &Path, prefix: &str) -> PathBuf {
-    root.with_file_name(format!(
-        "{prefix}{}",
-        files::name_for(root.as_os_str().as_encoded_bytes())
-    ))
+pub fn beside(root: &Path, prefix: &str) -> PathBuf {
+    root.with_file_name(format!("{prefix}{}", key(root)))
+}
+
+/// A file name that stands for `path`.
+pub fn key(path: &Path) -> String {
+    files::name_for(path.as_os_str().as_encoded_bytes())
+}
+
+/// Whether `error` comes from the file system, and is of this kind.
+pub fn is_error(error: &anyhow::Error, kind: io::ErrorKind) -> bool {
+    error.downcast_ref().map(io::Error::kind) == Some(kind)
 }

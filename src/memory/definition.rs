@@ -34,6 +34,7 @@ pub struct Agent {
     pub omits_claude_md: bool,
     pub skills: Vec<String>,
     pub has_stop_hooks: bool,
+    pub has_turn_limit: bool,
     pub prompt_bytes: usize,
 }
 
@@ -172,6 +173,7 @@ impl Shelf {
             omits_claude_md: fields["omitClaudeMd"] == Yaml::Boolean(true)
                 || fields["omitClaudeMd"].as_str() == Some("true"),
             skills: items(&fields["skills"]),
+            has_turn_limit: !fields["maxTurns"].is_badvalue(),
             has_stop_hooks: ["Stop", "SubagentStop"]
                 .iter()
                 .any(|event| !fields["hooks"][*event].is_badvalue()),

@@ -30,6 +30,8 @@ pub enum Kind<'a> {
     },
     SubagentStart,
     SubagentStop,
+    /// The end of a turn of the session itself.
+    Stop,
     PreToolUse(Call<'a>),
     /// Also PostToolUseFailure, which has an `error`.
     PostToolUse(Call<'a>, Ending),
@@ -105,6 +107,7 @@ impl<'a> Event<'a> {
             },
             "SubagentStart" => Kind::SubagentStart,
             "SubagentStop" => Kind::SubagentStop,
+            "Stop" => Kind::Stop,
             "PreToolUse" => Kind::PreToolUse(fields.call()?),
             "PostToolUse" => Kind::PostToolUse(fields.call()?, ending(None)),
             "PostToolUseFailure" => Kind::PostToolUse(

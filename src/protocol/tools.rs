@@ -9,6 +9,8 @@ use super::event::Lazy;
 
 pub const WRITING: [&str; 5] = ["Bash", "Monitor", "Write", "Edit", "NotebookEdit"];
 pub const READING: [&str; 2] = ["Read", "Grep"];
+/// The client may remove a worktree after these.
+pub const REMOVING: [&str; 2] = ["ExitWorktree", "TaskStop"];
 pub const MOVING: [&str; 2] = ["EnterWorktree", "ExitWorktree"];
 
 /// The writing tools of the common MCP file servers, without the `mcp__<server>__` in front.
@@ -50,7 +52,13 @@ pub enum Tool<'a> {
         glob: Option<String>,
     },
     EnterWorktree,
-    ExitWorktree,
+    ExitWorktree {
+        removes: bool,
+    },
+    /// Ends a background task, which may be a subagent.
+    TaskStop {
+        task_id: String,
+    },
     Other,
 }
 
@@ -70,6 +78,8 @@ pub(super) struct Input<'a> {
     new_string: Lazy<'a>,
     new_source: Lazy<'a>,
     repo: Lazy<'a>,
+    action: Lazy<'a>,
+    task_id: Lazy<'a>,
 }
 
 impl<'a> Tool<'a> {
@@ -113,7 +123,12 @@ impl<'a> Tool<'a> {
                 glob: input.glob.get(),
             },
             "EnterWorktree" => Self::EnterWorktree,
-            "ExitWorktree" => Self::ExitWorktree,
+            "ExitWorktree" => Self::ExitWorktree {
+                removes: input.action.get() != Some("keep"),
+            },
+            "TaskStop" => Self::TaskStop {
+                task_id: input.task_id.get().unwrap_or_default(),
+            },
             _ => Self::from_mcp(name, input).unwrap_or(Self::Other),
         })
     }

@@ -64,38 +64,40 @@ impl Patterns {
             })
     }
 
-    fn covers_among(
-        &self,
-        relative: &Path,
-        is_dir: bool,
-        counts: impl Fn(&Pattern) -> bool,
-    ) -> bool {
+    /// What the last pattern that matches `relative` itself says of it.
+    pub fn verdict(&self, relative: &Path, is_dir: bool) -> Option<bool> {
+        self.verdict_among(relative, is_dir, |_| true)
+    }
+
+    fn covers_among(&self, relative: &Path, is_dir: bool, counts: fn(&Pattern) -> bool) -> bool {
         relative
             .ancestors()
-            .filter(|path| path.is_relative() && !path.as_os_str().is_empty())
-            .any(|path| {
-                let bytes = path.as_os_str().as_encoded_bytes();
-                let name_at = bytes
-                    .iter()
-                    .rposition(|byte| *byte == b'/')
-                    .map(|slash| slash + 1);
-                let is_dir = Some(is_dir || path != relative);
-                let mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
-                let matches = |pattern: &&Pattern| {
-                    counts(pattern)
-                        && pattern.matches_repo_relative_path(
-                            bytes.into(),
-                            name_at,
-                            is_dir,
-                            Case::Sensitive,
-                            mode,
-                        )
-                };
-                self.0
-                    .iter()
-                    .rev()
-                    .find(matches)
-                    .is_some_and(|pattern| !pattern.is_negative())
-            })
+            .filter(|path| path.is_relative() && *path != "")
+            .any(|path| self.verdict_among(path, is_dir || path != relative, counts) == Some(true))
+    }
+
+    fn verdict_among(
+        &self,
+        path: &Path,
+        is_dir: bool,
+        counts: fn(&Pattern) -> bool,
+    ) -> Option<bool> {
+        let bytes = path.as_os_str().as_encoded_bytes();
+        let name_at = bytes
+            .iter()
+            .rposition(|byte| *byte == b'/')
+            .map(|slash| slash + 1);
+        let mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
+        let last_match = self.0.iter().rfind(|pattern| {
+            counts(pattern)
+                && pattern.matches_repo_relative_path(
+                    bytes.into(),
+                    name_at,
+                    Some(is_dir),
+                    Case::Sensitive,
+                    mode,
+                )
+        })?;
+        Some(!last_match.is_negative())
     }
 }

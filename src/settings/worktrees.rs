@@ -6,35 +6,6 @@ use serde::Deserialize;
 
 use super::Patterns;
 
-/// Ignored files that a tool makes again. `build/` and `dist/` are missing on purpose: people keep their own files
-/// there.
-const REBUILDABLE: [&str; 24] = [
-    "node_modules/",
-    ".next/",
-    ".nuxt/",
-    ".parcel-cache/",
-    ".svelte-kit/",
-    ".turbo/",
-    ".eslintcache",
-    "*.tsbuildinfo",
-    "target/",
-    ".gradle/",
-    "*.class",
-    "*.o",
-    ".venv/",
-    "venv/",
-    "__pycache__/",
-    "*.pyc",
-    "*.egg-info/",
-    ".mypy_cache/",
-    ".pytest_cache/",
-    ".ruff_cache/",
-    ".tox/",
-    ".zig-cache/",
-    ".dart_tool/",
-    ".DS_Store",
-];
-
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Worktrees {
@@ -59,10 +30,9 @@ pub struct Commands {
 }
 
 impl Worktrees {
-    /// The built-in patterns, then the settings', so that `!pattern` takes one back.
+    /// What the settings declare rebuildable or, after `!`, not rebuildable.
     pub fn rebuildable(&self) -> Patterns {
         let mut patterns = Patterns::default();
-        patterns.extend(REBUILDABLE);
         patterns.extend(&self.rebuildable);
         patterns
     }

@@ -28,23 +28,23 @@ impl Plan {
                 Some(mcp.clone()),
             ]
         };
+        let mut before = tools::REMOVING.to_vec();
+        if self.reading_tools {
+            before.extend(tools::READING);
+        }
         let mut entries = vec![
             ("SessionStart", vec![None]),
             ("SubagentStart", vec![None]),
-            (
-                "PreToolUse",
-                tools(if self.reading_tools {
-                    &tools::READING
-                } else {
-                    &[]
-                }),
-            ),
+            ("PreToolUse", tools(&before)),
             ("PostToolUse", tools(&tools::MOVING)),
             ("PostToolUseFailure", tools(&[])),
             ("SubagentStop", vec![None]),
         ];
         if self.worktrees {
             entries.extend(WORKTREE_EVENTS.map(|event| (event, vec![None])));
+        } else {
+            // Without WorktreeRemove, this is the last event before the client removes a session's worktree.
+            entries.push(("Stop", vec![None]));
         }
         entries
     }

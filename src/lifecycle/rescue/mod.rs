@@ -1,0 +1,234 @@
+//! Rescues: all that is needed to bring a removed worktree back.
+//!
+//! A rescue is an owner-only folder, out of reach of any push, and a few refs that keep its commits
+//! from `git gc`. It is built as a draft, flushed to disk, and only then renamed into the list, so
+//! a rescue in the list is never half-made. `docs/worktrees.md` describes the format.
+
+mod draft;
+mod objects;
+pub mod standby;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::name::folder_for;
+use super::project::Project;
+use super::tree::{self, Copier, Linking};
+use crate::checkout::{Checkout, records};
+use crate::files;
+pub(super) use draft::{Draft, upstream_of};
+
+const MANIFEST: &str = "rescue.json";
+pub(super) const FILES: &str = "files";
+pub(super) const DELETED: &str = "deleted";
+pub(super) const GIT_DIR: &str = "git";
+pub(super) const OBJECTS: &str = "objects.pack";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Rescue {
+    pub name: String,
+    /// Counts the rescues of one name.
+    pub number: u32,
+    pub time: Timestamp,
+    /// Where the worktree was: relative to the main checkout if inside it, so that the repository
+    /// can move.
+    pub path: PathBuf,
+    /// The name of its folder in `.git/worktrees`.
+    pub git_dir: PathBuf,
+    pub head: Option<String>,
+    pub branch: Option<String>,
+    pub upstream: Option<String>,
+    /// Completes "it holds ...".
+    pub holds: String,
+    /// The commits besides `head` that the pack builds on.
+    #[serde(default)]
+    bases: Vec<String>,
+    /// Hashes that tell whether the worktree has changed since.
+    #[serde(default)]
+    git_state: Option<String>,
+    #[serde(default)]
+    files_state: Option<String>,
+}
+
+/// One folder in the list of rescues.
+pub struct Stored {
+    pub name: String,
+    pub number: u32,
+    pub folder: PathBuf,
+    /// An error if the manifest is damaged, which affects no other rescue.
+    pub rescue: Result<Rescue>,
+}
+
+impl Stored {
+    /// By name, oldest first.
+    pub fn all(project: &Project) -> Result<Vec<Self>> {
+        let mut all = Vec::new();
+        for entry in tree::list_if_any(&rescues_folder(project)?)? {
+            all.extend(Self::read(entry.path()));
+        }
+        all.sort_by(|a, b| (&a.name, a.number).cmp(&(&b.name, b.number)));
+        Ok(all)
+    }
+
+    /// Those that `NAME` or `NAME@NUMBER` stands for, oldest first and at least one.
+    pub fn named(project: &Project, name: &str) -> Result<Vec<Self>> {
+        let wanted = folder_for(name);
+        let mut all = Self::all(project)?;
+        all.retain(|stored| stored.name == wanted || stored.id() == wanted);
+        ensure!(
+            !all.is_empty(),
+            "there is no rescue called {name}; `treefence list` shows them all"
+        );
+        Ok(all)
+    }
+
+    /// `None` if the folder's name is not a rescue's.
+    fn read(folder: PathBuf) -> Option<Self> {
+        let (name, number) = folder.file_name()?.to_str()?.rsplit_once('@')?;
+        let rescue = Rescue::read(&folder).with_context(|| {
+            let files = folder.join(FILES);
+            format!(
+                "{name}@{number} is unusable; its files are in {}",
+                files.display()
+            )
+        });
+        Some(Self {
+            name: name.to_owned(),
+            number: number.parse().ok()?,
+            folder,
+            rescue,
+        })
+    }
+
+    pub fn id(&self) -> String {
+        format!("{}@{}", self.name, self.number)
+    }
+
+    pub fn size(&self) -> u64 {
+        tree::size(&self.folder)
+    }
+
+    /// Deletes the rescue for good.
+    pub fn delete(&self, project: &Project) -> Result<()> {
+        let _lock = project.lock_rescues()?;
+        // Without its manifest, a rescue that is half deleted cannot pass for a whole one.
+        tree::delete(&self.folder.join(MANIFEST))?;
+        set_refs(project, &self.id(), &[])?;
+        tree::delete(&self.folder)
+            .with_context(|| format!("cannot delete {}", self.folder.display()))
+    }
+}
+
+impl Rescue {
+    fn read(folder: &Path) -> Result<Self> {
+        let manifest = folder.join(MANIFEST);
+        records::read(&manifest)?.with_context(|| format!("{} is missing", manifest.display()))
+    }
+
+    /// The latest usable rescue of the worktree.
+    pub(super) fn latest_of(project: &Project, worktree: &Checkout) -> Result<Option<Self>> {
+        Ok(Stored::all(project)?
+            .into_iter()
+            .filter_map(|stored| stored.rescue.ok())
+            .rfind(|rescue| project.root.join(&rescue.path) == worktree.root))
+    }
+
+    /// Whether it holds the worktree's commits, index and unfinished operations as they are now.
+    pub(super) fn has_git_state_of(&self, worktree: &Checkout) -> Result<bool> {
+        Ok(self.git_state == Some(draft::git_state(worktree)?))
+    }
+
+    pub fn id(&self) -> String {
+        format!("{}@{}", self.name, self.number)
+    }
+
+    /// Tells a person what was rescued and how to get it back.
+    pub fn announcement(&self) -> String {
+        format!(
+            "rescued {}; `treefence restore {}` brings the worktree back",
+            self.holds,
+            shell_words::quote(&self.name)
+        )
+    }
+
+    pub(super) fn folder(&self, project: &Project) -> Result<PathBuf> {
+        Ok(rescues_folder(project)?.join(self.id()))
+    }
+
+    /// Adds the file at `relative` in `from`, a folder that is being deleted.
+    pub(super) fn add_file(&self, project: &Project, from: &Path, relative: &Path) -> Result<()> {
+        let files = self.folder(project)?.join(FILES);
+        let copier = Copier::new(from, &files).linking(Linking::ToSource);
+        copier.copy(relative)?;
+        let original = fs::symlink_metadata(from.join(relative))?;
+        let saved = fs::symlink_metadata(files.join(relative))?;
+        // Flushing a link would be no safer than a rename, and too slow to overtake a writer.
+        if saved.is_file() && !tree::is_same_file(&original, &saved) {
+            tree::sync_one(&files.join(relative))?;
+        }
+        Ok(())
+    }
+
+    /// Moves the finished rescue in `folder` into the list, under the next free number.
+    fn publish(mut self, project: &Project, folder: &Path) -> Result<Self> {
+        let _lock = project.lock_rescues()?;
+        let earlier = Stored::all(project)?;
+        let earlier = earlier.iter().filter(|stored| stored.name == self.name);
+        self.number = earlier.map(|stored| stored.number).max().unwrap_or(0) + 1;
+        self.move_to(project, folder, &self.folder(project)?, &self.id())?;
+        Ok(self)
+    }
+
+    /// `owner` names the refs.
+    fn move_to(&self, project: &Project, from: &Path, to: &Path, owner: &str) -> Result<()> {
+        let parent = to.parent().context("a rescue has no folder above it")?;
+        files::create_private_dir(parent)?;
+        records::write(&from.join(MANIFEST), self)?;
+        tree::sync(from)?;
+        let commits: Vec<_> = self.head.iter().chain(&self.bases).collect();
+        set_refs(project, owner, &commits)?;
+        fs::rename(from, to)?;
+        tree::sync_one(parent)
+    }
+}
+
+fn rescues_folder(project: &Project) -> Result<PathBuf> {
+    Ok(project.store()?.join("rescues"))
+}
+
+/// Makes the refs of `owner` lead to exactly these commits.
+fn set_refs(project: &Project, owner: &str, commits: &[&String]) -> Result<()> {
+    // A folder may have a name that a ref may not.
+    let prefix = format!("refs/treefence/rescues/{}", files::name_for(owner));
+    let wanted: Vec<_> = (0..commits.len())
+        .map(|number| match number {
+            0 => prefix.clone(),
+            _ => format!("{prefix}-{number}"),
+        })
+        .collect();
+    let present = project
+        .git()
+        .args(["for-each-ref", "--format=%(refname)", &format!("{prefix}*")])
+        .text()?;
+    let mut script = String::new();
+    for (name, commit) in wanted.iter().zip(commits) {
+        // Only we write these refs, so a lock on one was left by a git that was killed.
+        tree::delete(&project.here.repository().join(format!("{name}.lock")))?;
+        script += &format!("update {name} {commit}\n");
+    }
+    for name in present.lines() {
+        if !wanted.iter().any(|wanted| wanted == name) {
+            script += &format!("delete {name}\n");
+        }
+    }
+    project
+        .git()
+        .config("core.fsync", "reference")
+        .args(["update-ref", "--stdin"])
+        .stdin(script.as_bytes())?
+        .run()
+}

@@ -1,0 +1,120 @@
+//! Standby copies, for worktrees that the client may delete without telling any hook.
+//!
+//! A standby copy is a rescue that stays out of the list while its worktree exists, and that the
+//! next one replaces. Once the worktree is gone it joins the list.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::{Draft, FILES, Rescue, set_refs};
+use crate::checkout::{Checkout, records};
+use crate::files;
+use crate::lifecycle::project::Project;
+use crate::lifecycle::tree::{self, Linking};
+use crate::lifecycle::work::Work;
+
+/// Among a worktree's records. It tells the worktree from a later one in the same place.
+pub(super) const MARK: &str = "standby";
+/// Among a worktree's records: its agent may end after any call, without SubagentStop.
+pub(super) const AFTER_EACH_CALL: &str = "standby-after-each-call";
+
+pub fn want_after_each_call(worktree: &Checkout) -> Result<()> {
+    Ok(files::replace(
+        &records::folder(worktree)?.join(AFTER_EACH_CALL),
+        b"",
+    )?)
+}
+
+pub fn is_wanted_after_each_call(worktree: &Checkout) -> bool {
+    records::folder(worktree).is_ok_and(|folder| folder.join(AFTER_EACH_CALL).exists())
+}
+
+/// Brings the worktree's standby copy up to date.
+pub fn refresh(project: &Project, worktree: &Checkout) -> Result<()> {
+    let _lock = project.lock_worktree(&worktree.root)?;
+    let folder = folder_for(project, &worktree.root)?;
+    publish_if_orphaned(project, &worktree.root)?;
+    let work = Work::of(project, worktree)?;
+    if !work.is_some() {
+        return discard(project, &worktree.root);
+    }
+    if let Ok(present) = Rescue::read(&folder)
+        && present.is_current(worktree, &work)?
+    {
+        return Ok(());
+    }
+    let earlier_files = folder.join(FILES);
+    let linking = Linking::ToEarlierCopy(&earlier_files);
+    let draft = Draft::build(project, worktree, &work, linking)?;
+    files::replace(&records::folder(worktree)?.join(MARK), b"")?;
+    discard(project, &worktree.root)?;
+    let rescue = draft.rescue;
+    rescue.move_to(project, &draft.folder, &folder, &ref_owner(&folder))
+}
+
+/// Adds to the list the standby copies whose worktrees are gone, and returns them.
+pub fn publish_orphans(project: &Project) -> Result<Vec<Rescue>> {
+    let mut published = Vec::new();
+    for entry in tree::list_if_any(&project.store()?.join("standby"))? {
+        let Ok(rescue) = Rescue::read(&entry.path()) else {
+            continue;
+        };
+        if is_orphaned(project, &rescue)? {
+            let root = project.root.join(&rescue.path);
+            let _lock = project.lock_worktree(&root)?;
+            published.extend(publish_if_orphaned(project, &root)?);
+        }
+    }
+    Ok(published)
+}
+
+/// Adds the standby copy of `root` to the list if its worktree is gone. Call it under the worktree's
+/// lock.
+pub fn publish_if_orphaned(project: &Project, root: &Path) -> Result<Option<Rescue>> {
+    let folder = folder_for(project, root)?;
+    if !tree::exists(&folder)? {
+        return Ok(None);
+    }
+    let rescue = Rescue::read(&folder)?;
+    if !is_orphaned(project, &rescue)? {
+        return Ok(None);
+    }
+    let rescue = rescue.publish(project, &folder)?;
+    set_refs(project, &ref_owner(&folder), &[])?;
+    Ok(Some(rescue))
+}
+
+fn is_orphaned(project: &Project, rescue: &Rescue) -> Result<bool> {
+    let git_dir = project.git_dir_called(&rescue.git_dir);
+    let has_mark = tree::exists(&git_dir.join(records::IN_GIT_DIR).join(MARK))?;
+    Ok(!has_mark || !tree::exists(&project.root.join(&rescue.path).join(".git"))?)
+}
+
+/// For a worktree that has a real rescue, or needs none.
+pub fn discard(project: &Project, root: &Path) -> Result<()> {
+    let folder = folder_for(project, root)?;
+    if !tree::exists(&folder)? {
+        return Ok(());
+    }
+    // One rename, so that a kill leaves no half of a copy to be published.
+    let doomed = project.store()?.join("drafts").join("retired");
+    let _lock = project.lock_rescues()?;
+    tree::delete(&doomed)?;
+    fs::rename(&folder, &doomed)?;
+    tree::delete(&doomed)?;
+    set_refs(project, &ref_owner(&folder), &[])
+}
+
+fn folder_for(project: &Project, root: &Path) -> Result<PathBuf> {
+    let relative = root.strip_prefix(&project.root).unwrap_or(root);
+    Ok(project.store()?.join("standby").join(tree::key(relative)))
+}
+
+fn ref_owner(folder: &Path) -> String {
+    format!(
+        "standby {}",
+        folder.file_name().unwrap_or_default().display()
+    )
+}

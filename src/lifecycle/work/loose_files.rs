@@ -1,0 +1,361 @@
+//! The files of a worktree that its commits do not account for.
+//!
+//! `git status` alone misses too much: edits behind `assume-unchanged` or a filter, empty folders,
+//! and repositories inside a tracked folder. So we walk the worktree ourselves, and ask git only
+//! what it thinks of each path.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fs::{self, DirEntry, Metadata};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::index::{self, Difference, Mode};
+use super::rebuildable::is_rebuildable;
+use super::{Scrutiny, conversions};
+use crate::checkout::{Checkout, GitDirs};
+use crate::lifecycle::origin::Origin;
+use crate::lifecycle::project::Project;
+use crate::lifecycle::tree::{self, fingerprint};
+use crate::memory::Homecoming;
+use crate::settings::Patterns;
+
+/// What marks a folder as a working copy of its own.
+const REPOSITORY_MARKS: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
+/// How far a quick survey looks for repositories in a rebuildable folder: as far as `venv/src/NAME`.
+const QUICK_DEPTH: usize = 2;
+
+/// All paths are relative to the worktree.
+#[derive(Default)]
+pub struct LooseFiles {
+    /// Staged, edited, deleted and untracked files, and those of other repositories.
+    pub changed: BTreeSet<PathBuf>,
+    /// What git ignores or does not see, and exists nowhere else.
+    pub ignored: BTreeSet<PathBuf>,
+    /// No reason to keep the worktree, but needed to bring it back as it was.
+    pub spare: BTreeSet<PathBuf>,
+    pub rebuildable: Vec<PathBuf>,
+    /// The [`fingerprint`] of every file from before git was asked about it. Only a thorough survey
+    /// has them.
+    pub fingerprints: HashMap<PathBuf, String>,
+}
+
+/// What git makes of a path, which holds for all below it too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Standing {
+    /// Git has nothing to report.
+    Tracked,
+    Untracked,
+    Ignored,
+    /// Part of another repository, which has its own ideas of what is ignored.
+    Foreign,
+}
+
+#[derive(Clone, Copy)]
+struct Position {
+    standing: Standing,
+    /// How many folders down from a rebuildable one.
+    rebuildable_depth: Option<usize>,
+}
+
+struct Survey<'a> {
+    worktree: &'a Checkout,
+    scrutiny: Scrutiny,
+    patterns: &'a Patterns,
+    furnished: BTreeSet<String>,
+    memory: Option<Homecoming>,
+    /// The rights to read and write that git gives a new file.
+    usual_rights: u32,
+    tracked: HashMap<PathBuf, Mode>,
+    tracked_folders: HashSet<PathBuf>,
+    /// The worktree's own `.git`, and those of its submodules.
+    pointers: HashSet<PathBuf>,
+    standings: HashMap<PathBuf, Standing>,
+    found: LooseFiles,
+}
+
+impl LooseFiles {
+    pub fn survey(project: &Project, worktree: &Checkout, scrutiny: Scrutiny) -> Result<Self> {
+        let git = worktree.git.as_ref().context("a copy has no index")?;
+        if !tree::exists(&worktree.root)? {
+            return Ok(Self {
+                changed: index::staged(&git.own)?.into_iter().collect(),
+                ..Self::default()
+            });
+        }
+        let mut survey = Survey {
+            worktree,
+            scrutiny,
+            patterns: &project.settings.worktrees.rebuildable(),
+            furnished: Origin::of(worktree)?.unwrap_or_default().furnished,
+            memory: Homecoming::plan(worktree)?,
+            usual_rights: fs::metadata(git.own.join("commondir"))?.mode() & 0o666,
+            tracked: HashMap::new(),
+            tracked_folders: HashSet::new(),
+            pointers: HashSet::new(),
+            standings: HashMap::new(),
+            found: Self::default(),
+        };
+        survey.ask_git(Path::new(""), &git.own)?;
+        let top = Position {
+            standing: Standing::Tracked,
+            rebuildable_depth: None,
+        };
+        survey.folder(Path::new(""), top)?;
+        Ok(survey.found)
+    }
+
+    /// Every path that a rescue must hold or note as deleted, each folder before its contents.
+    pub fn to_rescue(&self) -> BTreeSet<&Path> {
+        let all = self.changed.iter().chain(&self.ignored).chain(&self.spare);
+        all.map(PathBuf::as_path).collect()
+    }
+}
+
+impl Survey<'_> {
+    /// Learns git's view of the worktree itself, or of the submodule at `prefix`.
+    fn ask_git(&mut self, prefix: &Path, git_dir: &Path) -> Result<()> {
+        let folder = self.worktree.root.join(prefix);
+        self.pointers.insert(prefix.join(".git"));
+        let entries = index::entries(&folder, git_dir)?;
+        let mut unwatched = Vec::new();
+        for entry in &entries {
+            let path = prefix.join(&entry.path);
+            // A restore checks out the worktree's own index only, and no file that is unwatched.
+            if entry.is_unwatched || prefix != "" {
+                self.found.spare.insert(path.clone());
+            }
+            if entry.is_unwatched && !self.goes_home(&path) {
+                unwatched.push(entry.path.as_path());
+            }
+            self.add_tracked(path, entry.mode)?;
+        }
+        for (path, difference) in index::differences(&folder, git_dir, &unwatched)? {
+            let path = prefix.join(path);
+            match difference {
+                Difference::Ignored => _ = self.standings.insert(path, Standing::Ignored),
+                Difference::Untracked => _ = self.standings.insert(path, Standing::Untracked),
+                Difference::Changed if self.goes_home(&path) => _ = self.found.spare.insert(path),
+                Difference::Changed => _ = self.found.changed.insert(path),
+            }
+        }
+        if self.scrutiny == Scrutiny::Thorough {
+            let is_unchanged = |path: PathBuf| {
+                self.found.fingerprints.contains_key(&path)
+                    && !self.found.changed.contains(&path)
+                    && !self.goes_home(&path)
+            };
+            let unchanged: Vec<_> = entries
+                .iter()
+                .filter(|entry| is_unchanged(prefix.join(&entry.path)))
+                .collect();
+            for path in conversions::lossy(&folder, git_dir, &unchanged)? {
+                self.found.ignored.insert(prefix.join(path));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_tracked(&mut self, path: PathBuf, mode: Mode) -> Result<()> {
+        for folder in path.ancestors().skip(1) {
+            if self.tracked_folders.contains(folder) {
+                break;
+            }
+            self.tracked_folders.insert(folder.to_path_buf());
+        }
+        if mode == Mode::Submodule {
+            return self.submodule(&path);
+        }
+        // The walk reports a file that cannot be looked at.
+        if self.scrutiny == Scrutiny::Thorough
+            && let Ok(metadata) = fs::symlink_metadata(self.worktree.root.join(&path))
+        {
+            self.note_fingerprint(&path, &metadata);
+        }
+        self.tracked.insert(path, mode);
+        Ok(())
+    }
+
+    fn submodule(&mut self, path: &Path) -> Result<()> {
+        let root = &self.worktree.root;
+        let has_pointer = tree::entry(root, &path.join(".git"))?.is_some_and(|file| file.is_file());
+        if has_pointer
+            && let Some(git) = GitDirs::of(&root.join(path))?
+            && tree::exists(&git.own)?
+        {
+            self.found.spare.insert(path.join(".git"));
+            return self.ask_git(path, &git.own);
+        }
+        // Never checked out, or a whole repository that was added where it lay.
+        self.standings.insert(path.into(), Standing::Untracked);
+        Ok(())
+    }
+
+    fn folder(&mut self, path: &Path, mut position: Position) -> Result<()> {
+        let entries = match tree::list(&self.worktree.root.join(path)) {
+            Ok(entries) => entries,
+            Err(error) => return self.cannot_read(path, position, error),
+        };
+        let is_repository = entries.iter().any(is_repository_mark);
+        if is_repository && position.standing != Standing::Tracked {
+            position = Position::FOREIGN;
+        }
+        if entries.is_empty() && !position.is_rebuildable() {
+            self.found.spare.insert(path.to_path_buf());
+        }
+        for entry in entries {
+            let child = path.join(entry.file_name());
+            let is_dir = entry.file_type()?.is_dir();
+            let inner = if is_repository_mark(&entry) && !self.pointers.contains(&child) {
+                Position::FOREIGN
+            } else {
+                self.position_of(&child, is_dir, position)
+            };
+            if inner.is_rebuildable() && !position.is_rebuildable() {
+                self.found.rebuildable.push(child.clone());
+            }
+            if is_dir && self.is_worth_entering(inner) {
+                self.folder(&child, inner)?;
+            } else if !is_dir && !inner.is_rebuildable() {
+                self.file(child, &entry, inner)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn position_of(&self, path: &Path, is_dir: bool, outer: Position) -> Position {
+        if outer.standing == Standing::Foreign {
+            return outer;
+        }
+        let standing = self.standings.get(path).copied().unwrap_or(outer.standing);
+        let mut rebuildable_depth = outer.rebuildable_depth.map(|depth| depth + 1);
+        // A folder with tracked files is source, whatever its name.
+        let may_start = if is_dir {
+            !self.tracked_folders.contains(path)
+        } else {
+            standing == Standing::Ignored
+        };
+        if rebuildable_depth.is_none()
+            && may_start
+            && is_rebuildable(&self.worktree.root, path, is_dir, self.patterns)
+        {
+            rebuildable_depth = Some(0);
+        }
+        Position {
+            standing,
+            rebuildable_depth,
+        }
+    }
+
+    /// A rebuildable folder is entered only to look for repositories.
+    fn is_worth_entering(&self, position: Position) -> bool {
+        self.scrutiny == Scrutiny::Thorough
+            || !position.is_rebuildable()
+            || position.rebuildable_depth <= Some(QUICK_DEPTH)
+    }
+
+    fn file(&mut self, path: PathBuf, entry: &DirEntry, position: Position) -> Result<()> {
+        let standing = position.standing;
+        if standing == Standing::Tracked && self.scrutiny == Scrutiny::Quick {
+            return Ok(());
+        }
+        let metadata = match entry.metadata() {
+            Ok(metadata) => metadata,
+            Err(error) => return self.cannot_read(&path, position, error),
+        };
+        // A socket or a pipe holds nothing.
+        if !metadata.is_file() && !metadata.is_symlink() {
+            return Ok(());
+        }
+        if !self.tracked.contains_key(&path) {
+            self.note_fingerprint(&path, &metadata);
+        }
+        let class = match standing {
+            Standing::Tracked if self.comes_back_from_index(&path, &metadata) => return Ok(()),
+            Standing::Tracked => &mut self.found.spare,
+            _ if self.is_spare(&path, &metadata, standing) => &mut self.found.spare,
+            Standing::Ignored => &mut self.found.ignored,
+            Standing::Untracked | Standing::Foreign => &mut self.found.changed,
+        };
+        class.insert(path);
+        Ok(())
+    }
+
+    fn note_fingerprint(&mut self, path: &Path, metadata: &Metadata) {
+        let fingerprint = fingerprint(path, metadata);
+        self.found.fingerprints.insert(path.into(), fingerprint);
+    }
+
+    /// What may not be read counts as work. What has just been deleted is gone.
+    fn cannot_read(&mut self, path: &Path, position: Position, error: io::Error) -> Result<()> {
+        match error.kind() {
+            io::ErrorKind::NotFound => {}
+            io::ErrorKind::PermissionDenied if position.is_rebuildable() => {}
+            io::ErrorKind::PermissionDenied => _ = self.found.changed.insert(path.into()),
+            _ => return Err(error).with_context(|| format!("cannot read {}", path.display())),
+        }
+        Ok(())
+    }
+
+    /// Git keeps no record of a file's rights, except whether its owner may run it.
+    fn comes_back_from_index(&self, path: &Path, metadata: &Metadata) -> bool {
+        let has_usual_rights = metadata.mode() & 0o666 == self.usual_rights;
+        let is_executable = metadata.mode() & 0o100 != 0;
+        match self.tracked.get(path) {
+            Some(Mode::File) => has_usual_rights && !is_executable,
+            Some(Mode::Executable) => has_usual_rights && is_executable,
+            Some(Mode::Link | Mode::Submodule) => true,
+            None => path == ".git",
+        }
+    }
+
+    fn is_spare(&self, path: &Path, metadata: &Metadata, standing: Standing) -> bool {
+        if self.goes_home(path) || self.furnished.contains(&fingerprint(path, metadata)) {
+            return true;
+        }
+        let Some(main) = &self.worktree.main else {
+            return false;
+        };
+        let (ours, mains) = (self.worktree.root.join(path), main.join(path));
+        let is_ignored = standing == Standing::Ignored;
+        if let Ok(target) = fs::read_link(&ours) {
+            return target == mains
+                || is_ignored && fs::read_link(&mains).is_ok_and(|theirs| theirs == target);
+        }
+        // Main's file must be one of its own, not ours seen through a link or a mount.
+        let Ok(Some(twin)) = tree::entry(main, path) else {
+            return false;
+        };
+        let is_ours = tree::is_same_file(&twin, metadata) && metadata.nlink() == 1;
+        is_ignored && twin.is_file() && !is_ours && tree::have_same_bytes(&ours, &mains)
+    }
+
+    fn goes_home(&self, path: &Path) -> bool {
+        self.memory
+            .as_ref()
+            .is_some_and(|memory| memory.takes_care_of(path))
+    }
+}
+
+impl Position {
+    const FOREIGN: Self = Self {
+        standing: Standing::Foreign,
+        rebuildable_depth: None,
+    };
+
+    /// The list of rebuildable names applies only to what git ignores.
+    fn is_rebuildable(self) -> bool {
+        self.standing == Standing::Ignored && self.rebuildable_depth.is_some()
+    }
+}
+
+fn is_repository_mark(entry: &DirEntry) -> bool {
+    let name = entry.file_name();
+    // uv puts an empty `.git` file into its caches, to keep git out.
+    REPOSITORY_MARKS.iter().any(|mark| name == *mark)
+        && !entry
+            .metadata()
+            .is_ok_and(|found| found.is_file() && found.len() == 0)
+}
