@@ -215,6 +215,11 @@ impl Sandbox {
 
     /// A `PATH` whose `git` kills its caller when it is started for time number `step`.
     pub fn path_with_fatal_git(&self, step: usize) -> String {
+        self.path_with_faulty_git(step, "kill -9 $PPID; exit 1")
+    }
+
+    /// A `PATH` whose `git` runs the shell text `fault` when it is started for time number `step`.
+    pub fn path_with_faulty_git(&self, step: usize, fault: &str) -> String {
         let (bin, count) = (self.root.join("bin"), self.root.join("count"));
         let git = self.sh(&self.root, "command -v git");
         write(&count, "");
@@ -222,11 +227,16 @@ impl Sandbox {
         script(
             bin.join("git"),
             &format!(
-                "echo >> '{count}'\n[ $(wc -l < '{count}') -eq {step} ] && kill -9 $PPID && exit 1\nexec '{git}' \
-                 \"$@\""
+                "echo >> '{count}'\nif [ $(wc -l < '{count}') -eq {step} ]; then {fault}; fi\n\
+                 exec '{git}' \"$@\""
             ),
         );
         format!("{}:{}", bin.display(), std::env::var("PATH").unwrap())
+    }
+
+    /// How often the git of [`Self::path_with_faulty_git`] has been started.
+    pub fn git_calls(&self) -> usize {
+        read(self.root.join("count")).lines().count()
     }
 
     /// All that a person can observe of a checkout: HEAD, index, status, and each file's type, mode and contents.

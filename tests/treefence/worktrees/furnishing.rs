@@ -158,7 +158,7 @@ fn setup_gets_the_name_and_path_and_its_products_are_no_work_until_edited() {
     );
     assert_eq!(sandbox.list()["worktrees"][0]["state"], "clean");
     write(worktree.join(".env"), "edited");
-    assert_eq!(sandbox.list()["worktrees"][0]["state"], "changed");
+    assert_eq!(sandbox.list()["worktrees"][0]["state"], "ignored");
 }
 
 #[test]

@@ -134,7 +134,7 @@ fn an_isolated_subagents_worktree_stays_only_if_it_holds_work() {
     );
     assert_eq!(
         column(&sandbox.list()["worktrees"], "state_detail"),
-        ["1 changed file (.env)"]
+        ["1 ignored file (.env)"]
     );
 }
 

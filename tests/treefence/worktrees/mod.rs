@@ -1,10 +1,15 @@
 //! Creating, rescuing and removing worktrees.
 
 mod creation;
+mod failing_git;
 mod furnishing;
+mod hidden_work;
 mod housekeeping;
 mod in_client;
+mod obstacles;
 mod other_version_control;
 mod removal;
+mod removed_by_others;
 mod rescues;
+mod stored;
 mod subagents;

@@ -14,7 +14,7 @@ fn a_worktree_without_work_goes_with_its_branch_and_leaves_no_rescue() {
     write(sandbox.main.join(".worktreeinclude"), ".env");
     write(sandbox.main.join(".env"), "A=1");
     let worktree = sandbox.create("x");
-    let litter = "mkdir -p node_modules/a .venv/bin empty && echo '*' > .venv/.gitignore && touch node_modules/a/b .venv/bin/c";
+    let litter = "mkdir -p node_modules/a .venv/bin empty && echo '*' > .venv/.gitignore && touch node_modules/a/b .venv/bin/c .venv/pyvenv.cfg";
     sandbox.sh(
         &worktree,
         &format!("{litter} && chmod 555 node_modules/a && touch -t 202001010000 .env"),
@@ -136,7 +136,7 @@ fn the_rebuildable_list_can_be_extended_and_cut_back() {
     write(worktree.join("node_modules/patched.js"), "");
     assert_eq!(
         sandbox.list()["worktrees"][0]["state_detail"],
-        "1 changed file (node_modules/patched.js)"
+        "1 ignored file (node_modules/patched.js)"
     );
 }
 
