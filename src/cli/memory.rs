@@ -128,7 +128,7 @@ impl Memory {
             }
             if !self.json {
                 show::line(HEADING, &name)?;
-                show::homecoming(&report)?;
+                show::memory_report(&report)?;
             }
             reports.push((name, report));
         }

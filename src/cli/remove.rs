@@ -46,5 +46,5 @@ pub fn print(name: &str, removed: &Removed) -> io::Result<()> {
     for news in removed.news() {
         show::line(PLAIN, format!("  {news}"))?;
     }
-    show::homecoming(&removed.memory)
+    show::memory_report(&removed.memory)
 }

@@ -17,7 +17,7 @@ pub fn line(style: Style, text: impl AsRef<str>) -> io::Result<()> {
 }
 
 /// Prints what bringing memory home did, indented below the worktree's own line.
-pub fn homecoming(report: &Report) -> io::Result<()> {
+pub fn memory_report(report: &Report) -> io::Result<()> {
     report.merged.iter().try_for_each(|path| {
         line(
             Style::new(),

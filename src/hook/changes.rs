@@ -15,7 +15,7 @@ use crate::journal::reader::{Line, Reader};
 use crate::journal::shelf::TOLD;
 use crate::journal::{Outcome, call_start, pause};
 use crate::memory;
-use crate::protocol::{Call, Ending, Reply};
+use crate::protocol::{Call, Ending, Messages};
 
 /// How long after a command the client may take to start the hook.
 const HOOK_DELAY: Duration = Duration::from_secs(2);
@@ -24,12 +24,12 @@ const RECENT_LOG_BYTES: u64 = 1 << 20;
 const MOST_NAMED: usize = 10;
 const MOST_REMEMBERED: usize = 2000;
 
-pub fn check(situation: &Situation, call: &Call, analysis: &Analysis, ending: &Ending) -> Reply {
+pub fn check(situation: &Situation, call: &Call, analysis: &Analysis, ending: &Ending) -> Messages {
     let Some(worktree) = situation
         .home()
         .filter(|worktree| pause::until(worktree).is_none())
     else {
-        return Reply::Pass;
+        return Messages::default();
     };
     let began = ending
         .duration_ms
@@ -41,7 +41,7 @@ pub fn check(situation: &Situation, call: &Call, analysis: &Analysis, ending: &E
             .max(began.map_or(start.time, |time| time - HOOK_DELAY))
     });
     let Some(since) = noted.or(began) else {
-        return Reply::Pass;
+        return Messages::default();
     };
     let mut changed = afterwards::changed_since(worktree, situation.settings(), since);
     // treefence itself merges agents' notes into main.
@@ -55,7 +55,7 @@ pub fn check(situation: &Situation, call: &Call, analysis: &Analysis, ending: &E
         });
     }
     if changed.is_empty() {
-        return Reply::Pass;
+        return Messages::default();
     }
     logging::log_call(situation, call, analysis, Outcome::Changed, |record| {
         record.writes = logging::paths(changed.iter().map(PathBuf::as_path));
@@ -87,11 +87,11 @@ fn accounted_for(analysis: &Analysis, since: SystemTime) -> Vec<PathBuf> {
     paths
 }
 
-fn tell_once(session: &str, mut changed: Vec<PathBuf>, main: &Path) -> Reply {
+fn tell_once(session: &str, mut changed: Vec<PathBuf>, main: &Path) -> Messages {
     let mut told: BTreeSet<PathBuf> = TOLD.get(session).unwrap_or_default();
     changed.retain(|path| !told.contains(path));
     if changed.is_empty() {
-        return Reply::Pass;
+        return Messages::default();
     }
     told.extend(
         changed

@@ -1,6 +1,7 @@
 //! `treefence hook`: one small handler for each event.
 
 mod changes;
+mod delivery;
 mod failsafe;
 pub(crate) mod guard;
 mod logging;
@@ -20,6 +21,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::protocol::{Event, Kind, Reply};
 use crate::{limits, text};
+use delivery::tell;
 
 /// The client takes this exit code as a refusal, and shows the agent our stderr.
 const BLOCK: u8 = 2;
@@ -58,36 +60,23 @@ fn read_payload() -> Result<String> {
 }
 
 fn answer(Event { caller, kind }: &Event) -> Result<()> {
-    let reply = match kind {
+    let mut messages = match kind {
         Kind::SessionStart { source } => start::session(caller, source)?,
         Kind::SubagentStart => start::subagent(caller)?,
         Kind::SubagentStop => occupancy::subagent_stop(caller)?,
-        Kind::Stop => rescues::at_end_of_turn(caller)?,
-        Kind::WorktreeCreate { name } => worktree::create(caller, name)?,
+        Kind::Stop => rescues::at_end_of_turn(caller),
+        Kind::WorktreeCreate { name } => return send(&worktree::create(caller, name)?),
         Kind::WorktreeRemove { path } => worktree::remove(caller, path)?,
-        // It answers first and logs afterwards, so that no trouble with the disk can change its verdict.
+        // It answers first and logs afterwards, so that no trouble with the disk can change its
+        // verdict.
         Kind::PreToolUse(call) => return pre_tool::answer(caller, call),
         Kind::PostToolUse(call, ending) => post_tool::answer(caller, call, ending)?,
     };
-    send(&reply)
+    delivery::route(caller, kind, &mut messages);
+    let event = kind.name();
+    send(&Reply::Pass { event, messages })
 }
 
 fn send(reply: &Reply) -> Result<()> {
-    if *reply != Reply::Pass {
-        io::stdout().write_all(&reply.render())?;
-    }
-    Ok(())
-}
-
-/// Shows `lines` to the person, if there are any.
-fn tell(lines: impl IntoIterator<Item = String>) -> Reply {
-    let lines: Vec<_> = lines
-        .into_iter()
-        .map(|line| format!("treefence: {}", text::inert(&line)))
-        .collect();
-    if lines.is_empty() {
-        Reply::Pass
-    } else {
-        Reply::TellUser(lines.join("\n"))
-    }
+    Ok(io::stdout().write_all(&reply.render())?)
 }

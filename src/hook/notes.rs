@@ -9,7 +9,7 @@ use super::tell;
 use crate::analysis::{Analysis, Target};
 use crate::lifecycle;
 use crate::memory::{self, edits};
-use crate::protocol::{Call, Reply, Tool};
+use crate::protocol::{Call, Messages, Tool};
 
 /// The git commands that leave a checkout's files alone. Any other, an alias too, may not.
 const LEAVE_FILES_ALONE: &str = "add blame branch cat-file check-ignore commit config describe \
@@ -54,9 +54,9 @@ fn prepare(situation: &Situation, call: &Call, analysis: &Analysis) -> Result<()
     edits::call_starts(worktree, &call.id, &named)
 }
 
-pub fn after_call(situation: &Situation, call: &Call, analysis: &Analysis) -> Result<Reply> {
+pub fn after_call(situation: &Situation, call: &Call, analysis: &Analysis) -> Result<Messages> {
     let Some(worktree) = situation.worktree_here() else {
-        return Ok(Reply::Pass);
+        return Ok(Messages::default());
     };
     let (command, is_running) = match &call.tool {
         Tool::Shell {
@@ -76,7 +76,7 @@ pub fn after_call(situation: &Situation, call: &Call, analysis: &Analysis) -> Re
     if names_memory {
         return Ok(tell(lifecycle::secure_notes(worktree)?.warnings()));
     }
-    Ok(Reply::Pass)
+    Ok(Messages::default())
 }
 
 fn is_in_memory(target: &Target) -> bool {

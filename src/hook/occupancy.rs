@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 
+use super::delivery::tell_later;
 use super::{rescues, stop_hooks, tell};
 use crate::checkout::Checkout;
 use crate::journal::assignments;
 use crate::lifecycle::{self, Project, Remover, occupants, standby};
 use crate::memory::{self, Site, definition};
-use crate::protocol::{Caller, Reply};
+use crate::protocol::{Caller, Messages};
 
 /// SessionStart and SubagentStart.
 pub fn agent_start(caller: &Caller) -> Result<()> {
@@ -15,7 +16,7 @@ pub fn agent_start(caller: &Caller) -> Result<()> {
         return Ok(());
     };
     if caller.agent_id.is_none() {
-        lifecycle::clear_leftovers(&checkout, caller);
+        tell_later(caller, lifecycle::clear_leftovers(&checkout, caller));
     }
     if !checkout.is_worktree() || !lifecycle::is_for_agents(&checkout) {
         return Ok(());
@@ -38,12 +39,12 @@ pub fn agent_start(caller: &Caller) -> Result<()> {
 }
 
 /// Brings the subagent's notes home, and removes the worktree that treefence made for it unless that is still needed.
-pub fn subagent_stop(caller: &Caller) -> Result<Reply> {
+pub fn subagent_stop(caller: &Caller) -> Result<Messages> {
     let worktree = Checkout::around(&caller.cwd)?;
     let worktree =
         worktree.filter(|checkout| checkout.is_worktree() && lifecycle::is_for_agents(checkout));
     let (Some(worktree), Some(id)) = (worktree, &caller.agent_id) else {
-        return Ok(Reply::Pass);
+        return Ok(Messages::default());
     };
     let mut news = match memory::bring_home(&worktree) {
         Ok(report) => report.warnings(),

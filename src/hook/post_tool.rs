@@ -3,13 +3,13 @@
 use anyhow::Result;
 
 use super::situation::Situation;
-use super::{changes, guard, logging, notes, rescues};
+use super::{changes, guard, logging, notes, rescues, tell};
 use crate::analysis::Analysis;
 use crate::fence::{exempt, launcher};
 use crate::journal::{Outcome, assignments, call_start};
-use crate::protocol::{Call, Caller, Ending, Reply, Tool};
+use crate::protocol::{Call, Caller, Ending, Messages, Tool};
 
-pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Reply> {
+pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Messages> {
     let situation = Situation::of(caller)?;
     if let Err(error) = rescues::after_call(&situation) {
         tracing::warn!(%error, "cannot refresh the standby copy");
@@ -25,15 +25,13 @@ pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Reply> {
             background,
         } => {
             let analysis = analyze_shell(&situation, call, command);
-            let reply = after_shell(&situation, call, command, *background, &analysis, ending);
-            let notes = notes::after_call(&situation, call, &analysis);
-            return match (reply, notes) {
-                (Reply::Pass, notes) => notes,
-                (Reply::TellUser(news), Ok(Reply::TellUser(more))) => {
-                    Ok(Reply::TellUser(format!("{news}\n{more}")))
-                }
-                (reply, _) => Ok(reply),
-            };
+            let mut messages =
+                after_shell(&situation, call, command, *background, &analysis, ending);
+            match notes::after_call(&situation, call, &analysis) {
+                Ok(more) => messages.add(more),
+                Err(error) => messages.add(tell([format!("cannot bring memory home: {error:#}")])),
+            }
+            return Ok(messages);
         }
         Tool::Write { .. } => {
             let analysis = guard::analyze(&situation, &call.tool, &caller.cwd, true);
@@ -49,7 +47,7 @@ pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Reply> {
         Tool::ExitWorktree { .. } if outcome == Outcome::Ok => assignments::set(caller, None),
         _ => {}
     }
-    Ok(Reply::Pass)
+    Ok(Messages::default())
 }
 
 /// A cheap guess that errs towards yes. A subagent's shell always starts afresh.
@@ -79,7 +77,7 @@ fn after_shell(
     background: bool,
     analysis: &Analysis,
     ending: &Ending,
-) -> Reply {
+) -> Messages {
     let error = ending.error.as_deref();
     // A background command has only just started.
     let may_need_more = situation.isolation.is_some()
@@ -99,14 +97,14 @@ fn after_shell(
         record.cause = advice.as_ref().map(|_| "fence".into());
     });
     match advice {
-        Some(text) => Reply::TellAgent {
-            call_failed: true,
-            text,
+        Some(text) => Messages {
+            for_agent: vec![text],
+            ..Messages::default()
         },
         None if may_need_more && !was_fenced && !analysis.is_complete() => {
             changes::check(situation, call, analysis, ending)
         }
-        None => Reply::Pass,
+        None => Messages::default(),
     }
 }
 

@@ -1,14 +1,18 @@
 //! PreToolUse.
 
+use std::slice;
+
 use anyhow::Result;
 
+use super::delivery::tell_later;
 use super::guard::{self, Objection, Verdict};
 use super::situation::Situation;
-use super::{failsafe, logging, notes, rescues, send, tell};
+use super::{failsafe, logging, notes, rescues, send};
 use crate::analysis::Analysis;
 use crate::fence::{exempt, launcher};
+use crate::journal::news::{self, Audience};
 use crate::journal::{Outcome, call_start, scratch};
-use crate::protocol::{Call, Caller, Reply, Tool};
+use crate::protocol::{Call, Caller, Messages, Reply, Tool};
 use crate::settings::Mode;
 
 pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
@@ -21,58 +25,70 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
         }
     };
     if !guard::is_watched(&situation, &call.tool) {
-        prepare(&situation, call, &Analysis::default(), &Verdict::default());
         let mut analysis = Analysis::default();
         if matches!(call.tool, Tool::Shell { .. }) && rescues::has_worktrees(&situation) {
             analysis = guard::analyze(&situation, &call.tool, &caller.cwd, false);
         }
-        return send(&tell(rescues::before_call(
-            &situation, &call.tool, &analysis,
-        )));
+        prepare(&situation, call, &analysis, &Verdict::default());
+        tell_later(
+            caller,
+            rescues::before_call(&situation, &call.tool, &analysis),
+        );
+        return Ok(());
     }
     if situation.isolation.is_some() {
         failsafe::arm();
     }
     let analysis = guard::analyze(&situation, &call.tool, &caller.cwd, false);
     let verdict = guard::judge(&situation, &call.tool, &analysis);
-    let (reply, outcome) = match &verdict.objection {
-        None => (Reply::Pass, None),
-        Some(Objection {
-            mode: Mode::Deny,
-            message,
-            ..
-        }) => (Reply::Deny(message.clone()), Some(Outcome::Denied)),
-        Some(Objection {
-            mode: Mode::Ask,
-            message,
-            ..
-        }) => (Reply::Ask(message.clone()), Some(Outcome::Asked)),
-        Some(Objection {
-            mode: Mode::Warn,
-            message,
-            ..
-        }) => (Reply::TellUser(message.clone()), Some(Outcome::Warned)),
-    };
-    if outcome.is_some() {
-        send(&reply)?;
+    if let Some(objection) = &verdict.objection {
+        send(&reply_to(objection))?;
     }
     failsafe::stand_down();
-    if outcome != Some(Outcome::Denied) {
-        let news = rescues::before_call(&situation, &call.tool, &analysis);
-        if outcome.is_none() {
-            send(&tell(news))?;
-        }
-    }
-    if outcome != Some(Outcome::Denied) {
+    if verdict
+        .objection
+        .as_ref()
+        .is_none_or(|objection| objection.mode != Mode::Deny)
+    {
         prepare(&situation, call, &analysis, &verdict);
         notes::before_call(&situation, call, &analysis);
+        tell_later(
+            caller,
+            rescues::before_call(&situation, &call.tool, &analysis),
+        );
     }
-    if let (Some(outcome), Some(objection)) = (outcome, &verdict.objection) {
+    if let Some(objection) = &verdict.objection {
+        let outcome = match objection.mode {
+            Mode::Deny => Outcome::Denied,
+            Mode::Ask => Outcome::Asked,
+            Mode::Warn => Outcome::Warned,
+        };
+        if outcome == Outcome::Warned && caller.agent_id.is_some() {
+            news::post(
+                Audience::Session(&caller.session),
+                slice::from_ref(&objection.message),
+            );
+        }
         logging::log_call(&situation, call, &analysis, outcome, |record| {
             record.cause = Some(objection.code.into())
         });
     }
     Ok(())
+}
+
+fn reply_to(objection: &Objection) -> Reply {
+    let message = objection.message.clone();
+    match objection.mode {
+        Mode::Deny => Reply::Deny(message),
+        Mode::Ask => Reply::Ask(message),
+        Mode::Warn => Reply::Pass {
+            event: "PreToolUse",
+            messages: Messages {
+                for_person: vec![message],
+                ..Messages::default()
+            },
+        },
+    }
 }
 
 /// Leaves the notes that the launcher and PostToolUse need about a shell call that may run.

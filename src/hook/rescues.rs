@@ -4,14 +4,14 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::failsafe;
 use super::situation::Situation;
+use super::{failsafe, tell};
 use crate::analysis::{Action, Analysis, Target};
 use crate::checkout::{Checkout, paths};
 use crate::lifecycle::{self, Project, name_of, occupants, precaution, standby};
-use crate::partial;
 use crate::programs::{GitChange, Report};
-use crate::protocol::{Caller, Reply, Tool};
+use crate::protocol::{Caller, Messages, Tool};
+use crate::{memory, partial};
 
 /// Whether a shell command could have a worktree to remove.
 pub fn has_worktrees(situation: &Situation) -> bool {
@@ -29,39 +29,38 @@ pub fn before_call(situation: &Situation, tool: &Tool, analysis: &Analysis) -> V
         Tool::ExitWorktree { removes: true }
             if checkout.is_worktree() && !lifecycle::is_ours(checkout) =>
         {
-            rescue(checkout).into_iter().collect()
+            rescue(checkout)
         }
         Tool::TaskStop { task_id } => checkout
             .worktrees()
             .iter()
             .filter(|worktree| occupants::belongs_to(worktree, task_id))
             .filter(|worktree| !lifecycle::is_ours(worktree))
-            .filter_map(before_client_removes)
+            .flat_map(before_client_removes)
             .collect(),
-        _ => doomed(checkout, analysis)
-            .iter()
-            .filter_map(rescue)
-            .collect(),
+        _ => doomed(checkout, analysis).iter().flat_map(rescue).collect(),
     }
 }
 
 /// For the client's own worktree of a subagent that is ending. The client removes it unless git
 /// shows a change, and so with its ignored files.
-pub fn before_client_removes(worktree: &Checkout) -> Option<String> {
+pub fn before_client_removes(worktree: &Checkout) -> Vec<String> {
     match precaution::client_will_keep(worktree) {
-        Ok(true) => None,
+        Ok(true) => Vec::new(),
         Ok(false) | Err(_) => rescue(worktree),
     }
 }
 
 /// The person may leave the session now, and the client then removes its worktree without an event.
-pub fn at_end_of_turn(caller: &Caller) -> Result<Reply> {
-    if let Some(worktree) = Checkout::around(&caller.cwd)?
+pub fn at_end_of_turn(caller: &Caller) -> Messages {
+    if let Ok(Some(worktree)) = Checkout::around(&caller.cwd)
         && is_the_clients(&worktree)
+        && let Err(error) = standby::refresh(&Project::for_rescue(&worktree), &worktree)
     {
-        standby::refresh(&Project::for_rescue(&worktree), &worktree)?;
+        let name = name_of(&worktree);
+        return tell([format!("cannot keep a standby copy of {name}: {error:#}")]);
     }
-    Ok(Reply::Pass)
+    Messages::default()
 }
 
 /// The client sends no event when a subagent runs out of turns, so any call may be its last.
@@ -89,23 +88,26 @@ pub fn at_session_start(checkout: &Checkout) -> Vec<String> {
     }
 }
 
-pub fn is_the_clients(checkout: &Checkout) -> bool {
+fn is_the_clients(checkout: &Checkout) -> bool {
     checkout.is_worktree() && lifecycle::is_for_agents(checkout) && !lifecycle::is_ours(checkout)
 }
 
-fn rescue(worktree: &Checkout) -> Option<String> {
-    worktree.git.as_ref()?;
+fn rescue(worktree: &Checkout) -> Vec<String> {
+    if worktree.git.is_none() {
+        return Vec::new();
+    }
     failsafe::lift_time_limits();
     let name = name_of(worktree);
+    let mut news = match memory::bring_home(worktree) {
+        Ok(report) => report.warnings(),
+        Err(error) => vec![format!("cannot bring the memory of {name} home: {error:#}")],
+    };
     match precaution::rescue(&Project::for_rescue(worktree), worktree) {
-        Ok(rescue) => Some(format!(
-            "before {name} is removed: {}",
-            rescue?.announcement()
-        )),
-        Err(error) => Some(format!(
-            "cannot rescue {name} before it is removed: {error:#}"
-        )),
+        Ok(None) => {}
+        Ok(Some(rescue)) => news.push(format!("{name}: {}", rescue.announcement())),
+        Err(error) => news.push(format!("cannot rescue {name}: {error:#}")),
     }
+    news
 }
 
 /// The worktrees that the effects of a command would take away.
@@ -150,8 +152,11 @@ fn takes(target: &Target, worktree: &Checkout) -> bool {
     let mut parts = [Some(worktree.root.as_path()), git_dir]
         .into_iter()
         .flatten();
-    if target.is_known() || target.is_anything_below {
+    if target.is_known() {
         parts.any(|part| paths::below(part, top).is_some())
+    } else if target.is_anything_below {
+        // `find . -name '*.log' -delete` in a worktree does not remove that worktree.
+        parts.any(|part| part != top && part.starts_with(top))
     } else {
         // As in `rm -rf .claude/worktrees/$name`.
         parts.any(|part| part.parent() == Some(top))

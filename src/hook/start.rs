@@ -12,9 +12,9 @@ use crate::checkout::Checkout;
 use crate::fence::{self, launcher};
 use crate::journal::{assignments, shelf};
 use crate::policy::Standing;
-use crate::protocol::{Caller, Reply};
+use crate::protocol::{Caller, Messages};
 
-pub fn session(caller: &Caller, source: &str) -> Result<Reply> {
+pub fn session(caller: &Caller, source: &str) -> Result<Messages> {
     shelf::sweep();
     let here = Checkout::around(&caller.cwd)?.filter(Checkout::is_worktree);
     // A resumed session reports main as its `cwd`, and a compacted one wherever its shell stands.
@@ -53,7 +53,7 @@ pub fn session(caller: &Caller, source: &str) -> Result<Reply> {
 }
 
 /// A subagent that is resumed after its worktree was removed starts again in main, and keeps its first record.
-pub fn subagent(caller: &Caller) -> Result<Reply> {
+pub fn subagent(caller: &Caller) -> Result<Messages> {
     if let Some(here) = Checkout::around(&caller.cwd)?.filter(Checkout::is_worktree) {
         let sessions = assignments::of_session(caller).and_then(|assignment| assignment.worktree);
         if assignments::of(caller).is_none()
@@ -62,7 +62,7 @@ pub fn subagent(caller: &Caller) -> Result<Reply> {
             assignments::set(caller, Some(here));
         }
     }
-    occupancy::agent_start(caller).map(|()| Reply::Pass)
+    occupancy::agent_start(caller).map(|()| Messages::default())
 }
 
 /// Every session gets the prelude, since any may enter a worktree or start an isolated subagent later.

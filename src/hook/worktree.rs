@@ -5,22 +5,33 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::tell;
+use crate::checkout::Checkout;
+use crate::journal::news::{self, Audience};
 use crate::lifecycle::{self, Project, Removal};
-use crate::protocol::{Caller, Reply};
+use crate::protocol::{Caller, Messages, Reply};
 use crate::text;
 
 pub fn create(caller: &Caller, name: &str) -> Result<Reply> {
     lifecycle::create(&Project::around(&caller.cwd)?, name, caller).map(Reply::Worktree)
 }
 
-pub fn remove(caller: &Caller, path: &Path) -> Result<Reply> {
+pub fn remove(caller: &Caller, path: &Path) -> Result<Messages> {
+    let checkout = Checkout::around(path).ok().flatten();
     match lifecycle::remove_path(path, caller)? {
-        None => Ok(Reply::Pass),
+        None => Ok(Messages::default()),
         Some(Removal::Kept { reason }) => {
             bail!("{} stays: it {}", path.display(), text::inert(&reason))
         }
-        Some(Removal::Removed(removed)) => Ok(tell(
-            removed.news().into_iter().chain(removed.memory.warnings()),
-        )),
+        Some(Removal::Removed(removed)) => {
+            let messages = tell(removed.news().into_iter().chain(removed.memory.warnings()));
+            // The session may be ending, and the client drops this event's message.
+            if let Some(checkout) = checkout {
+                news::post(
+                    Audience::Repository(checkout.repository()),
+                    &messages.for_person,
+                );
+            }
+            Ok(messages)
+        }
     }
 }

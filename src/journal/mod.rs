@@ -3,6 +3,7 @@
 pub mod assignments;
 pub mod call_start;
 pub mod log;
+pub mod news;
 pub mod pause;
 pub mod reader;
 mod record;

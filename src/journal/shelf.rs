@@ -40,6 +40,11 @@ pub const FENCED: Shelf = Shelf {
     name: "fenced",
     lifetime: MONTH,
 };
+/// Messages that wait for the person.
+pub const NEWS: Shelf = Shelf {
+    name: "news",
+    lifetime: MONTH,
+};
 pub const PAUSES: Shelf = Shelf {
     name: "pauses",
     lifetime: Duration::MAX,
@@ -122,7 +127,7 @@ pub fn sweep() {
         return;
     };
     SWEPT.put("", &());
-    for shelf in [AGENTS, CALLS, FENCED, SCRATCH, TICKETS, TOLD] {
+    for shelf in [AGENTS, CALLS, FENCED, NEWS, SCRATCH, TICKETS, TOLD] {
         for entry in fs::read_dir(state.join(shelf.name))
             .into_iter()
             .flatten()

@@ -12,19 +12,27 @@ use crate::memory::{self, Report};
 use crate::protocol::Caller;
 
 /// Brings home the notes in the worktrees of sessions that have ended, and removes those whose removal was put off.
-pub fn clear_leftovers(checkout: &Checkout, caller: &Caller) {
+/// Returns what the person should hear.
+pub fn clear_leftovers(checkout: &Checkout, caller: &Caller) -> Vec<String> {
+    let mut news = Vec::new();
     for worktree in checkout.worktrees() {
         if occupants::has_lost_its_client(&worktree)
             && is_ours(&worktree)
-            && let Err(error) = clear(checkout, &worktree, caller)
+            && let Err(error) = clear(checkout, &worktree, caller, &mut news)
         {
             tracing::warn!(%error, "{} stays", worktree.root.display());
         }
     }
+    news
 }
 
-fn clear(checkout: &Checkout, worktree: &Checkout, caller: &Caller) -> Result<()> {
-    memory::bring_home(worktree)?;
+fn clear(
+    checkout: &Checkout,
+    worktree: &Checkout,
+    caller: &Caller,
+    news: &mut Vec<String>,
+) -> Result<()> {
+    news.extend(memory::bring_home(worktree)?.warnings());
     if occupants::has_stopped(worktree)
         && occupants::user_of(worktree, &WorkingFolders::now()?)?.is_none()
     {

@@ -12,16 +12,11 @@ use super::work::Work;
 use crate::checkout::Checkout;
 use crate::files;
 use crate::git::Git;
-use crate::memory;
 
-/// Brings the worktree's memory home and rescues its work. `None` if it has none.
+/// Rescues the worktree's work. `None` if it has none.
 pub fn rescue(project: &Project, worktree: &Checkout) -> Result<Option<Rescue>> {
     let _lock = project.lock_worktree(&worktree.root)?;
     standby::publish_if_orphaned(project, &worktree.root)?;
-    // Notes that do not get home are work, and so are rescued.
-    if let Err(error) = memory::bring_home(worktree) {
-        tracing::warn!(%error, "cannot bring the memory home");
-    }
     let work = unrescued_work(project, worktree)?;
     let rescue = rescue_if_any(project, worktree, &work)?;
     standby::discard(project, &worktree.root)?;

@@ -32,7 +32,7 @@ mod store;
 
 pub use collect::bring_home;
 pub use lane::refusal;
-pub use plan::{MergePlan, MergePlan as Homecoming};
+pub use plan::MergePlan;
 pub use report::Report;
 pub use scope::Scope;
 pub use seed::{after_git, before_git, begin, missing_includes, refresh, seed};

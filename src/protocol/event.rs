@@ -132,6 +132,22 @@ impl<'a> Event<'a> {
     }
 }
 
+impl Kind<'_> {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::SessionStart { .. } => "SessionStart",
+            Self::SubagentStart => "SubagentStart",
+            Self::SubagentStop => "SubagentStop",
+            Self::Stop => "Stop",
+            Self::PreToolUse(_) => "PreToolUse",
+            Self::PostToolUse(_, Ending { error: None, .. }) => "PostToolUse",
+            Self::PostToolUse(..) => "PostToolUseFailure",
+            Self::WorktreeCreate { .. } => "WorktreeCreate",
+            Self::WorktreeRemove { .. } => "WorktreeRemove",
+        }
+    }
+}
+
 impl<'a> Fields<'a> {
     fn call(&self) -> Result<Call<'a>> {
         let tool_name: String = self.tool_name.require("tool_name")?;

@@ -5,5 +5,5 @@ mod reply;
 pub mod tools;
 
 pub use event::{Call, Caller, Ending, Event, Kind};
-pub use reply::Reply;
+pub use reply::{Messages, Reply};
 pub use tools::Tool;

@@ -11,7 +11,8 @@ pub const WRITING: [&str; 5] = ["Bash", "Monitor", "Write", "Edit", "NotebookEdi
 pub const READING: [&str; 2] = ["Read", "Grep"];
 /// The client may remove a worktree after these.
 pub const REMOVING: [&str; 2] = ["ExitWorktree", "TaskStop"];
-pub const MOVING: [&str; 2] = ["EnterWorktree", "ExitWorktree"];
+/// These move the agent, or bring news of a subagent.
+pub const FOLLOWED: [&str; 3] = ["EnterWorktree", "ExitWorktree", "Agent"];
 
 /// The writing tools of the common MCP file servers, without the `mcp__<server>__` in front.
 pub const MCP_WRITING: [&str; 15] = [

@@ -36,15 +36,13 @@ impl Plan {
             ("SessionStart", vec![None]),
             ("SubagentStart", vec![None]),
             ("PreToolUse", tools(&before)),
-            ("PostToolUse", tools(&tools::MOVING)),
+            ("PostToolUse", tools(&tools::FOLLOWED)),
             ("PostToolUseFailure", tools(&[])),
             ("SubagentStop", vec![None]),
+            ("Stop", vec![None]),
         ];
         if self.worktrees {
             entries.extend(WORKTREE_EVENTS.map(|event| (event, vec![None])));
-        } else {
-            // Without WorktreeRemove, this is the last event before the client removes a session's worktree.
-            entries.push(("Stop", vec![None]));
         }
         entries
     }

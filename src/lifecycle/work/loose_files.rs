@@ -19,7 +19,7 @@ use crate::checkout::{Checkout, GitDirs};
 use crate::lifecycle::origin::Origin;
 use crate::lifecycle::project::Project;
 use crate::lifecycle::tree::{self, fingerprint};
-use crate::memory::Homecoming;
+use crate::memory::MergePlan;
 use crate::settings::Patterns;
 
 /// What marks a folder as a working copy of its own.
@@ -65,7 +65,7 @@ struct Survey<'a> {
     scrutiny: Scrutiny,
     patterns: &'a Patterns,
     furnished: BTreeSet<String>,
-    memory: Option<Homecoming>,
+    memory: Option<MergePlan>,
     /// The rights to read and write that git gives a new file.
     usual_rights: u32,
     tracked: HashMap<PathBuf, Mode>,
@@ -90,7 +90,7 @@ impl LooseFiles {
             scrutiny,
             patterns: &project.settings.worktrees.rebuildable(),
             furnished: Origin::of(worktree)?.unwrap_or_default().furnished,
-            memory: Homecoming::plan(worktree)?,
+            memory: MergePlan::plan(worktree)?,
             usual_rights: fs::metadata(git.own.join("commondir"))?.mode() & 0o666,
             tracked: HashMap::new(),
             tracked_folders: HashSet::new(),

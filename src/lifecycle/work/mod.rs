@@ -22,7 +22,7 @@ use super::origin::Origin;
 use super::project::Project;
 use super::{commands, tree};
 use crate::checkout::Checkout;
-use crate::memory::Homecoming;
+use crate::memory::MergePlan;
 use crate::text;
 use commits::Commits;
 pub use loose_files::LooseFiles;
@@ -101,7 +101,7 @@ impl Work {
             return Ok(Self::default());
         }
         let status = commands::run(&commands::for_copies(project)?.status, &copy.root, copy)?;
-        let memory = Homecoming::plan(copy)?;
+        let memory = MergePlan::plan(copy)?;
         let is_memory = |line: &str| match (&memory, line.find(".claude/")) {
             (Some(memory), Some(start)) => memory.takes_care_of(Path::new(&line[start..])),
             _ => false,
@@ -110,7 +110,7 @@ impl Work {
             .lines()
             .map(str::trim)
             .filter(|line| !line.is_empty() && !is_memory(line));
-        let notes = memory.iter().flat_map(Homecoming::left_behind);
+        let notes = memory.iter().flat_map(MergePlan::left_behind);
         Ok(Self {
             reported: changes.chain(notes).map(str::to_owned).collect(),
             ..Self::default()

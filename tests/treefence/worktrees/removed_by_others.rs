@@ -30,12 +30,11 @@ fn a_command_that_removes_a_worktree_is_rescued_and_not_hindered() {
         sandbox.commit(&worktree, "own");
         sandbox.sh(&worktree, "echo A=1 > .env && echo edit > README.md");
         let before = sandbox.state_of(&worktree);
-        let answer = sandbox.bash(&sandbox.main, command);
-        assert!(
-            matches!(&answer, Answer::Warn(news) if news.contains("treefence restore w")),
-            "{command}: {answer:?}"
-        );
+        assert_eq!(sandbox.bash(&sandbox.main, command), Answer::Pass);
         sandbox.sh(&sandbox.main, command);
+        let call = json!({"tool_name": "Bash", "tool_input": {"command": command}});
+        let news = sandbox.hook("PostToolUse", &sandbox.main, call).ok();
+        assert!(news.contains("treefence restore w"), "{command}: {news}");
         sandbox.treefence(&sandbox.main, &["prune"]).ok();
         sandbox.collect_garbage();
         sandbox.treefence(&sandbox.main, &["restore", "w"]).ok();
@@ -55,11 +54,8 @@ fn no_rescue_is_taken_without_work_or_without_a_removal_or_twice() {
         "git clean -fdx",
         "git worktree prune",
     ] {
-        assert_eq!(
-            sandbox.bash(&sandbox.main, command),
-            Answer::Pass,
-            "{command}"
-        );
+        sandbox.bash(&sandbox.main, command);
+        assert_eq!(sandbox.list()["rescues"], json!([]), "{command}");
     }
     for _ in 0..2 {
         sandbox.bash(&sandbox.main, "rm -rf .claude/worktrees");
@@ -106,7 +102,13 @@ fn a_standby_copy_is_replaced_at_each_turn_and_listed_once_its_worktree_is_gone(
 /// Plays `scripts` under the default install, and returns the `.env` of each rescue.
 fn rescued_in_client(sandbox: &Sandbox, scripts: Vec<(&str, Vec<Step>)>) -> Vec<String> {
     sandbox.treefence(&sandbox.main, &["install"]).ok();
-    let transcript = client::play(&mut client::command(sandbox), scripts);
+    let mut client = client::command(sandbox);
+    client.args(["--output-format=stream-json", "--verbose"]);
+    let (transcript, ran) = client::try_play(&mut client, scripts);
+    assert!(
+        ran.stdout.contains("brings the worktree back"),
+        "the person was not told"
+    );
     assert!(
         transcript.of("main").iter().all(|result| !result.is_error),
         "{:?}",

@@ -1,0 +1,40 @@
+//! Getting each message to where it is read.
+
+use crate::checkout::Checkout;
+use crate::journal::news::{self, Audience};
+use crate::protocol::{Caller, Kind, Messages, Tool};
+use crate::text;
+
+/// Lines for the person, made safe to show.
+pub fn tell(lines: impl IntoIterator<Item = String>) -> Messages {
+    let label = |line: String| format!("treefence: {}", text::inert(&line));
+    Messages {
+        for_person: lines.into_iter().map(label).collect(),
+        for_agent: Vec::new(),
+    }
+}
+
+/// Keeps lines for the person until the session's next event that can show them.
+pub fn tell_later(caller: &Caller, lines: impl IntoIterator<Item = String>) {
+    news::post(Audience::Session(&caller.session), &tell(lines).for_person);
+}
+
+/// Keeps the lines that the person would not see now, or adds those that have waited.
+pub fn route(caller: &Caller, kind: &Kind, messages: &mut Messages) {
+    let session = Audience::Session(&caller.session);
+    let lines = &mut messages.for_person;
+    let repository = || {
+        let checkout = Checkout::around(&caller.cwd).ok()??;
+        Some(checkout.repository().to_path_buf())
+    };
+    let is_pause_in_work = match kind {
+        _ if caller.agent_id.is_some() => return news::post(session, lines),
+        Kind::SessionStart { .. } | Kind::Stop => true,
+        Kind::PostToolUse(call, _) => matches!(call.tool, Tool::ExitWorktree { .. }),
+        _ => return,
+    };
+    lines.extend(news::take(session));
+    if is_pause_in_work && let Some(repository) = repository() {
+        lines.extend(news::take(Audience::Repository(&repository)));
+    }
+}
