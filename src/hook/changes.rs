@@ -10,10 +10,10 @@ use std::time::{Duration, SystemTime};
 use super::situation::Situation;
 use super::{logging, tell};
 use crate::analysis::Analysis;
-use crate::fence::afterwards;
+use crate::fence::afterwards::{self, Baseline};
 use crate::journal::reader::{Line, Reader};
 use crate::journal::shelf::TOLD;
-use crate::journal::{Outcome, call_start, pause};
+use crate::journal::{Outcome, pause};
 use crate::memory;
 use crate::protocol::{Call, Ending, Messages};
 
@@ -24,7 +24,26 @@ const RECENT_LOG_BYTES: u64 = 1 << 20;
 const MOST_NAMED: usize = 10;
 const MOST_REMEMBERED: usize = 2000;
 
-pub fn check(situation: &Situation, call: &Call, analysis: &Analysis, ending: &Ending) -> Messages {
+/// What is known from before the call, and what to look at.
+pub struct Scope {
+    /// When PreToolUse saw the call, by the file system's clock.
+    pub started: Option<SystemTime>,
+    #[allow(dead_code)]
+    pub baseline: Option<Baseline>,
+    /// False if a namespace kept the files safe, so that only git's state is compared.
+    pub files: bool,
+}
+
+pub fn check(
+    situation: &Situation,
+    call: &Call,
+    analysis: &Analysis,
+    ending: &Ending,
+    scope: Scope,
+) -> Messages {
+    if !scope.files {
+        return Messages::default();
+    }
     let Some(worktree) = situation
         .home()
         .filter(|worktree| pause::until(worktree).is_none())
@@ -35,11 +54,9 @@ pub fn check(situation: &Situation, call: &Call, analysis: &Analysis, ending: &E
         .duration_ms
         .and_then(|ms| SystemTime::now().checked_sub(Duration::from_millis(ms)));
     // The note was made before any permission prompt, which may have stood for a long time.
-    let noted = call_start::of(situation.caller, &call.id).map(|start| {
-        start
-            .time
-            .max(began.map_or(start.time, |time| time - HOOK_DELAY))
-    });
+    let noted = scope
+        .started
+        .map(|start| start.max(began.map_or(start, |time| time - HOOK_DELAY)));
     let Some(since) = noted.or(began) else {
         return Messages::default();
     };

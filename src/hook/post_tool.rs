@@ -102,7 +102,13 @@ fn after_shell(
             ..Messages::default()
         },
         None if may_need_more && !was_fenced && !analysis.is_complete() => {
-            changes::check(situation, call, analysis, ending)
+            let start = call_start::of(situation.caller, &call.id);
+            let scope = changes::Scope {
+                started: start.as_ref().map(|start| start.time),
+                baseline: start.and_then(|start| serde_json::from_slice(&start.baseline).ok()),
+                files: true,
+            };
+            changes::check(situation, call, analysis, ending, scope)
         }
         None => Messages::default(),
     }

@@ -9,6 +9,7 @@ use super::guard::{self, Objection, Verdict};
 use super::situation::Situation;
 use super::{failsafe, logging, notes, rescues, send};
 use crate::analysis::Analysis;
+use crate::fence::afterwards::Baseline;
 use crate::fence::{exempt, launcher};
 use crate::journal::news::{self, Audience};
 use crate::journal::{Outcome, call_start, scratch};
@@ -119,6 +120,12 @@ fn prepare(situation: &Situation, call: &Call, analysis: &Analysis, verdict: &Ve
             && (runs_outside || here.is_none() || !launcher::has_fenced(&caller.session));
     }
     if needs_start {
-        call_start::note(caller, &call.id);
+        let isolation = situation.isolation.as_ref();
+        let baseline = isolation.map(|isolation| Baseline::take(&isolation.worktree));
+        call_start::note(
+            caller,
+            &call.id,
+            &serde_json::to_vec(&baseline).unwrap_or_default(),
+        );
     }
 }

@@ -16,10 +16,12 @@ pub struct CallStart {
     pub cwd: PathBuf,
     /// By the file system's clock, which is the one that changed files are stamped with.
     pub time: SystemTime,
+    /// As JSON.
+    pub baseline: Vec<u8>,
 }
 
 /// Overwrites the note in place: a new file for each call would cost a good part of the hook's time.
-pub fn note(caller: &Caller, call_id: &str) {
+pub fn note(caller: &Caller, call_id: &str, baseline: &[u8]) {
     let Some(path) = CALLS.path(assignments::key(caller)) else {
         return;
     };
@@ -27,6 +29,8 @@ pub fn note(caller: &Caller, call_id: &str) {
         call_id.as_bytes(),
         b"\0",
         caller.cwd.as_os_str().as_bytes(),
+        b"\0",
+        baseline,
         b"\0",
     ]
     .concat();
@@ -45,7 +49,7 @@ pub fn note(caller: &Caller, call_id: &str) {
 
 pub fn of(caller: &Caller, call_id: &str) -> Option<CallStart> {
     let path = CALLS.path(assignments::key(caller))?;
-    let line = files::read(&path, 64 << 10).ok()?;
+    let line = files::read(&path, 2 << 20).ok()?;
     let mut fields = line.split(|byte| *byte == 0);
     let cwd = fields
         .next()
@@ -53,6 +57,7 @@ pub fn of(caller: &Caller, call_id: &str) -> Option<CallStart> {
         .and(fields.next())?;
     Some(CallStart {
         cwd: OsStr::from_bytes(cwd).into(),
+        baseline: fields.next()?.to_vec(),
         time: fs::metadata(path).ok()?.modified().ok()?,
     })
 }

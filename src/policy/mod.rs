@@ -1,6 +1,7 @@
 //! From effects, checkouts and settings to a verdict and its message.
 
 mod git;
+pub mod git_files;
 mod message;
 mod paths;
 mod private;

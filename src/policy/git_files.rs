@@ -1,0 +1,115 @@
+//! What a new version of one of git's shared files changes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+
+use crate::git::{self, Git};
+use crate::programs::GitChange;
+
+/// The values of each key, in order.
+pub type Config = BTreeMap<String, Vec<String>>;
+
+/// Git adds these by itself in the course of a worktree's own work.
+const HARMLESS_ADDITIONS: [&str; 3] = ["submodule.", "lfs.", "extensions.worktreeconfig"];
+
+/// The changes from the config file `old` to `new` that may concern another checkout.
+#[allow(dead_code)]
+pub fn config_changes(old: &Path, new: &Path) -> Result<Vec<GitChange>> {
+    let changes = changed_keys(&read_config(old)?, &read_config(new)?);
+    Ok(changes.into_iter().map(|(_, change)| change).collect())
+}
+
+/// A file that does not exist has no keys.
+pub fn read_config(file: &Path) -> Result<Config> {
+    let mut config = Config::new();
+    if !file.try_exists()? {
+        return Ok(config);
+    }
+    let listing = Git::at(Path::new("/"))
+        .args(["config", "-z", "--list", "-f"])
+        .arg(std::path::absolute(file)?)
+        .bytes()?;
+    for record in git::records(&listing).map(String::from_utf8_lossy) {
+        // A key without a value means true.
+        let (key, value) = record.split_once('\n').unwrap_or((&record, "true"));
+        config.entry(key.into()).or_default().push(value.into());
+    }
+    Ok(config)
+}
+
+/// Each key that [`config_changes`] counts, with what its change amounts to.
+pub fn changed_keys(old: &Config, new: &Config) -> Vec<(String, GitChange)> {
+    let keys: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
+    let mut changes = Vec::new();
+    for key in keys {
+        if old.get(key) == new.get(key) || is_harmless(key, old) {
+            continue;
+        }
+        let change = match subsection(key, "branch.") {
+            Some(branch) => GitChange::Branch(Some(branch.to_owned())),
+            None => GitChange::Config(key.clone()),
+        };
+        changes.push((key.clone(), change));
+    }
+    changes
+}
+
+fn is_harmless(key: &str, old: &Config) -> bool {
+    // Git raises it whenever it adds an extension.
+    if key == "core.repositoryformatversion" {
+        return true;
+    }
+    if let Some(remote) = subsection(key, "remote.") {
+        let mut known = old.keys().filter_map(|key| subsection(key, "remote."));
+        return !known.any(|name| name == remote);
+    }
+    !old.contains_key(key) && HARMLESS_ADDITIONS.iter().any(|it| key.starts_with(it))
+}
+
+fn subsection<'a>(key: &'a str, section: &str) -> Option<&'a str> {
+    Some(key.strip_prefix(section)?.rsplit_once('.')?.0)
+}
+
+/// One line of the stash's reflog.
+pub struct StashEntry {
+    pub commit: String,
+    pub message: String,
+}
+
+impl StashEntry {
+    /// Git starts the message with `WIP on <branch>:` or `On <branch>:`.
+    pub fn branch(&self) -> Option<&str> {
+        let message = &self.message;
+        let rest = message.strip_prefix("WIP on ");
+        rest.or(message.strip_prefix("On "))?.split(':').next()
+    }
+}
+
+/// The branch of each entry that is in the stash's reflog `old_log` and not in `new_log`.
+#[allow(dead_code)]
+pub fn lost_stash_branches(old_log: &[u8], new_log: &[u8]) -> Vec<String> {
+    let lost = lost_stash_entries(old_log, new_log);
+    let branches = lost.iter().filter_map(StashEntry::branch);
+    branches.map(str::to_owned).collect()
+}
+
+/// The oldest comes first.
+pub fn lost_stash_entries(old_log: &[u8], new_log: &[u8]) -> Vec<StashEntry> {
+    let kept: BTreeSet<String> = stash_entries(new_log).map(|entry| entry.commit).collect();
+    stash_entries(old_log)
+        .filter(|entry| !kept.contains(&entry.commit))
+        .collect()
+}
+
+fn stash_entries(log: &[u8]) -> impl Iterator<Item = StashEntry> {
+    log.lines().map(String::from_utf8_lossy).filter_map(|line| {
+        let (fields, message) = line.split_once('\t')?;
+        Some(StashEntry {
+            commit: fields.split(' ').nth(1)?.to_owned(),
+            message: message.to_owned(),
+        })
+    })
+}
