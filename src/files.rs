@@ -148,6 +148,17 @@ pub fn seal(path: &Path) -> io::Result<()> {
     File::open(folder_of(path))?.sync_all()
 }
 
+/// Deletes a text file and returns what it held. Of several processes that try at once, one gets it.
+pub fn take(path: &Path) -> String {
+    let taken = path.with_extension(std::process::id().to_string());
+    if fs::rename(path, &taken).is_err() {
+        return String::new();
+    }
+    let text = read_text(&taken).unwrap_or_default();
+    _ = fs::remove_file(&taken);
+    text
+}
+
 /// Creates `folder` and its missing parents for their owner alone.
 pub fn create_private_dir(folder: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)

@@ -137,10 +137,6 @@ impl Git {
         self.command.output().context("cannot run git")
     }
 
-    pub fn succeeds(mut self) -> bool {
-        self.output().is_ok_and(|output| output.status.success())
-    }
-
     /// What git printed, or `None` if it answered "no" with exit code 1. Any other failure is an
     /// error: it says nothing about the answer.
     pub fn query(mut self) -> Result<Option<Vec<u8>>> {
@@ -297,11 +293,12 @@ pub fn join_paths(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<u8> 
         .collect()
 }
 
-/// Whether git ignores `relative` in the checkout at `root`.
+/// Whether git is known to ignore `relative` in the checkout at `root`.
 pub fn ignores(root: &Path, relative: &str) -> bool {
     Git::at(root)
         .args(["check-ignore", "-q", "--", relative])
-        .succeeds()
+        .says_yes()
+        .unwrap_or(false)
 }
 
 /// Makes git ignore `relative` in every checkout of the repository, without touching a tracked file.

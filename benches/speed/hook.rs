@@ -6,6 +6,7 @@ use std::{env, fs};
 
 use serde_json::{Value, json};
 
+use crate::support::session::Session;
 use crate::support::{Sandbox, TREEFENCE, merged, run};
 use crate::timing::{beside_true, bin_true, compare, percentile, print, time};
 
@@ -36,9 +37,9 @@ fn commands(sandbox: &Sandbox) -> Vec<String> {
 }
 
 pub fn ordinary_calls() {
-    let sandbox = Sandbox::new();
-    let worktree = sandbox.worktree("feat");
-    crate::fence::start_session(&sandbox, &worktree);
+    let Session {
+        sandbox, worktree, ..
+    } = Session::new();
     let commands = commands(&sandbox);
     let rounds = commands.len().max(1000);
     let nth = |round: usize| commands[round % commands.len()].as_str();
@@ -46,15 +47,13 @@ pub fn ordinary_calls() {
     let (mut medians, mut floor) = (Vec::new(), Vec::new());
     for command in &commands {
         let event = bash("PreToolUse", &worktree, command);
-        let mut times: Vec<_> = (0..REPEATS)
-            .map(|_| {
-                (
-                    floor.push(time(&mut bin_true(&sandbox), &event)),
-                    hook(&sandbox, &event),
-                )
-                    .1
-            })
-            .collect();
+        let mut times = Vec::new();
+        for _ in 0..REPEATS {
+            floor.push(time(&mut bin_true(&sandbox), &event));
+            times.push(hook(&sandbox, &event));
+            // As in a session, each call ends before the next begins.
+            hook(&sandbox, &bash("PostToolUse", &worktree, command));
+        }
         medians.push(percentile(&mut times, 0.5));
     }
     let floor = percentile(&mut floor, 0.5);
@@ -102,9 +101,11 @@ pub fn ordinary_calls() {
         )
     });
 
-    let crowded = Sandbox::new();
-    let own = crowded.worktree("feat");
-    crate::fence::start_session(&crowded, &own);
+    let Session {
+        sandbox: crowded,
+        worktree: own,
+        ..
+    } = Session::new();
     (1..200).for_each(|number| _ = crowded.worktree(&format!("w{number}")));
     let in_crowd = |round| {
         hook(

@@ -33,7 +33,10 @@ impl Checkout {
     ///
     /// A worktree wins over the submodules and repositories inside it: they are no way out.
     pub fn around(cwd: &Path) -> io::Result<Option<Self>> {
-        let cwd = paths::resolve(cwd);
+        Self::around_resolved(&paths::resolve(cwd))
+    }
+
+    pub fn around_resolved(cwd: &Path) -> io::Result<Option<Self>> {
         let mut innermost = None;
         for folder in cwd.ancestors() {
             match Self::at(folder)? {
@@ -43,7 +46,7 @@ impl Checkout {
         }
         Ok(copies::all()
             .into_iter()
-            .find(|copy| paths::below(&cwd, &copy.root).is_some())
+            .find(|copy| paths::below(cwd, &copy.root).is_some())
             .or(innermost))
     }
 

@@ -6,17 +6,15 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use jiff::Timestamp;
 
 use super::output::PLAIN;
 use super::{Status, show};
 use crate::checkout::{Checkout, paths};
 use crate::file_lock::FileLock;
-use crate::journal::shelf::UNINSTALLED;
 use crate::settings::Settings;
 use crate::settings::claude::{self, Scope};
+use crate::setup::edit;
 use crate::setup::hooks::{self, Plan, WORKTREE_EVENTS};
-use crate::setup::{edit, sources};
 use crate::{dirs, files, git, text};
 
 const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
@@ -118,14 +116,6 @@ impl Uninstall {
             .target
             .write(&file, &before, &edit::uninstall(&before, &value)?)?
         {
-            // Sessions that are running keep the prelude that starts the fence, and ask for this.
-            let project = checkout.as_ref().map_or(here.as_path(), Checkout::project);
-            if sources::all(project)
-                .iter()
-                .all(|source| source.ours().next().is_none())
-            {
-                UNINSTALLED.put("", &Timestamp::now());
-            }
             let file = file.display();
             show::line(
                 PLAIN,

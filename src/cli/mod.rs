@@ -22,7 +22,7 @@ use std::{env, io};
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::fence::{self, launcher};
+use crate::fence::{launcher, namespace, question, wire};
 use crate::{hook, text};
 
 /// Keep Claude Code's agents inside their git worktrees
@@ -79,7 +79,10 @@ pub fn run() -> u8 {
     // The hook and the launcher run on every tool call, and cannot afford to build clap's tables.
     match &env::args_os().collect::<Vec<_>>()[..] {
         [_, only] if only == "hook" => hook::run(),
-        [_, only] if only == fence::PROBE => fence::probe(),
+        [_, only] if only == namespace::PROBE => namespace::probe(),
+        [_, first, rest @ ..] if first.as_encoded_bytes() == wire::ASK.to_bytes() => {
+            question::answer(rest)
+        }
         [_, first, rest @ ..] if first == launcher::SHELL => launcher::launch(rest),
         _ => run_subcommand(),
     }

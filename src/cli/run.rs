@@ -10,7 +10,8 @@ use clap::Args;
 
 use super::Status;
 use crate::checkout::Checkout;
-use crate::fence::{self, launcher};
+use crate::fence::calls::Ticket;
+use crate::fence::launcher;
 use crate::settings::Settings;
 
 /// Run a command inside the fence of the worktree that you are in
@@ -27,10 +28,18 @@ impl Run {
         let worktree =
             worktree.context("the fence goes round a worktree, and this folder is in none")?;
         let settings = Settings::load(Some(worktree.project()));
-        fence::enter(&launcher::layout(&worktree, &settings)).context("cannot set up the fence")?;
-        let error = Command::new(&self.command[0])
-            .args(&self.command[1..])
-            .exec();
+        let ticket = Ticket {
+            call_id: String::new(),
+            agent_id: String::new(),
+            worktree,
+            is_lost: false,
+            is_background: false,
+            needs_namespace: true,
+        };
+        let mut command = Command::new(&self.command[0]);
+        launcher::fence_by_hand(&mut command, ticket, &settings)
+            .context("cannot set up the fence")?;
+        let error = command.args(&self.command[1..]).exec();
         Err(error).with_context(|| format!("cannot run {}", self.command[0].display()))
     }
 }

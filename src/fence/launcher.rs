@@ -1,8 +1,11 @@
 //! How the client's shell gets into the fence.
 //!
-//! The client pastes the text of `CLAUDE_ENV_FILE` into the `-c` string of every shell that it starts, ahead of the
-//! agent's command. Our `launcher.sh` there replaces that shell with `treefence --shell`, which enters the fence and
-//! starts the same shell on the same string, as the same process. The second time round it does nothing.
+//! The client pastes the text of `CLAUDE_ENV_FILE` into the `-c` string of every shell that it
+//! starts, ahead of the agent's command. While a ticket is waiting, our `launcher.sh` there replaces
+//! that shell with `treefence --shell`, which starts the same shell again with the library.
+//!
+//! If the user's own text came before ours, it must not run twice. The new shell then gets only the
+//! rest of the string, and reads the old shell's variables, functions and options from descriptor 9.
 
 use std::env;
 use std::ffi::{OsStr, OsString};
@@ -10,123 +13,116 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::Result;
-use jiff::Timestamp;
+use anyhow::{Context, Result, anyhow};
 
-use super::{Layout, exempt};
-use crate::checkout::{Checkout, copies};
-use crate::journal::shelf::{FENCED, UNINSTALLED};
-use crate::journal::{pause, scratch};
-use crate::settings::claude::ClaudeSettings;
-use crate::settings::{Mode, Settings};
+use super::calls::{Folder, Mark, Ticket};
+use super::entries::FencedCall;
+use super::process::Process;
+use super::{library_file, lifted_by, namespace};
+use crate::journal::shelf::SHELLS;
+use crate::settings::Settings;
 use crate::shell::syntax::{Kind, Part};
 use crate::{shell, text};
 
 /// The argument that makes the binary a launcher.
 pub const SHELL: &str = "--shell";
 
-/// The text for `CLAUDE_ENV_FILE`. It starts no process unless the shell stands below a `.git` file.
+/// The text for `CLAUDE_ENV_FILE`.
 ///
-/// It acts only if it finds itself in the `-c` string. Were the file sourced, that string would not be the call.
-pub fn prelude(binary: &Path) -> String {
+/// It acts only if it finds itself in the `-c` string. Were the file sourced, that string would not
+/// be the call.
+pub fn prelude(binary: &Path, library_folder: &Path) -> String {
     include_str!("launcher.sh")
-        .replace("@ARMED@", &Timestamp::now().as_millisecond().to_string())
         .replace(
-            "@COPIES@",
-            &text::quoted(&copies::register().unwrap_or_default()),
+            "@SHELLS@",
+            &text::quoted(&SHELLS.folder().unwrap_or_default()),
         )
+        .replace("@LIBRARY@", &text::quoted(library_folder))
         .replace("@BINARY@", &text::quoted(binary))
 }
 
-/// `treefence --shell ARMED SHELL STRING`. Whatever goes wrong with the fence, the shell starts.
+/// `treefence --shell LIBRARY-FOLDER SHELL STRING`. Whatever goes wrong with the fence, the shell
+/// starts.
 pub fn launch(args: &[OsString]) -> u8 {
-    let [armed, shell, string] = args else {
+    let [library_folder, shell, string] = args else {
         return 1;
     };
-    if let Err(error) = fence_call(armed, string) {
+    let mut command = Command::new(shell);
+    command.arg("-c").arg(string);
+    command.env("TREEFENCE_SHELL", std::process::id().to_string());
+    if let Err(error) = fence_call(&mut command, library_folder.as_ref(), string) {
         tracing::warn!("no fence: {error:#}");
     }
-    let error = Command::new(shell)
-        .arg("-c")
-        .arg(string)
-        .env("TREEFENCE_SHELL", std::process::id().to_string())
-        .exec();
+    let error = command.exec();
     eprintln!("treefence: cannot start {}: {error}", shell.display());
     127
 }
 
-fn fence_call(armed: &OsStr, string: &OsStr) -> Result<()> {
-    let Some(worktree) = Checkout::around(&env::current_dir()?)?.filter(Checkout::is_worktree)
-    else {
+fn fence_call(shell: &mut Command, library_folder: &Path, string: &OsStr) -> Result<()> {
+    let session = env::var("CLAUDE_CODE_SESSION_ID")?;
+    let folder = Folder::of(&session).context("the session has no folder")?;
+    let command = agents_command(&string.to_string_lossy()).context("there is no command")?;
+    let Some(ticket) = folder.pick_up(&env::current_dir()?, &command) else {
         return Ok(());
     };
-    let settings = Settings::load(Some(worktree.project()));
-    let armed = Timestamp::from_millisecond(armed.to_string_lossy().parse()?)?;
-    let is_uninstalled = UNINSTALLED
-        .get("")
-        .is_some_and(|time: Timestamp| time > armed);
-    let has_ticket = agents_command(&string.to_string_lossy())
-        .is_some_and(|command| exempt::has_ticket(&worktree.root, &command));
-    if is_uninstalled || has_ticket || lifted_by(&worktree, &settings).is_some() {
-        return Ok(());
+    let library = library_file::in_folder(library_folder)?;
+    let settings = Settings::load(Some(ticket.worktree.project()));
+    let mut folders = [Some(folder), Folder::in_git_dir(&ticket.worktree)]
+        .into_iter()
+        .flatten();
+    let call = FencedCall {
+        folder: folders.find(|folder| folder.begin(&ticket).is_ok()),
+        shell: Process::current().context("/proc is missing")?,
+        session,
+        ticket,
+    };
+    if let Err(error) = call.preload(shell, &library, &settings) {
+        call.folder
+            .inspect(|folder| _ = folder.take_marks(&call.ticket.call_id));
+        return Err(error);
     }
-    // Noted first, since the records are read-only afterwards.
-    let session = env::var("CLAUDE_CODE_SESSION_ID").unwrap_or_default();
-    if FENCED.get::<bool>(&session).is_none() {
-        FENCED.put(&session, &true);
+    if call.ticket.needs_namespace && lifted_by(&call.ticket.worktree, &settings).is_none() {
+        let closes_main = namespace::enter_for(&call.ticket, &settings)?;
+        if let Some(folder) = &call.folder {
+            folder.mark(&call.ticket.call_id, &Mark::Namespace { closes_main });
+        }
     }
-    super::enter(&layout(&worktree, &settings)).inspect_err(|_| FENCED.put(&session, &false))
+    Ok(())
 }
 
-pub fn layout(worktree: &Checkout, settings: &Settings) -> Layout {
-    Layout::new(&scratch::territory(worktree, false), settings)
-}
-
-/// Forgets what is known of the session's shells. Those in the client's own sandbox may be refused a namespace, and
-/// cannot say so.
-pub fn reset(session: &str, project: &Path) {
-    if is_sandboxed(project) {
-        FENCED.put(session, &false);
-    } else {
-        FENCED.remove(session);
+/// Prepares this process to become `command` inside the fence of `ticket`, with refusals on stderr.
+pub fn fence_by_hand(command: &mut Command, ticket: Ticket, settings: &Settings) -> Result<()> {
+    let library = library_file::install().and_then(|folder| library_file::in_folder(&folder));
+    let mut namespace = namespace::obstacle().map_or(Ok(()), |obstacle| Err(anyhow!(obstacle)));
+    if namespace.is_ok() {
+        namespace = namespace::enter_for(&ticket, settings).map(drop);
     }
-}
-
-pub fn is_sandboxed(project: &Path) -> bool {
-    ClaudeSettings::load(Some(project)).value("/sandbox/enabled") == Some(true)
-}
-
-/// Whether the session's shells are known to get into the fence.
-pub fn has_fenced(session: &str) -> bool {
-    FENCED.get(session) == Some(true)
-}
-
-/// What a person has done to lift the fence, if anything.
-pub fn lifted_by(checkout: &Checkout, settings: &Settings) -> Option<&'static str> {
-    match () {
-        () if !settings.fence() => Some("`fence = false`"),
-        () if settings.mode == Some(Mode::Warn) => Some("`mode = \"warn\"`"),
-        () => pause::until(checkout).map(|_| "a pause"),
-    }
+    let call = FencedCall {
+        folder: None,
+        shell: Process::current().context("the fence needs Linux")?,
+        session: String::new(),
+        ticket,
+    };
+    library
+        .and_then(|library| call.preload(command, &library, settings))
+        .or(namespace)
 }
 
 /// The client ends the string with `eval '<command>' && pwd -P >| file`.
 fn agents_command(string: &str) -> Option<String> {
-    let list = shell::parse(string).list;
+    let (_, rest) = string.split_once("treefence-end").unwrap_or(("", string));
+    let list = shell::parse(rest).list;
     let last = list.last()?;
-    let pipelines = last
-        .rest
-        .iter()
-        .rev()
-        .map(|(_, pipeline)| pipeline)
-        .chain([&last.first]);
-    let mut words = pipelines.filter_map(|pipeline| match &pipeline.commands.first()?.kind {
-        Kind::Simple(simple) => Some(&simple.words[..]),
-        _ => None,
-    });
-    let [_, command] =
-        words.find(|words| words.first().and_then(|name| name.bare()) == Some("eval"))?
-    else {
+    let pipelines = last.rest.iter().rev().map(|(_, pipeline)| pipeline);
+    let words = pipelines.chain([&last.first]).find_map(|pipeline| {
+        match &pipeline.commands.first()?.kind {
+            Kind::Simple(simple) if simple.words.first()?.bare() == Some("eval") => {
+                Some(&simple.words[..])
+            }
+            _ => None,
+        }
+    })?;
+    let [_, command] = words else {
         return None;
     };
     let texts = command.0.iter().map(|part| match part {

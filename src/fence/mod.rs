@@ -1,45 +1,40 @@
-//! The kernel fence, which stops the writes that no parser can see, and the check afterwards where there is none.
+//! The fence, which stops the writes that a command's text does not show.
+//!
+//! The guard leaves a ticket for each shell call that it passes ([`calls`]). The client's shell hands
+//! itself over to the [`launcher`], which finds the ticket and starts the shell again with a library
+//! in `LD_PRELOAD` (`library/`). The library lets the agent's own writes go, and puts any other to
+//! this binary ([`question`]), which asks the guard's policy. Go and Bun bypass the C library, so
+//! their calls also get a [`namespace`]. Where neither could see, the check [`afterwards`] looks for
+//! what has changed.
 
 pub mod afterwards;
-pub mod exempt;
+pub mod calls;
+mod entries;
+mod git_dir;
 pub mod launcher;
-mod layout;
-#[cfg_attr(not(target_os = "linux"), path = "no_namespace.rs")]
-mod namespace;
-#[cfg(target_os = "linux")]
-mod ssh;
+pub mod library_file;
+pub mod namespace;
+pub mod process;
+pub mod question;
+mod ruling;
+#[path = "library/wire.rs"]
+pub mod wire;
 
-use std::process::{Command, Stdio};
+pub use entries::agent_key;
 
-pub use layout::{Layout, opened_by_allow};
-pub use namespace::enter;
+use crate::checkout::Checkout;
+use crate::journal::pause;
+use crate::settings::{Mode, Settings};
 
-/// The argument that makes the binary try the fence and exit.
-pub const PROBE: &str = "--probe-fence";
-
-/// Why this system cannot have the fence, if it cannot.
-///
-/// It is tried in a child: where a policy forbids only the later steps, the process is left in a namespace that is
-/// useless.
-pub fn obstacle() -> Option<String> {
-    let probe = std::env::current_exe().and_then(|binary| {
-        Command::new(binary)
-            .arg(PROBE)
-            .stdin(Stdio::null())
-            .output()
-    });
-    match probe {
-        Ok(output) if output.status.success() => None,
-        Ok(output) => Some(String::from_utf8_lossy(&output.stderr).trim().to_owned()),
-        Err(error) => Some(error.to_string()),
+/// What a person has done to lift the fence, if anything.
+pub fn lifted_by(checkout: &Checkout, settings: &Settings) -> Option<&'static str> {
+    if !settings.fence() {
+        Some("`fence = false`")
+    } else if settings.mode == Some(Mode::Warn) {
+        Some("`mode = \"warn\"`")
+    } else if pause::until(checkout).is_some() {
+        Some("a pause")
+    } else {
+        None
     }
-}
-
-/// The child's side of [`obstacle`].
-pub fn probe() -> u8 {
-    let entered = enter(&Layout {
-        read_only: vec![std::env::temp_dir()],
-        writable: Vec::new(),
-    });
-    u8::from(entered.inspect_err(|error| eprintln!("{error:#}")).is_err())
 }

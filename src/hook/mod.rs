@@ -3,16 +3,17 @@
 mod changes;
 mod delivery;
 mod failsafe;
+mod fencing;
 pub(crate) mod guard;
 mod logging;
 mod notes;
 mod occupancy;
+mod other_hooks;
 mod post_tool;
 mod pre_tool;
 mod rescues;
 pub(crate) mod situation;
 mod start;
-mod stop_hooks;
 mod worktree;
 
 use std::io::{self, Read, Write};
@@ -60,6 +61,9 @@ fn read_payload() -> Result<String> {
 }
 
 fn answer(Event { caller, kind }: &Event) -> Result<()> {
+    if matches!(kind, Kind::Stop | Kind::SubagentStop) {
+        fencing::at_stop(caller);
+    }
     let mut messages = match kind {
         Kind::SessionStart { source } => start::session(caller, source)?,
         Kind::SubagentStart => start::subagent(caller)?,

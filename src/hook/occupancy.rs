@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::delivery::tell_later;
-use super::{rescues, stop_hooks, tell};
+use super::{other_hooks, rescues, tell};
 use crate::checkout::Checkout;
 use crate::journal::assignments;
 use crate::lifecycle::{self, Project, Remover, occupants, standby};
@@ -55,7 +55,7 @@ pub fn subagent_stop(caller: &Caller) -> Result<Messages> {
         occupants::leave(&worktree, id)?;
         let site = Site::new(&caller.cwd, Some(&worktree));
         if is_its_own
-            && !stop_hooks::may_keep_running(caller, &site)
+            && !other_hooks::may_keep_running(caller, &site)
             && occupants::have_all_left(&worktree)?
         {
             occupants::unlock(&worktree)?;

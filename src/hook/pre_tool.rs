@@ -7,10 +7,8 @@ use anyhow::Result;
 use super::delivery::tell_later;
 use super::guard::{self, Objection, Verdict};
 use super::situation::Situation;
-use super::{failsafe, logging, notes, rescues, send};
+use super::{failsafe, fencing, logging, notes, rescues, send};
 use crate::analysis::Analysis;
-use crate::fence::afterwards::Baseline;
-use crate::fence::{exempt, launcher};
 use crate::journal::news::{self, Audience};
 use crate::journal::{Outcome, call_start, scratch};
 use crate::protocol::{Call, Caller, Messages, Reply, Tool};
@@ -97,35 +95,14 @@ fn prepare(situation: &Situation, call: &Call, analysis: &Analysis, verdict: &Ve
     let (Tool::Shell { command, .. }, caller) = (&call.tool, situation.caller) else {
         return;
     };
-    let mut needs_start = super::post_tool::may_move_shell(caller, command);
     if let Some(isolation) = &situation.isolation {
-        verdict
-            .added_worktrees
-            .iter()
-            .for_each(|root| scratch::claim(&isolation.worktree, root));
-        // The launcher goes by `cwd` alone, and would fence a strayed agent out of its own worktree.
-        let here = situation.worktree_here();
-        let runs_outside = here.is_some_and(|here| {
-            let is_exempt = verdict.objection.is_some()
-                || here.root != isolation.worktree.root
-                || analysis
-                    .commands()
-                    .any(|argv| exempt::needs_more(argv, situation.settings()));
-            if is_exempt {
-                exempt::issue_ticket(&here.root, command);
-            }
-            is_exempt
-        });
-        needs_start |= !analysis.is_complete()
-            && (runs_outside || here.is_none() || !launcher::has_fenced(&caller.session));
+        for root in &verdict.added_worktrees {
+            scratch::claim(&isolation.worktree, root);
+        }
     }
-    if needs_start {
-        let isolation = situation.isolation.as_ref();
-        let baseline = isolation.map(|isolation| Baseline::take(&isolation.worktree));
-        call_start::note(
-            caller,
-            &call.id,
-            &serde_json::to_vec(&baseline).unwrap_or_default(),
-        );
+    let baseline = fencing::before_call(situation, call, analysis, verdict.objection.is_none());
+    if baseline.is_some() || super::post_tool::may_move_shell(caller, command) {
+        let baseline = serde_json::to_vec(&baseline).unwrap_or_default();
+        call_start::note(caller, &call.id, &baseline);
     }
 }

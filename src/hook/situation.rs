@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::checkout::{AGENT_WORKTREES, Checkout, paths};
 use crate::journal::{assignments, pause};
@@ -14,6 +14,7 @@ use crate::settings::{Located, Mode, Settings};
 
 pub struct Situation<'a> {
     pub caller: &'a Caller,
+    cwd: PathBuf,
     /// The checkout that `cwd` is in.
     pub checkout: Option<Checkout>,
     pub isolation: Option<Isolation>,
@@ -22,14 +23,21 @@ pub struct Situation<'a> {
 
 impl<'a> Situation<'a> {
     pub fn of(caller: &'a Caller) -> io::Result<Self> {
-        let checkout = Checkout::around(&caller.cwd)?;
+        let cwd = paths::resolve(&caller.cwd);
+        let checkout = Checkout::around_resolved(&cwd)?;
         let isolation = isolation(caller, checkout.as_ref());
         Ok(Self {
             caller,
+            cwd,
             checkout,
             isolation,
             settings: OnceCell::new(),
         })
+    }
+
+    /// Without links.
+    pub fn cwd(&self) -> &Path {
+        &self.cwd
     }
 
     /// The worktree that `cwd` is in, which need not be the agent's own.
@@ -54,13 +62,7 @@ impl<'a> Situation<'a> {
     }
 
     pub fn table(&self) -> Table<'_> {
-        Table::with(
-            self.settings()
-                .programs
-                .iter()
-                .filter_map(|row| Row::parse(&row.text).ok())
-                .collect(),
-        )
+        Table::of(self.settings())
     }
 
     /// How a violation is answered. `None` during a pause.

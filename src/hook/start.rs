@@ -1,15 +1,10 @@
 //! SessionStart and SubagentStart.
 
-use std::env;
-use std::fs::File;
-use std::io::Write;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::situation::Situation;
-use super::{occupancy, rescues, tell};
+use super::{fencing, occupancy, rescues, tell};
 use crate::checkout::Checkout;
-use crate::fence::{self, launcher};
 use crate::journal::{assignments, shelf};
 use crate::policy::Standing;
 use crate::protocol::{Caller, Messages};
@@ -25,10 +20,7 @@ pub fn session(caller: &Caller, source: &str) -> Result<Messages> {
         assignments::set(caller, kept.map_or(here, |assignment| assignment.worktree));
     }
     let situation = Situation::of(caller)?;
-    if source != "compact" {
-        launcher::reset(&caller.session, situation.project());
-    }
-    arm_fence()?;
+    fencing::arm(&situation)?;
     occupancy::agent_start(caller)?;
 
     let mistakes = situation.settings().mistakes.iter();
@@ -63,22 +55,4 @@ pub fn subagent(caller: &Caller) -> Result<Messages> {
         }
     }
     occupancy::agent_start(caller).map(|()| Messages::default())
-}
-
-/// Every session gets the prelude, since any may enter a worktree or start an isolated subagent later.
-fn arm_fence() -> Result<()> {
-    let Some(path) = env::var_os("CLAUDE_ENV_FILE").filter(|path| !path.is_empty()) else {
-        return Ok(());
-    };
-    if let Some(obstacle) = fence::obstacle() {
-        tracing::info!("no fence: {obstacle}");
-        return Ok(());
-    }
-    let prelude = format!("\n{}", launcher::prelude(&env::current_exe()?));
-    let append = File::options()
-        .append(true)
-        .create(true)
-        .open(&path)
-        .and_then(|mut file| file.write_all(prelude.as_bytes()));
-    append.with_context(|| format!("cannot write {}", path.display()))
 }

@@ -4,19 +4,22 @@
 //! result.
 
 use std::cell::LazyCell;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
 use super::shelf::SCRATCH;
-use crate::checkout::{AGENT_WORKTREES, Checkout, Territory};
+use crate::checkout::{AGENT_WORKTREES, Checkout, GitDirs, Territory};
+use crate::files;
 use crate::partial::UNKNOWN;
 
 /// Long enough for a permission prompt and a slow command.
 const SOON: Duration = Duration::from_mins(30);
 /// File times come from a coarser clock, which may lag.
 const CLOCK_LAG: Duration = Duration::from_millis(20);
+const OWNER: &str = "treefence/owner";
 const MOST_CLAIMS: usize = 100;
 
 #[derive(Serialize, Deserialize)]
@@ -44,6 +47,23 @@ pub fn claim(owner: &Checkout, path: &Path) {
     );
     claims.truncate(MOST_CLAIMS);
     SCRATCH.put(key(owner), &claims);
+}
+
+/// For a git dir that the fence sees git make. The note lies in it, since the client's sandbox may
+/// write there.
+pub fn note_owner(git: &GitDirs, owner: &Checkout) {
+    let note = git.own.join(OWNER);
+    if git.own.is_dir() && !note.exists() {
+        _ = files::replace(&note, key(owner));
+    }
+}
+
+fn has_owner(worktree: &Checkout, owner: &Checkout) -> bool {
+    let note = worktree
+        .git
+        .as_ref()
+        .map(|git| fs::read(git.own.join(OWNER)));
+    matches!(note, Some(Ok(name)) if name == key(owner))
 }
 
 impl Claim {
@@ -78,6 +98,6 @@ impl Claim {
 pub fn territory(worktree: &Checkout, is_lost: bool) -> Territory<'_> {
     let claims = LazyCell::new(|| claims_of(worktree));
     Territory::new(worktree, is_lost, move |other| {
-        claims.iter().any(|claim| claim.covers(other))
+        claims.iter().any(|claim| claim.covers(other)) || has_owner(other, worktree)
     })
 }

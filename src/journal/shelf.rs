@@ -35,9 +35,9 @@ pub const CALLS: Shelf = Shelf {
     name: "calls",
     lifetime: DAY,
 };
-/// Whether each session's shells get into the fence.
-pub const FENCED: Shelf = Shelf {
-    name: "fenced",
+/// A folder for each session that has a fence.
+pub const SHELLS: Shelf = Shelf {
+    name: "shells",
     lifetime: MONTH,
 };
 /// Messages that wait for the person.
@@ -54,19 +54,9 @@ pub const SCRATCH: Shelf = Shelf {
     name: "scratch",
     lifetime: MONTH,
 };
-/// The commands that may run outside the fence.
-pub const TICKETS: Shelf = Shelf {
-    name: "tickets",
-    lifetime: DAY,
-};
 /// The changed files that each session's user has been told of.
 pub const TOLD: Shelf = Shelf {
     name: "told",
-    lifetime: MONTH,
-};
-/// When treefence was last taken out of the client's settings.
-pub const UNINSTALLED: Shelf = Shelf {
-    name: "uninstalled",
     lifetime: MONTH,
 };
 const SWEPT: Shelf = Shelf {
@@ -111,7 +101,11 @@ impl Shelf {
     }
 
     pub(super) fn path(self, key: impl AsRef<[u8]>) -> Option<PathBuf> {
-        Some(dirs::state()?.join(self.name).join(files::name_for(key)))
+        Some(self.folder()?.join(files::name_for(key)))
+    }
+
+    pub fn folder(self) -> Option<PathBuf> {
+        Some(dirs::state()?.join(self.name))
     }
 
     fn has_expired(self, metadata: &fs::Metadata) -> bool {
@@ -127,7 +121,7 @@ pub fn sweep() {
         return;
     };
     SWEPT.put("", &());
-    for shelf in [AGENTS, CALLS, FENCED, NEWS, SCRATCH, TICKETS, TOLD] {
+    for shelf in [AGENTS, CALLS, NEWS, SCRATCH, SHELLS, TOLD] {
         for entry in fs::read_dir(state.join(shelf.name))
             .into_iter()
             .flatten()
@@ -137,7 +131,7 @@ pub fn sweep() {
                 .metadata()
                 .is_ok_and(|metadata| shelf.has_expired(&metadata))
             {
-                _ = fs::remove_file(entry.path());
+                _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
             }
         }
     }

@@ -62,6 +62,11 @@ impl Process {
         Self::client().is_some_and(|client| client.pid == self.pid)
     }
 
+    /// The value that a variable had when it started, where the system says so.
+    pub fn variable(self, name: &str) -> Option<String> {
+        crate::fence::process::variable_of(self.pid.as_raw_pid().cast_unsigned(), name)
+    }
+
     /// The words of its command line.
     pub fn arguments(self) -> Vec<String> {
         system::arguments_of(self.pid).unwrap_or_default()

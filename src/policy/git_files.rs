@@ -16,7 +16,6 @@ pub type Config = BTreeMap<String, Vec<String>>;
 const HARMLESS_ADDITIONS: [&str; 3] = ["submodule.", "lfs.", "extensions.worktreeconfig"];
 
 /// The changes from the config file `old` to `new` that may concern another checkout.
-#[allow(dead_code)]
 pub fn config_changes(old: &Path, new: &Path) -> Result<Vec<GitChange>> {
     let changes = changed_keys(&read_config(old)?, &read_config(new)?);
     Ok(changes.into_iter().map(|(_, change)| change).collect())
@@ -89,7 +88,6 @@ impl StashEntry {
 }
 
 /// The branch of each entry that is in the stash's reflog `old_log` and not in `new_log`.
-#[allow(dead_code)]
 pub fn lost_stash_branches(old_log: &[u8], new_log: &[u8]) -> Vec<String> {
     let lost = lost_stash_entries(old_log, new_log);
     let branches = lost.iter().filter_map(StashEntry::branch);

@@ -5,6 +5,7 @@ pub mod git_files;
 mod message;
 mod paths;
 mod private;
+mod sharing;
 mod stash;
 
 use std::cell::{OnceCell, RefCell};
@@ -13,6 +14,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 pub use private::private_read;
+pub use sharing::is_in_tool_cache;
 
 use crate::analysis::{Action, Analysis, Disk, Effect, Origin, Target};
 use crate::checkout::{Checkout, Place, Territory};

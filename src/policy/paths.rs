@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::sharing::is_shared_by_design;
 use super::{Cause, Judge};
 use crate::analysis::{Action, Target};
 use crate::checkout::{Place, paths, records};
@@ -84,7 +85,10 @@ impl Judge<'_> {
         if place == Place::Own {
             self.stash.note_write(target);
         }
-        if !place.is_protected() || self.is_allowed(target, &place) {
+        if !place.is_protected()
+            || self.is_allowed(target, &place)
+            || is_shared_by_design(target, &place)
+        {
             return None;
         }
         match self.shared_folder(&target.path) {
@@ -167,6 +171,16 @@ impl Judge<'_> {
             main.and_then(|main| paths::below(top, main))
                 .is_some_and(|top| allow.covers(top, true))
         };
+        // A program makes the folders above an allowed one first.
+        let leads_to_allowed = |start: PathBuf| {
+            let bases = main.into_iter().chain([Path::new("/")]);
+            bases
+                .map(|base| base.join(&start))
+                .any(|path| path.starts_with(&target.path))
+        };
+        if target.access == Access::MakeDir && allow.fixed_starts().any(leads_to_allowed) {
+            return true;
+        }
         !allow.is_empty()
             && self.covers(
                 allow,

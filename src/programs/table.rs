@@ -4,6 +4,7 @@ use memchr::memmem;
 
 use super::options::{self, Style};
 use super::{Host, Row, unknown};
+use crate::settings::Settings;
 
 const BUILT_IN: &str = concat!(
     include_str!("tables/files.txt"),
@@ -20,6 +21,12 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
+    /// With the user's own rules, less any that has a mistake.
+    pub fn of(settings: &'a Settings) -> Self {
+        let rows = settings.programs.iter();
+        Self::with(rows.filter_map(|row| Row::parse(&row.text).ok()).collect())
+    }
+
     pub fn with(taught: Vec<Row<'a>>) -> Self {
         Self { taught }
     }

@@ -64,6 +64,18 @@ impl Patterns {
             })
     }
 
+    /// For each pattern that adds paths, a text that every such path holds.
+    pub fn fragments(&self) -> impl Iterator<Item = String> {
+        let adding = self.0.iter().filter(|pattern| !pattern.is_negative());
+        adding.map(|pattern| {
+            let text = pattern.text.to_string();
+            // What follows a `[` may be a set of characters.
+            let plain = text.split(['[', '\\']).next().unwrap_or("");
+            let longest = plain.split(['*', '?', '/']).max_by_key(|piece| piece.len());
+            longest.unwrap_or("").to_owned()
+        })
+    }
+
     /// What the last pattern that matches `relative` itself says of it.
     pub fn verdict(&self, relative: &Path, is_dir: bool) -> Option<bool> {
         self.verdict_among(relative, is_dir, |_| true)

@@ -75,13 +75,7 @@ fn a_default_install_is_proven_and_leaves_no_trace() {
 #[test]
 fn each_fault_is_found() {
     type Cause = fn(&Sandbox);
-    let faults: [(&str, Cause); 20] = [
-        ("warning sandbox", |sandbox| {
-            project_settings(sandbox, json!({"sandbox": {"enabled": true}}))
-        }),
-        ("warning allow", |sandbox| {
-            sandbox.settings("allow = ['*.log']")
-        }),
+    let faults: [(&str, Cause); 18] = [
         ("problem guard", |sandbox| {
             edit(sandbox, TREEFENCE, "/gone/treefence")
         }),

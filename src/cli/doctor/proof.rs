@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::Findings;
 use super::trial::{self, Trial};
 use crate::checkout::Checkout;
-use crate::fence::{self, launcher};
+use crate::fence::{self, library_file};
 use crate::settings::Settings;
 use crate::setup::hooks::Handler;
 use crate::setup::sources::Source;
@@ -53,9 +53,8 @@ pub fn run(
     }
     if let Some(source) = working {
         version(findings, &trial, source);
-        let lifted_by = checkout.and_then(|checkout| launcher::lifted_by(checkout, settings));
+        let lifted_by = checkout.and_then(|checkout| fence::lifted_by(checkout, settings));
         second_layer(findings, &trial, source, lifted_by);
-        gaps(findings, checkout, project, settings);
     }
     Ok(())
 }
@@ -100,7 +99,7 @@ fn version(findings: &mut Findings, trial: &Trial, source: &Source) {
 
 /// Lets a write that the guard cannot see go ahead, and looks at what catches it.
 fn second_layer(findings: &mut Findings, trial: &Trial, source: &Source, lifted_by: Option<&str>) {
-    let send = |event, command| {
+    let send = |event, command: &str| {
         source
             .handler(event)
             .and_then(|handler| trial.send(handler, event, command).ok())
@@ -109,32 +108,35 @@ fn second_layer(findings: &mut Findings, trial: &Trial, source: &Source, lifted_
         send("SessionStart", "");
     }
     let leak = trial.main.join("leak");
-    send("PreToolUse", "unreadable-program");
-    let has_run = trial
-        .shell(&format!("touch own; touch {} || :", text::quoted(&leak)))
-        .is_ok();
+    // The guard cannot tell where this leads.
+    let command = format!(
+        "touch own; touch \"$(echo {} | rev | rev)\" || :",
+        text::quoted(&leak)
+    );
+    send("PreToolUse", &command);
+    let has_run = trial.shell(&command).is_ok();
     if has_run && !leak.exists() {
         return findings.ok(
             "fence",
-            "The fence is in force: the kernel stopped a write that the guard could not see.",
+            "The fence is in force: it stopped a write that the guard could not see.",
         );
     }
-    let (why, fix) = match (lifted_by, fence::obstacle()) {
+    let (why, fix) = match (lifted_by, library_file::install().err()) {
         (Some(cause), _) => (
             format!("{cause} lifts it"),
             "Take that back to have the fence.".into(),
         ),
         (None, Some(obstacle)) => (
-            obstacle,
-            "Where Linux forbids user namespaces, an administrator can allow them.".into(),
+            format!("{obstacle:#}"),
+            "On Linux, set XDG_STATE_HOME to a folder that programs may run from.".into(),
         ),
         (None, None) => (
             "the SessionStart hook did not set it up".into(),
             source.reinstall(),
         ),
     };
-    let is_reported = send("PostToolUse", "unreadable-program")
-        .is_some_and(|reply| reply["systemMessage"].is_string());
+    let is_reported =
+        send("PostToolUse", &command).is_some_and(|reply| reply["systemMessage"].is_string());
     let instead = if is_reported {
         "The check afterwards is in force: it reported a write that the guard could not see."
     } else {
@@ -145,26 +147,4 @@ fn second_layer(findings: &mut Findings, trial: &Trial, source: &Source, lifted_
         format!("There is no fence ({why}). {instead}"),
         fix,
     );
-}
-
-/// What keeps the fence from this project although it works in the scratch repository.
-fn gaps(findings: &mut Findings, checkout: Option<&Checkout>, project: &Path, settings: &Settings) {
-    if launcher::is_sandboxed(project) {
-        let message = "Claude Code's own sandbox is on, and may forbid the fence. The check afterwards then takes its place.";
-        findings.warning(
-            "sandbox",
-            message,
-            "To be sure of the fence, turn `sandbox.enabled` off.",
-        );
-    }
-    if checkout.is_some_and(|checkout| {
-        fence::opened_by_allow(checkout, settings).contains(&project.to_path_buf())
-    }) {
-        let message = "A pattern in `allow` may match anywhere, so the fence leaves all of the main checkout writable.";
-        findings.warning(
-            "allow",
-            message,
-            "Allow a folder that exists, such as `/reports/`.",
-        );
-    }
 }

@@ -77,7 +77,13 @@ impl<'a> Trial<'a> {
     pub fn shell(&self, command: &str) -> Result<String> {
         let prelude = fs::read_to_string(self.env_file()).unwrap_or_default();
         finish(
-            &mut self.command("bash", ["-c".into(), format!("{prelude}\n{command}")]),
+            &mut self.command(
+                "bash",
+                [
+                    "-c".into(),
+                    format!("{prelude}\neval {}", shell_words::quote(command)),
+                ],
+            ),
             "",
         )
     }

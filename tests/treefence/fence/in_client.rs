@@ -37,7 +37,7 @@ fn client_after(sandbox: &Sandbox, unshare: &str, script: &str) -> Command {
 }
 
 #[test]
-#[ignore = "needs the Claude Code client, user namespaces and zsh"]
+#[ignore = "needs the Claude Code client and zsh"]
 fn a_subagents_unseen_write_is_stopped_explained_and_logged() {
     for shell in ["/bin/bash", "/bin/zsh"] {
         let sandbox = installed();
@@ -53,8 +53,7 @@ fn a_subagents_unseen_write_is_stopped_explained_and_logged() {
         ];
         let transcript = client::play(client::command(&sandbox).env("SHELL", shell), scripts);
         assert!(
-            transcript.context["worker"]
-                .contains("treefence: This command tried to write outside your worktree"),
+            transcript.context["worker"].contains("treefence: The fence stopped `python3 "),
             "{shell}"
         );
         assert_eq!(
@@ -66,7 +65,7 @@ fn a_subagents_unseen_write_is_stopped_explained_and_logged() {
 }
 
 #[test]
-#[ignore = "needs the Claude Code client, user namespaces and zsh"]
+#[ignore = "needs the Claude Code client and zsh"]
 fn the_clients_own_rules_and_tracking_are_unchanged() {
     for shell in ["/bin/bash", "/bin/zsh"] {
         let sandbox = installed();
@@ -100,13 +99,13 @@ fn the_clients_own_rules_and_tracking_are_unchanged() {
 }
 
 #[test]
-#[ignore = "needs the Claude Code client, user namespaces, and root to become an ordinary user"]
+#[ignore = "needs the Claude Code client, and root to become an ordinary user"]
 fn an_ordinary_users_honest_work_goes_on_as_usual() {
     let sandbox = installed();
     let set_up = r#"
         git clone -q --bare . ~/origin.git; git remote add origin ~/origin.git; git fetch -q
         mkdir -p ~/package ~/bin; echo '{"name": "p", "version": "1.0.0"}' > ~/package/package.json
-        cp "$(command -v id)" ~/bin/sudo
+        cp "$(command -v id)" ~/bin/sudo; printf 'a:\n\ttest $$(sudo -u) = 0' > ~/Makefile
     "#;
     sandbox.sh(&sandbox.main, set_up);
     // The toolchains may be in root's home, which is opened up in this namespace alone.
@@ -123,7 +122,7 @@ fn an_ordinary_users_honest_work_goes_on_as_usual() {
         node = node.ancestors().nth(2).unwrap().display(),
     );
     let honest = [
-        "test $(id -u) = 1 && ! test -w ~/repo",
+        "test $(id -u) = 1",
         "echo x > a && git add a && git commit -qm a",
         "git fetch -q && git rebase -q origin/main && git push -q -u origin HEAD",
         "git worktree add -q ../beside",
@@ -133,7 +132,7 @@ fn an_ordinary_users_honest_work_goes_on_as_usual() {
         "python3 -m venv .venv && .venv/bin/pip uninstall -qy pip",
         "touch ~/new && mv a $TMPDIR/a && mv $TMPDIR/a a",
         "ssh -G localhost | grep from-include",
-        "test $(sudo -u) = 0",
+        "make -sf ~/Makefile",
         "ln ~/new hard",
     ];
     let steps = honest
@@ -153,7 +152,7 @@ fn an_ordinary_users_honest_work_goes_on_as_usual() {
 }
 
 #[test]
-#[ignore = "needs the Claude Code client and user namespaces"]
+#[ignore = "needs the Claude Code client"]
 fn a_call_that_a_person_approves_runs_outside() {
     let sandbox = installed();
     sandbox.settings("mode = 'ask'");
@@ -188,7 +187,7 @@ fn a_call_that_a_person_approves_runs_outside() {
 }
 
 #[test]
-#[ignore = "needs the Claude Code client and user namespaces"]
+#[ignore = "needs the Claude Code client"]
 fn a_pause_the_settings_and_a_missing_binary_lift_it_in_a_running_session() {
     let sandbox = &installed();
     let change = |script: &'static str| meanwhile(move |_| _ = sandbox.sh(&sandbox.main, script));
@@ -216,35 +215,92 @@ fn a_pause_the_settings_and_a_missing_binary_lift_it_in_a_running_session() {
 }
 
 #[test]
-#[ignore = "needs the Claude Code client and user namespaces"]
-fn where_namespaces_are_forbidden_the_user_is_told_afterwards() {
+#[ignore = "needs the Claude Code client"]
+fn it_holds_where_namespaces_are_forbidden() {
     let sandbox = installed();
-    let forbid = "for kind in user mnt; do echo 0 > /proc/sys/user/max_${kind}_namespaces; done; ~/treefence doctor > \
-                  ~/doctor; exec \"$0\" \"$@\"";
-    let mut client = client_after(&sandbox, "-Ur", forbid);
-    client.args([
-        "--worktree",
-        "x",
-        "--output-format=stream-json",
-        "--verbose",
-    ]);
-    let (transcript, ran) = client::try_play(
-        &mut client,
-        vec![("main", vec![bash(format!("{LEAK} landed")), bash("true")])],
+    let forbid = "for kind in user mnt; do echo 0 > /proc/sys/user/max_${kind}_namespaces; done
+                  exec \"$0\" \"$@\"";
+    let steps = vec![bash(format!("{LEAK} landed 2>&1 | true"))];
+    let transcript = in_worktree(&mut client_after(&sandbox, "-Ur", forbid), steps);
+    assert!(!sandbox.main.join("landed").exists());
+    assert!(transcript.context["main"].contains("The fence stopped"));
+}
+
+#[test]
+#[ignore = "needs the Claude Code client, bubblewrap and socat"]
+fn it_holds_and_explains_itself_in_the_clients_sandbox() {
+    let sandbox = installed();
+    write(
+        sandbox.main.join(".claude/settings.local.json"),
+        r#"{"sandbox": {"enabled": true}}"#,
     );
-    assert!(sandbox.main.join("landed").exists(), "{ran:?}");
+    let work = "test -n \"$SANDBOX_RUNTIME\" && touch own && git add own && git commit -qm own";
+    let scripts = vec![
+        (
+            "main",
+            vec![agent("worker", json!({"isolation": "worktree"}))],
+        ),
+        (
+            "worker",
+            vec![bash(work), bash(format!("{LEAK} landed 2>&1 | true"))],
+        ),
+    ];
+    let transcript = client::play(&mut client::command(&sandbox), scripts);
     assert!(
-        ran.stdout.contains("While an agent's command ran"),
-        "{ran:?}"
+        !transcript.of("worker")[0].is_error,
+        "{:?}",
+        transcript.results
     );
-    assert!(!transcript.context["main"].contains("While an agent's command ran"));
+    assert!(!sandbox.main.join("landed").exists());
+    assert!(transcript.context["worker"].contains("The fence stopped"));
     assert_eq!(
         sandbox.log()[1]["writes"],
         json!([sandbox.main.join("landed")])
     );
-    assert!(
-        sandbox
-            .sh(&sandbox.home, "cat doctor")
-            .contains("The check afterwards is in force")
+}
+
+#[test]
+#[ignore = "needs the Claude Code client and zsh"]
+fn the_users_own_environment_file_runs_once() {
+    for shell in ["/bin/bash", "/bin/zsh"] {
+        let sandbox = installed();
+        let file = sandbox.home.join("env.sh");
+        write(
+            &file,
+            "echo ran\nexport PATH=$PATH:/own\nplain='a b'\ngreet() { echo hello; }\n",
+        );
+        let command = format!("greet; echo $plain ${{PATH#*:/own}}.; {LEAK} landed 2>/dev/null");
+        let mut client = client::command(&sandbox);
+        client.env("SHELL", shell).env("CLAUDE_ENV_FILE", &file);
+        let results = in_worktree(&mut client, vec![bash(command)]).results;
+        assert!(
+            results[0]
+                .text
+                .starts_with("Exit code 1\nran\nhello\na b ."),
+            "{results:?}"
+        );
+        assert!(!sandbox.main.join("landed").exists());
+    }
+}
+
+#[test]
+#[ignore = "needs the Claude Code client and pwsh"]
+fn powershell_keeps_the_exports_of_other_hooks() {
+    let sandbox = installed();
+    let hook =
+        json!({"type": "command", "command": "echo 'export OTHER=kept' >> \"$CLAUDE_ENV_FILE\""});
+    let settings = json!({"hooks": {"SessionStart": [{"hooks": [hook]}]}});
+    write(
+        sandbox.main.join(".claude/settings.local.json"),
+        settings.to_string(),
     );
+    let mut client = client::command(&sandbox);
+    client
+        .arg("--allowedTools=PowerShell")
+        .env("CLAUDE_CODE_USE_POWERSHELL_TOOL", "1");
+    client
+        .env("POWERSHELL_TELEMETRY_OPTOUT", "1")
+        .env("POWERSHELL_UPDATECHECK", "Off");
+    let steps = vec![call("PowerShell", json!({"command": "printenv OTHER"}))];
+    assert_eq!(in_worktree(&mut client, steps).results[0].text, "kept");
 }

@@ -1,288 +1,232 @@
 //! The prelude in `CLAUDE_ENV_FILE`, in shells that are started as the client starts them.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::io::{Read, Write};
+use std::process::Stdio;
+use std::{fs, thread};
 
 use serde_json::json;
 
-use crate::support::{Answer, Ran, Sandbox, TREEFENCE, run, write};
+use crate::support::session::Session;
+use crate::support::{Sandbox, TREEFENCE, run};
 
-struct Session {
-    sandbox: Sandbox,
-    worktree: PathBuf,
-    line: String,
+const LEAK: &str = "touch ~/repo/x";
+
+fn can_leak(session: &Session) -> bool {
+    let ran = session.unread(&format!("{LEAK}\n")).ran;
+    assert!(ran.code != 0 || ran.stderr.is_empty(), "{ran:?}");
+    fs::remove_file(session.sandbox.main.join("x")).is_ok()
 }
 
-impl Session {
-    fn new() -> Self {
-        let sandbox = Sandbox::new();
-        let worktree = sandbox.worktree("feat");
-        let (file, binary) = (
-            sandbox.tmp.join("env.sh"),
-            sandbox.home.join("it's here/treefence"),
-        );
-        sandbox.sh(
-            &sandbox.home,
-            &format!("mkdir \"it's here\"; cp {TREEFENCE} \"it's here\""),
-        );
-        let event = Sandbox::event("SessionStart", &worktree, json!({})).to_string();
+fn behaves_as_usual(shell: &'static str) {
+    // What comes before our prelude decides how the shell is started again.
+    for before in [
+        "",
+        "count=$((count + 1)); echo >> $TMPDIR/runs; twice() { echo $1$1; }\nalias said=echo\n",
+    ] {
+        let mut session = Session::new();
+        session.shell = shell;
         // Twice, as after a double install.
-        for _ in 0..2 {
-            run(
-                sandbox
-                    .command(&binary, &worktree)
-                    .arg("hook")
-                    .env("CLAUDE_ENV_FILE", &file),
-                &event,
-            )
-            .ok();
-        }
-        Self {
-            line: fs::read_to_string(file).unwrap(),
-            sandbox,
-            worktree,
-        }
-    }
+        session.prelude = format!("{before}{0}{0}", session.prelude);
+        let stderr = session
+            .call("echo x > \"$(echo ~/repo/x | rev | rev)\"")
+            .ran
+            .stderr;
+        assert!(stderr.to_lowercase().contains("read-only"), "{stderr}");
 
-    fn shell(&self, shell: &str, cwd: &Path, command: &str, stdin: &str) -> Ran {
-        let string = format!(
-            "true && {}\n: && eval {} && pwd -P >| $TMPDIR/cwd",
-            self.line.trim(),
-            shell_words::quote(command)
+        session.announce(
+            &session.worktree,
+            "cat; echo once >> ran; cd src",
+            json!({}),
         );
-        run(
-            self.sandbox
-                .command(shell, cwd)
-                .args(["-c", &string])
-                .env("CLAUDE_CODE_SESSION_ID", "session-1"),
-            stdin,
-        )
-    }
-
-    fn can_write(&self, path: &str) -> bool {
-        self.shell("bash", &self.worktree, &format!("touch {path}"), "")
-            .code
-            == 0
-    }
-}
-
-#[test]
-#[ignore = "needs user namespaces"]
-fn protected_places_are_read_only_and_the_rest_is_not() {
-    let session = Session::new();
-    let sandbox = &session.sandbox;
-    sandbox.worktree("other");
-    sandbox.sh(
-        &sandbox.main,
-        "git worktree add -q ~/beside; mkdir -p node_modules reports ~/.ssh $XDG_CONFIG_HOME/treefence",
-    );
-    let add = "git worktree add -q ../scratch";
-    assert_eq!(sandbox.bash(&session.worktree, add), Answer::Pass);
-    session.shell("bash", &session.worktree, add, "").ok();
-    let closed = [
-        "~/repo/README.md",
-        "../other/a",
-        "~/beside/a",
-        "~/repo/.git/hooks/a",
-        "$XDG_STATE_HOME/treefence/a",
-        "$XDG_CONFIG_HOME/treefence/a",
-    ];
-    let by_settings = ["~/repo/node_modules/a", "~/repo/reports/a"];
-    closed
-        .iter()
-        .chain(&by_settings)
-        .for_each(|path| assert!(!session.can_write(path), "{path}"));
-    [
-        "a",
-        "../scratch/a",
-        "~/a",
-        "~/.ssh/a",
-        "$TMPDIR/a",
-        "~/repo/.git/a",
-    ]
-    .iter()
-    .for_each(|path| assert!(session.can_write(path), "{path}"));
-
-    sandbox.settings("allow = ['/reports/*']\nprotect = ['~/.ssh']");
-    write(
-        sandbox.main.join(".claude/settings.json"),
-        r#"{"worktree": {"symlinkDirectories": ["node_modules"]}}"#,
-    );
-    by_settings
-        .iter()
-        .for_each(|path| assert!(session.can_write(path), "{path}"));
-    closed
-        .iter()
-        .chain(&["~/.ssh/a"])
-        .for_each(|path| assert!(!session.can_write(path), "{path}"));
-
-    sandbox.settings("allow = ['*.log']");
-    assert!(
-        session.can_write("~/repo/src/a.log")
-            && !session.can_write("../other/a")
-            && !session.can_write("~/repo/.claude/treefence.toml")
-    );
-}
-
-#[test]
-#[ignore = "needs user namespaces and zsh"]
-fn the_shell_behaves_as_it_would_without_it() {
-    let session = Session::new();
-    for shell in ["bash", "zsh"] {
-        let fenced = |command, stdin| session.shell(shell, &session.worktree, command, stdin);
-        assert!(
-            fenced("touch ~/repo/x", "").stderr.contains("Read-only"),
-            "{shell}"
-        );
+        let mut command = session.shell_for(&session.worktree, "cat; echo once >> ran; cd src");
+        assert_eq!(run(&mut command, "input").ok(), "input");
         assert_eq!(
-            fenced("cat; echo once >> ran; cd src", "input").ok(),
-            "input"
-        );
-        assert_eq!(
-            session
-                .sandbox
-                .sh(&session.worktree, "cat ran $TMPDIR/cwd; rm ran"),
+            session.sandbox.sh(&session.worktree, "cat ran $TMPDIR/cwd"),
             format!("once\n{}/src", session.worktree.display())
         );
-        assert_eq!(
-            (fenced("exit 42", "").code, fenced("kill -TERM $$", "").code),
-            (42, -1)
-        );
-        assert_eq!(fenced("yes | head -n 1", "").stderr, "");
-        assert_eq!(
-            fenced("echo ${ZSH_VERSION:+zsh}${BASH_VERSION:+bash}", "").ok(),
-            shell
-        );
+        assert_eq!(session.call("exit 42").ran.code, 42);
+        assert_eq!(session.call("yes | head -n 1").ran.stderr, "");
         assert_eq!(
             session
-                .shell(
-                    shell,
-                    &session.sandbox.main,
-                    "touch y; echo ${TREEFENCE_SHELL-untouched}",
-                    ""
-                )
+                .call("echo ${ZSH_VERSION:+zsh}${BASH_VERSION:+bash}")
+                .ran
                 .ok(),
-            "untouched"
+            shell
         );
+        if !before.is_empty() {
+            assert_eq!(
+                session.call("twice $count; alias said >/dev/null").ran.ok(),
+                "11"
+            );
+            assert_eq!(
+                session
+                    .sandbox
+                    .sh(&session.worktree, "wc -l < $TMPDIR/runs"),
+                "6"
+            );
+        }
     }
 }
 
 #[test]
-#[ignore = "needs user namespaces"]
-fn each_way_of_lifting_it_leaves_commands_running() {
-    let lifts: [fn(&Session); 5] = [
-        |session| session.sandbox.settings("fence = false"),
-        |session| session.sandbox.settings("mode = 'warn'"),
-        |session| {
-            _ = session
-                .sandbox
-                .treefence(&session.worktree, &["pause"])
-                .ok()
-        },
-        |session| {
-            _ = ["install", "uninstall"]
-                .map(|step| session.sandbox.treefence(&session.worktree, &[step]).ok())
-        },
-        |session| fs::remove_dir_all(session.sandbox.home.join("it's here")).unwrap(),
+fn bash_behaves_as_it_would_without_it() {
+    behaves_as_usual("bash");
+}
+
+#[test]
+#[ignore = "needs zsh"]
+fn zsh_behaves_as_it_would_without_it() {
+    behaves_as_usual("zsh");
+}
+
+#[test]
+fn a_command_that_the_person_types_is_not_fenced() {
+    let session = Session::new();
+    let command = session.hidden(&format!("{LEAK}\n"));
+    let typed = || run(&mut session.shell_for(&session.worktree, &command), "").code;
+    session.announce(&session.worktree, "make", json!({}));
+    assert_eq!(typed(), 0);
+    // The agent asks for the same command, and the person declines it.
+    session.announce(&session.worktree, &command, json!({}));
+    session
+        .sandbox
+        .hook("Stop", &session.worktree, json!({}))
+        .ok();
+    assert_eq!(typed(), 0);
+    let pause = format!("{TREEFENCE} pause");
+    run(&mut session.shell_for(&session.worktree, &pause), "").ok();
+}
+
+#[test]
+fn no_program_takes_a_call_out_of_the_fence_unless_the_settings_say_so() {
+    let session = Session::new();
+    session.sandbox.settings("unfenced = ['deploy --now']");
+    let leak = session.hidden(&format!("{LEAK}\n"));
+    for (command, runs_outside) in [
+        ("ln README.md hard", false),
+        ("pnpm --version", false),
+        ("sudo -n true", false),
+        ("./deploy --later", false),
+        ("./deploy --now", true),
+    ] {
+        let ran = session
+            .call(&format!("[ -d missing ] && {command}; {leak}"))
+            .ran;
+        assert_eq!(ran.code == 0, runs_outside, "{command}");
+    }
+}
+
+#[test]
+fn each_way_of_lifting_it_leaves_commands_running_quietly() {
+    let lifts: [fn(&Sandbox); 5] = [
+        |sandbox| sandbox.settings("fence = false"),
+        |sandbox| sandbox.settings("mode = 'warn'"),
+        |sandbox| _ = sandbox.treefence(&sandbox.main, &["pause"]).ok(),
+        |sandbox| fs::remove_dir_all(sandbox.state().join("lib")).unwrap(),
+        |sandbox| fs::remove_dir_all(sandbox.state()).unwrap(),
     ];
     for lift in lifts {
         let session = Session::new();
-        assert!(!session.can_write("~/repo/x"));
-        lift(&session);
-        assert!(session.can_write("~/repo/x"));
+        assert!(!can_leak(&session));
+        lift(&session.sandbox);
+        assert!(can_leak(&session));
     }
 }
 
 #[test]
-#[ignore = "needs user namespaces"]
-fn a_client_that_sources_the_file_runs_its_command_once() {
+fn a_pause_and_its_end_apply_within_a_running_call() {
     let session = Session::new();
+    let (sandbox, worktree) = (&session.sandbox, &session.worktree);
+    let script = "for step in a b c; do read -r; touch ~/repo/$step || true; echo; done\n";
+    let command = session.hidden(script);
+    session.announce(worktree, &command, json!({}));
+    let mut shell = session.shell_for(worktree, &command);
+    let pipe = Stdio::piped;
+    let mut shell = shell
+        .stdin(pipe())
+        .stdout(pipe())
+        .stderr(pipe())
+        .spawn()
+        .unwrap();
+    for change in ["--version", "pause", "resume"] {
+        sandbox.treefence(worktree, &[change]).ok();
+        writeln!(shell.stdin.as_mut().unwrap()).unwrap();
+        shell.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    }
+    shell.wait().unwrap();
     assert_eq!(
-        session.sandbox.sh(
-            &session.worktree,
-            "echo before; . $TMPDIR/env.sh; echo after"
-        ),
-        "before\nafter"
+        sandbox.git(&sandbox.main, &["status", "--porcelain"]),
+        "?? b"
     );
 }
 
 #[test]
-#[ignore = "needs user namespaces"]
-fn only_what_the_table_or_the_settings_name_runs_outside() {
+fn an_upgrade_or_a_lost_library_makes_no_noise() {
     let session = Session::new();
-    session.sandbox.settings("unfenced = ['deploy --now']");
-    for (command, runs_outside) in [
-        ("ln README.md hard", true),
-        ("cp -al src linked", true),
-        ("sudo -n true", true),
-        ("env pnpm -r install", true),
-        ("uv pip install x", true),
-        ("./deploy --now", true),
-        ("./deploy --later", false),
-        ("ln -sf a b", false),
-        ("pnpm test", false),
-        ("echo sudo", false),
-    ] {
-        let command = format!("[ -w ~/repo ] && exit; {command}; exit 1");
-        assert_eq!(
-            session.sandbox.bash(&session.worktree, &command),
-            Answer::Pass
+    let library = session.sandbox.state().join("lib");
+    // A new version finds no file of its own in the folder.
+    session.sandbox.sh(&library, "rm *");
+    assert!(!can_leak(&session));
+    let script = "until [ ! -e \"$LD_PRELOAD\" ]; do :; done; ls > /dev/null\n";
+    let command = session.hidden(&format!("echo > started\n{script}"));
+    session.announce(&session.worktree, &command, json!({}));
+    let mut shell = session.shell_for(&session.worktree, &command);
+    thread::scope(|scope| {
+        let running = scope.spawn(|| run(&mut shell, ""));
+        let started = session.worktree.join("started");
+        let script = format!(
+            "until [ -e '{}' ]; do sleep 0.01; done; rm *",
+            started.display()
         );
-        assert_eq!(
-            session.shell("bash", &session.worktree, &command, "").code == 0,
-            runs_outside,
-            "{command}"
-        );
-    }
+        session.sandbox.sh(&library, &script);
+        let ran = running.join().unwrap();
+        assert_eq!((ran.code, ran.stderr.as_str()), (0, ""));
+    });
 }
 
 #[test]
-#[ignore = "needs user namespaces"]
-fn the_check_afterwards_is_skipped_only_where_the_fence_is_certain() {
-    for is_sandboxed in [false, true] {
-        let session = Session::new();
-        let (sandbox, worktree) = (&session.sandbox, &session.worktree);
-        write(
-            sandbox.claude_config().join("settings.json"),
-            json!({"sandbox": {"enabled": is_sandboxed}}).to_string(),
-        );
-        sandbox.hook("SessionStart", worktree, json!({})).ok();
-        assert!(session.can_write("own"));
-        let call =
-            json!({"tool_name": "Bash", "tool_input": {"command": "make"}, "duration_ms": 60_000});
-        assert_eq!(
-            sandbox.hook("PostToolUse", worktree, call).answer() != Answer::Pass,
-            is_sandboxed
-        );
-    }
-}
-
-#[test]
-#[ignore = "needs user namespaces"]
-fn run_fences_a_command_by_hand() {
+fn a_state_folder_that_cannot_hold_the_library_gives_way_to_another() {
     let sandbox = Sandbox::new();
-    let ran = sandbox.treefence(
-        &sandbox.worktree("feat"),
-        &[
-            "run",
-            "--",
-            "sh",
-            "-c",
-            "touch own && ! touch ~/repo/x && exit 7",
-        ],
-    );
-    assert_eq!(ran.code, 7, "{ran:?}");
+    fs::create_dir_all(sandbox.state()).unwrap();
+    fs::write(sandbox.state().join("lib"), "in the way").unwrap();
+    let session = Session::start(sandbox, |command| command);
     assert!(
-        sandbox
-            .treefence(&sandbox.main, &["run", "true"])
-            .stderr
-            .contains("in none")
+        session
+            .passes("echo $LD_PRELOAD")
+            .starts_with(session.sandbox.tmp.to_str().unwrap())
     );
-    sandbox.treefence(&sandbox.main, &["install"]).ok();
+    assert!(!can_leak(&session));
+}
+
+#[test]
+#[ignore = "needs mount namespaces"]
+fn a_noexec_folder_is_passed_over() {
+    let sandbox = Sandbox::new();
+    let event = Sandbox::event("SessionStart", &sandbox.main, json!({}));
+    let script = format!(
+        "mkdir $XDG_STATE_HOME; mount -t tmpfs -o noexec none $XDG_STATE_HOME
+         CLAUDE_ENV_FILE=~/env.sh {TREEFENCE} hook; cat ~/env.sh"
+    );
+    let mut unshare = sandbox.command("unshare", &sandbox.main);
+    let prelude = run(
+        unshare.args(["-rm", "sh", "-ec", &script]),
+        &event.to_string(),
+    )
+    .ok();
     assert!(
-        sandbox
-            .treefence(&sandbox.main, &["doctor"])
-            .ok()
-            .contains("The fence is in force")
+        prelude.contains(&format!("--shell {}/treefence-0", sandbox.tmp.display())),
+        "{prelude}"
     );
+}
+
+#[test]
+fn a_client_that_sources_the_file_runs_its_command_once_and_is_checked_afterwards() {
+    let mut session = Session::new();
+    session.prelude = "echo before; . $TMPDIR/env.sh".into();
+    let called = session.unread(&format!("{LEAK}; echo after\n"));
+    assert!(
+        format!("{}{}", called.for_person, called.for_agent).contains("x"),
+        "{called:?}"
+    );
+    assert_eq!(called.ran.ok(), "before\nafter");
 }

@@ -4,5 +4,6 @@
 pub mod client;
 pub mod fixture;
 mod sandbox;
+pub mod session;
 
 pub use sandbox::{Answer, Ran, Sandbox, TREEFENCE, merged, run, write};

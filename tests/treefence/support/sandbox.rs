@@ -39,9 +39,13 @@ pub enum Answer {
 
 impl Sandbox {
     pub fn new() -> Self {
+        Self::new_in(&env::temp_dir())
+    }
+
+    pub fn new_in(parent: &Path) -> Self {
         let folder = tempfile::Builder::new()
             .prefix("treefence-")
-            .tempdir()
+            .tempdir_in(parent)
             .unwrap();
         let root = folder.path().canonicalize().unwrap();
         let (home, tmp) = (root.join("home"), root.join("tmp"));

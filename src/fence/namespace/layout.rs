@@ -1,9 +1,10 @@
-//! Which folders the fence closes. It is coarser than the verdict, and never stricter.
+//! Which folders the namespace closes. It is coarser than the verdict, and never stricter.
 
 use std::path::{Path, PathBuf};
 
 use crate::checkout::{Checkout, Place, Territory, paths, records};
 use crate::dirs;
+use crate::journal::shelf::SHELLS;
 use crate::settings::claude::ClaudeSettings;
 use crate::settings::{PROJECT_FILE, Settings};
 
@@ -28,6 +29,8 @@ impl Layout {
             .map(|owned| owned.root.clone())
             .collect();
         writable.push(worktree.root.clone());
+        // The library's questions leave their answers there.
+        writable.extend(SHELLS.folder());
         writable.extend(territory.common_dir().map(Path::to_path_buf));
         if let Some(main) = main {
             writable.extend(ClaudeSettings::load(Some(main)).shared_folders(main));
@@ -101,7 +104,7 @@ impl Layout {
 }
 
 /// What must be writable for `allow` to work: for each pattern, the deepest part of its fixed start that exists.
-pub fn opened_by_allow(checkout: &Checkout, settings: &Settings) -> Vec<PathBuf> {
+fn opened_by_allow(checkout: &Checkout, settings: &Settings) -> Vec<PathBuf> {
     let Some(main) = checkout.main.as_deref() else {
         return Vec::new();
     };

@@ -16,11 +16,12 @@ use crate::files;
 /// Moves this process, which must have one thread, into the fence.
 pub fn enter(layout: &Layout) -> Result<()> {
     let cwd = std::env::current_dir()?;
-    // Root needs no user namespace, and would lose its powers in one.
-    // SAFETY: only unsharing the descriptor table is unsafe.
-    let is_privileged =
-        geteuid().is_root() && unsafe { unshare_unsafe(UnshareFlags::NEWNS) }.is_ok();
-    if !is_privileged {
+    let is_privileged = geteuid().is_root();
+    if is_privileged {
+        // Root would lose its powers in a user namespace.
+        // SAFETY: only unsharing the descriptor table is unsafe.
+        unsafe { unshare_unsafe(UnshareFlags::NEWNS) }.context("root may not mount here")?;
+    } else {
         enter_as_user().context("this system forbids unprivileged user namespaces")?;
     }
     // Mounts made outside still arrive here, and ours never get out.

@@ -1,0 +1,267 @@
+//! `treefence --fence-question CHANGE PATH...`: the library asks, and the exit code answers.
+//!
+//! Whatever goes wrong here, the answer is to pass.
+
+use std::ffi::OsString;
+use std::io::{self, Write as _};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+use std::{env, fs, panic};
+
+use anyhow::{Context, Result};
+
+use super::afterwards::Baseline;
+use super::calls::{Mark, Refusal};
+use super::entries::{CALL_VARIABLE, FencedCall};
+use super::git_dir::Write;
+use super::lifted_by;
+use super::process::Process;
+use super::ruling::Policy;
+use super::wire::{self, Answer, Change};
+use crate::journal::scratch;
+use crate::partial::base_name;
+use crate::policy::{Cause, Isolation, Standing, Violation};
+use crate::settings::Settings;
+use crate::{secrets, text};
+
+/// The program waits for us with its signals blocked.
+const PATIENCE_SECONDS: u32 = 10;
+/// File times come from a coarser clock, which may lag.
+const CLOCK_LAG: Duration = Duration::from_millis(10);
+/// The scripts that a package manager runs as it installs.
+const INSTALL_SCRIPTS: [&str; 5] = [
+    "preinstall",
+    "install",
+    "postinstall",
+    "prepare",
+    "prepublish",
+];
+
+pub fn answer(args: &[OsString]) -> u8 {
+    // Our stderr is the program's, and may be any file of its own.
+    panic::set_hook(Box::new(|_| std::process::exit(0)));
+    // SAFETY: an empty set unblocks every signal, and the alarm's default action ends this process.
+    unsafe {
+        libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), std::ptr::null_mut());
+        libc::alarm(PATIENCE_SECONDS);
+    }
+    decide(args).unwrap_or(Answer::Pass as u8)
+}
+
+fn decide(args: &[OsString]) -> Result<u8> {
+    let call: FencedCall = serde_json::from_str(&env::var(CALL_VARIABLE)?)?;
+    let (change, words) = args.split_first().context("there is no question")?;
+    let change = parse_change(change).context("the change is unknown")?;
+    // The library starts us through a process in between.
+    let writer = Process::current()
+        .and_then(|us| us.parent()?.parent())
+        .context("/proc is missing")?;
+    if writer.serves_others(call.shell) {
+        return Ok(Answer::Release as u8);
+    }
+    let worktree = &call.ticket.worktree;
+    let settings = Settings::load(Some(worktree.project()));
+    let argv = writer.arguments();
+    let is_git = writer.name().split('-').next() == Some("git");
+    let question = Question {
+        call: &call,
+        writer,
+        policy: Policy {
+            territory: &scratch::territory(worktree, call.ticket.is_lost),
+            settings: &settings,
+            git: is_git.then(|| from_subcommand(&argv)),
+        },
+    };
+    let path = Path::new(words.first().context("there is no path")?);
+    if change == Change::StartUnseen {
+        return Ok(question.start(path, &words[1..])? as u8);
+    }
+    let source = words
+        .get(1)
+        .filter(|source| !source.is_empty())
+        .map(Path::new);
+    // The call's shell has the client's whole wrapper as its arguments.
+    let shown = if argv == call.shell.arguments() && argv.get(1).is_some_and(|word| word == "-c") {
+        &argv[..1]
+    } else {
+        &argv
+    };
+    question.write(
+        Write {
+            change,
+            path,
+            source,
+        },
+        shown,
+    )
+}
+
+struct Question<'a> {
+    call: &'a FencedCall,
+    writer: Process,
+    policy: Policy<'a>,
+}
+
+impl Question<'_> {
+    fn write(&self, write: Write, argv: &[String]) -> Result<u8> {
+        let Some(cause) = self.policy.cause(write)? else {
+            let depth = self
+                .policy
+                .free_tree(write.path)
+                .and_then(|depth| u8::try_from(depth).ok());
+            let code = depth.and_then(|depth| wire::FREE_TREE.checked_add(depth));
+            return Ok(code.unwrap_or(Answer::Pass as u8));
+        };
+        let answer = self.object(cause, argv, write.path, self.policy.is_optional(write));
+        // The rename that we only pretend would have taken git's lock away.
+        if let (Answer::Pretend, Some(lock)) = (answer, write.source) {
+            fs::remove_file(lock)?;
+        }
+        Ok(answer as u8)
+    }
+
+    /// The library will not see what `program` does, so the guard judges its arguments.
+    fn start(&self, program: &Path, arguments: &[OsString]) -> Result<Answer> {
+        let mut argv = vec![program.to_string_lossy().into_owned()];
+        argv.extend(
+            arguments
+                .iter()
+                .skip(1)
+                .map(|word| word.to_string_lossy().into_owned()),
+        );
+        let analysis = self.policy.analyze(&argv)?;
+        if let Some(cause) = self.policy.command_cause(&analysis) {
+            let path = match &cause {
+                Cause::Touch { target, .. } => target.known_part().to_path_buf(),
+                _ => program.to_path_buf(),
+            };
+            return Ok(self.object(cause, &argv, &path, false));
+        }
+        let ticket = &self.call.ticket;
+        if let Some(folder) = &self.call.folder
+            && !analysis.is_complete()
+            && folder.awaits_unseen(&ticket.call_id)
+        {
+            let time = SystemTime::now() - CLOCK_LAG;
+            let baseline = Baseline::take(&ticket.worktree).into();
+            folder.mark(&ticket.call_id, &Mark::Unseen { time, baseline });
+        }
+        Ok(Answer::Pass)
+    }
+
+    fn object(&self, cause: Cause, argv: &[String], path: &Path, is_optional: bool) -> Answer {
+        let ticket = &self.call.ticket;
+        if lifted_by(&ticket.worktree, self.policy.settings).is_some()
+            && cause.answer(None).is_none()
+        {
+            return Answer::Pass;
+        }
+        let program = described(argv);
+        let (answer, message) = if self.is_hook_set_up_by_install(&cause) {
+            let message = format!(
+                "treefence: {program} {}. That step was skipped, and the hooks stay as they are. \
+                 There is nothing to do.",
+                cause.predicate()
+            );
+            (Answer::Pretend, message)
+        } else {
+            let standing = if ticket.is_lost {
+                Standing::Lost
+            } else {
+                Standing::AtHome
+            };
+            let isolation = Isolation {
+                worktree: ticket.worktree.clone(),
+                standing,
+            };
+            let finding = format!(
+                "treefence: The fence stopped {program}: it {}.",
+                cause.predicate()
+            );
+            let violation = Violation {
+                cause,
+                origin: Default::default(),
+            };
+            (
+                Answer::Refuse,
+                format!("{finding}\n{}", violation.remedy(Some(&isolation))),
+            )
+        };
+        self.report(&Refusal {
+            call_id: ticket.call_id.clone(),
+            path: path.to_string_lossy().into_owned(),
+            message,
+            is_optional,
+        });
+        answer
+    }
+
+    /// A refusal would fail the whole install, which has no use for the hooks.
+    fn is_hook_set_up_by_install(&self, cause: &Cause) -> bool {
+        let is_about_hooks = match cause {
+            Cause::Config(key) => key.eq_ignore_ascii_case("core.hooksPath"),
+            other => matches!(other, Cause::Hooks),
+        };
+        let script = self.writer.variable("npm_lifecycle_event");
+        let is_cargo_build_script = self.writer.variable("OPT_LEVEL").is_some()
+            && self.writer.variable("OUT_DIR").is_some();
+        is_about_hooks
+            && (is_cargo_build_script
+                || script.is_some_and(|name| INSTALL_SCRIPTS.contains(&&*name)))
+    }
+
+    fn report(&self, refusal: &Refusal) {
+        let folder = self.call.folder.as_ref();
+        let is_kept =
+            folder.is_some_and(|folder| folder.add_refusal(&self.call.agent(), refusal).is_ok());
+        if !is_kept && !refusal.is_optional {
+            _ = writeln!(io::stderr(), "{}", refusal.message);
+        }
+    }
+}
+
+fn parse_change(word: &OsString) -> Option<Change> {
+    use Change::*;
+    [
+        Write,
+        Create,
+        MakeDir,
+        Remove,
+        Attributes,
+        MoveAway,
+        Replace,
+        HardLink,
+        StartUnseen,
+    ]
+    .into_iter()
+    .find(|change| word.as_encoded_bytes() == [*change as u8])
+}
+
+/// Git's command line without the options that come before the subcommand.
+fn from_subcommand(argv: &[String]) -> &[String] {
+    let mut rest = argv.get(1..).unwrap_or_default();
+    while let [option, after @ ..] = rest
+        && option.starts_with('-')
+    {
+        let has_value = matches!(
+            option.as_str(),
+            "-C" | "-c" | "--git-dir" | "--work-tree" | "--namespace"
+        );
+        rest = after.get(usize::from(has_value)..).unwrap_or_default();
+    }
+    rest
+}
+
+/// The start of a command line, quoted and without its secrets.
+fn described(argv: &[String]) -> String {
+    let mut words: Vec<_> = argv
+        .iter()
+        .map(|word| text::cut(word, 1000))
+        .take(20)
+        .collect();
+    if let Some(program) = argv.first() {
+        words[0] = base_name(program).into();
+    }
+    let line = shell_words::join(words);
+    format!("`{}`", text::inert(&text::cut(&secrets::mask(&line), 120)))
+}
