@@ -10,6 +10,7 @@ mod memory;
 #[path = "../../tests/treefence/support/mod.rs"]
 mod support;
 mod timing;
+mod toolchains;
 
 /// A file that was just written lies in memory in large pieces, and starts faster than users will ever see it start.
 #[cfg(target_os = "linux")]
@@ -22,11 +23,12 @@ fn forget_cached_binary() {
 fn main() {
     #[cfg(target_os = "linux")]
     forget_cached_binary();
-    let groups: [(&str, fn()); 8] = [
+    let groups: [(&str, fn()); 9] = [
         ("hook", hook::ordinary_calls),
         ("large", hook::large_inputs),
         ("events", hook::other_events),
         ("fence", fence::run),
+        ("toolchains", toolchains::run),
         ("log", commands::log),
         ("commands", commands::small),
         ("worktrees", commands::worktrees),
