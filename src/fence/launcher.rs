@@ -5,15 +5,18 @@
 //! that shell with `treefence --shell`, which starts the same shell again with the library.
 //!
 //! If the user's own text came before ours, it must not run twice. The new shell then gets only the
-//! rest of the string, and reads the old shell's variables, functions and options from descriptor 9.
+//! rest of the string, and reads the old shell's variables, functions and options from descriptor 9
+//! (`shell_state.sh`).
 
 use std::env;
 use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, anyhow};
+use bstr::ByteSlice;
 
 use super::calls::{Folder, Mark, Ticket};
 use super::entries::FencedCall;
@@ -34,6 +37,10 @@ pub const SHELL: &str = "--shell";
 pub fn prelude(binary: &Path, library_folder: &Path) -> String {
     include_str!("launcher.sh")
         .replace(
+            "@STATE@",
+            &shell_words::quote(include_str!("shell_state.sh")),
+        )
+        .replace(
             "@SHELLS@",
             &text::quoted(&SHELLS.folder().unwrap_or_default()),
         )
@@ -41,16 +48,22 @@ pub fn prelude(binary: &Path, library_folder: &Path) -> String {
         .replace("@BINARY@", &text::quoted(binary))
 }
 
-/// `treefence --shell LIBRARY-FOLDER SHELL STRING`. Whatever goes wrong with the fence, the shell
+/// `treefence --shell LIBRARY-FOLDER SHELL STRING [rest]`. Whatever goes wrong with the fence, the shell
 /// starts.
 pub fn launch(args: &[OsString]) -> u8 {
-    let [library_folder, shell, string] = args else {
+    let [library_folder, shell, string, wants_rest @ ..] = args else {
         return 1;
     };
+    let rest = after_prelude(string.as_bytes());
     let mut command = Command::new(shell);
-    command.arg("-c").arg(string);
+    if wants_rest.is_empty() {
+        command.arg("-c").arg(string);
+    } else {
+        let restored = [b". /dev/fd/9 2>/dev/null; exec 9<&-", rest].concat();
+        command.arg("-c").arg(OsStr::from_bytes(&restored));
+    }
     command.env("TREEFENCE_SHELL", std::process::id().to_string());
-    if let Err(error) = fence_call(&mut command, library_folder.as_ref(), string) {
+    if let Err(error) = fence_call(&mut command, library_folder.as_ref(), rest) {
         tracing::warn!("no fence: {error:#}");
     }
     let error = command.exec();
@@ -58,10 +71,10 @@ pub fn launch(args: &[OsString]) -> u8 {
     127
 }
 
-fn fence_call(shell: &mut Command, library_folder: &Path, string: &OsStr) -> Result<()> {
+fn fence_call(shell: &mut Command, library_folder: &Path, rest: &[u8]) -> Result<()> {
     let session = env::var("CLAUDE_CODE_SESSION_ID")?;
     let folder = Folder::of(&session).context("the session has no folder")?;
-    let command = agents_command(&string.to_string_lossy()).context("there is no command")?;
+    let command = agents_command(&String::from_utf8_lossy(rest)).context("there is no command")?;
     let Some(ticket) = folder.pick_up(&env::current_dir()?, &command) else {
         return Ok(());
     };
@@ -108,10 +121,15 @@ pub fn fence_by_hand(command: &mut Command, ticket: Ticket, settings: &Settings)
         .or(namespace)
 }
 
+fn after_prelude(string: &[u8]) -> &[u8] {
+    string
+        .split_once_str(": treefence-end")
+        .map_or(string, |(_, rest)| rest)
+}
+
 /// The client ends the string with `eval '<command>' && pwd -P >| file`.
 fn agents_command(string: &str) -> Option<String> {
-    let (_, rest) = string.split_once("treefence-end").unwrap_or(("", string));
-    let list = shell::parse(rest).list;
+    let list = shell::parse(string).list;
     let last = list.last()?;
     let pipelines = last.rest.iter().rev().map(|(_, pipeline)| pipeline);
     let words = pipelines.chain([&last.first]).find_map(|pipeline| {
