@@ -55,8 +55,12 @@ fn compile(file: &Path, linker_options: &[&str]) -> Result<(), String> {
         .args(["--target", &variable("TARGET"), "-o"])
         .arg(file);
     rustc.arg(format!("{LIBRARY_SOURCE}/lib.rs"));
-    rustc.args(["-Copt-level=2", "-Cpanic=abort", "-Clto", "-Cstrip=symbols"]);
-    rustc.args(["-Crelro-level=off", "-Ctarget-feature=-crt-static"]);
+    rustc.args(["-Copt-level=s", "-Cpanic=abort", "-Clto", "-Cstrip=symbols"]);
+    rustc.args([
+        "-Crelro-level=off",
+        "-Cforce-unwind-tables=n",
+        "-Ctarget-feature=-crt-static",
+    ]);
     // Before glibc 2.34, `dlsym` is in a library of its own.
     for option in ["-nostartfiles", "-Wl,-Bsymbolic", "-ldl"]
         .iter()

@@ -21,6 +21,8 @@ use crate::settings::{PROJECT_FILE, Settings};
 
 /// Holds the [`FencedCall`] for the process that answers a question.
 pub const CALL_VARIABLE: &str = "TREEFENCE_CALL";
+/// The kernel refuses to start a program with a variable of 128 KiB.
+const MOST_BYTES: usize = 32 << 10;
 /// What that process needs of the launcher's environment. The program may have changed its own.
 const PASSED_ON: [&str; 6] = [
     "CLAUDE_CONFIG_DIR",
@@ -64,7 +66,7 @@ impl FencedCall {
     ) -> Result<()> {
         let entries = self.entries(library, settings)?;
         ensure!(
-            entries.len() <= wire::MOST_BYTES,
+            entries.len() <= MOST_BYTES,
             "the settings are too long for the fence"
         );
         command.env(wire::VARIABLE, OsString::from_vec(entries));

@@ -12,12 +12,18 @@ use crate::programs::GitChange;
 /// The values of each key, in order.
 pub type Config = BTreeMap<String, Vec<String>>;
 
+const HOOKS_PATH: &str = "core.hookspath";
 /// Git adds these by itself in the course of a worktree's own work.
 const HARMLESS_ADDITIONS: [&str; 3] = ["submodule.", "lfs.", "extensions.worktreeconfig"];
 
 /// The changes from the config file `old` to `new` that may concern another checkout.
 pub fn config_changes(old: &Path, new: &Path) -> Result<Vec<GitChange>> {
-    let changes = changed_keys(&read_config(old)?, &read_config(new)?);
+    let (before, after) = (read_config(old)?, read_config(new)?);
+    let mut changes = changed_keys(&before, &after);
+    // The client makes a relative hooks path absolute, and husky makes it relative again.
+    let main = old.ancestors().nth(2).unwrap_or(old);
+    let hooks = |config: &Config| Some(main.join(config.get(HOOKS_PATH)?.last()?));
+    changes.retain(|(key, _)| key != HOOKS_PATH || hooks(&before) != hooks(&after));
     Ok(changes.into_iter().map(|(_, change)| change).collect())
 }
 

@@ -48,7 +48,7 @@ fn start_binary<'a>(
     let change = [change as u8, 0];
     let binary = rules.tagged(tag::BINARY).next()?;
     let start = [binary.as_ptr(), wire::ASK.as_ptr(), change.as_ptr().cast()];
-    let arguments = kernel::pointers(start.len() + words.clone().count() + 1)?;
+    let arguments = kernel::zeroed(start.len() + words.clone().count() + 1)?;
     for (slot, word) in arguments
         .iter_mut()
         .zip(start.into_iter().chain(words.map(CStr::as_ptr)))

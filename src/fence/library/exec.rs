@@ -5,7 +5,7 @@ use core::{iter, ptr};
 
 use crate::ask::{answer_in, ask};
 use crate::buffer::Buffer;
-use crate::kernel::{self, AT_FDCWD, Strings};
+use crate::kernel::{self, AT_FDCWD, File, Strings};
 use crate::rules::{self, Rules, environ, variable};
 use crate::wire::{self, Answer, Change, tag};
 
@@ -48,24 +48,29 @@ pub unsafe fn check<T>(asked: Start, start: impl FnOnce(*const c_char, Strings) 
 }
 
 /// The answer, and whether the program can load this library.
-#[inline(never)]
 unsafe fn decide(asked: &Start) -> Option<(Answer, bool)> {
     let rules = Rules::get()?;
-    let library = rules.tagged(tag::LIBRARY).next()?;
-    let mut path = Buffer::new();
     // SAFETY: the caller's.
-    let (name, environment) = unsafe {
+    let name = unsafe { CStr::from_ptr(asked.program.as_ref()?) };
+    if asked.searches_path && !name.to_bytes().contains(&b'/') {
+        // SAFETY: the caller's.
+        return search(name, |path| unsafe { decide_on(rules, path, asked) });
+    }
+    // SAFETY: the caller's.
+    unsafe { decide_on(rules, name, asked) }
+}
+
+#[inline(never)]
+unsafe fn decide_on(rules: Rules, path: &CStr, asked: &Start) -> Option<(Answer, bool)> {
+    let library = rules.tagged(tag::LIBRARY).next()?;
+    // SAFETY: the caller's.
+    let (arguments, environment) = unsafe {
         (
-            CStr::from_ptr(asked.program.as_ref()?),
+            kernel::strings(asked.arguments),
             kernel::strings(asked.environment),
         )
     };
-    if asked.searches_path && !name.to_bytes().contains(&b'/') {
-        search(name, &mut path)?;
-    } else {
-        path.push(name.to_bytes())?;
-    }
-    let program = inspect(path.as_c_str())?;
+    let program = inspect(path)?;
     let can_load = program != Program::Foreign && kernel::may_read(library);
     let preloads = variable(environment.clone(), PRELOAD).unwrap_or_default();
     let is_passed_on = rules::contains(preloads, library.to_bytes())
@@ -73,13 +78,18 @@ unsafe fn decide(asked: &Start) -> Option<(Answer, bool)> {
     if program == Program::Seen && can_load && is_passed_on {
         return None;
     }
-    // SAFETY: the caller's.
-    let arguments = unsafe { kernel::strings(asked.arguments) };
-    let words = iter::once(path.as_c_str()).chain(arguments);
-    Some((answer_in(ask(rules, Change::StartUnseen, words)), can_load))
+    let code = ask(
+        rules,
+        Change::StartUnseen,
+        iter::once(path).chain(arguments),
+    );
+    Some((answer_in(code), can_load))
 }
 
-fn search(name: &CStr, path: &mut Buffer) -> Option<()> {
+/// Calls `found` with the program that `name` stands for on `PATH`.
+#[inline(never)]
+fn search<T>(name: &CStr, found: impl FnOnce(&CStr) -> Option<T>) -> Option<T> {
+    let mut path = Buffer::new();
     // SAFETY: the C library reads `environ` for the same search.
     let folders = variable(unsafe { kernel::strings(environ) }, "PATH").unwrap_or(b"/bin:/usr/bin");
     for folder in folders.split(|byte| *byte == b':') {
@@ -88,7 +98,7 @@ fn search(name: &CStr, path: &mut Buffer) -> Option<()> {
         path.push(b"/")?;
         path.push(name.to_bytes())?;
         if kernel::may_run(path.as_c_str()) {
-            return Some(());
+            return found(path.as_c_str());
         }
     }
     None
@@ -101,40 +111,48 @@ fn inspect(path: &CStr) -> Option<Program> {
     } else {
         183
     };
+    const INTERPRETER: u32 = 3;
+    const NOTE: u32 = 4;
     let status = kernel::status(AT_FDCWD, path, 0).filter(kernel::Status::is_file)?;
-    let mut start = Buffer::new();
-    if status.changes_user_or_group() || kernel::read_start(path, &mut start).is_none() {
+    let is_bun = ["/bun", "/bunx", "/bun.exe"]
+        .iter()
+        .any(|name| path.to_bytes().ends_with(name.as_bytes()));
+    let Some(file) = File::to_read(path) else {
         return Some(Program::Unseen);
-    }
-    let header = start.bytes();
+    };
+    let mut header = [0; 1024];
+    file.read_at(0, &mut header)?;
     if !header.starts_with(b"\x7fELF") {
         return Some(Program::Seen);
     }
-    if header.get(4) != Some(&2) || header.get(18) != Some(&OUR_MACHINE) {
+    if header[4] != 2 || header[18] != OUR_MACHINE {
         return Some(Program::Foreign);
     }
-    let has_go_note = header.as_chunks::<4>().0.contains(b"Go\0\0");
-    let is_bun = [&b"/bun"[..], b"/bunx", b"/bun.exe"]
-        .iter()
-        .any(|name| path.to_bytes().ends_with(name));
-    if has_go_note || is_bun || names_loader(header) != Some(true) {
-        return Some(Program::Unseen);
+    let is_go_note = |bytes: &[u8]| bytes.as_chunks::<4>().0.contains(b"Go\0\0");
+    let (mut is_dynamic, mut is_go) = (false, is_go_note(&header));
+    for (kind, offset) in segments(&header)? {
+        is_dynamic |= kind == INTERPRETER;
+        let mut note = [0; 16];
+        if kind == NOTE && offset >= header.len() && file.read_at(offset, &mut note).is_some() {
+            is_go |= is_go_note(&note);
+        }
     }
-    Some(Program::Seen)
+    if is_dynamic && !is_go && !is_bun && !status.changes_user_or_group() {
+        Some(Program::Seen)
+    } else {
+        Some(Program::Unseen)
+    }
 }
 
-/// Whether a 64-bit ELF file has a `PT_INTERP` segment, which only a dynamic program has.
-fn names_loader(header: &[u8]) -> Option<bool> {
-    const INTERPRETER: [u8; 4] = 3_u32.to_le_bytes();
-    let offset = usize::from_le_bytes(*header.get(32..)?.first_chunk()?);
+/// The type and the offset of each segment that a 64-bit ELF header lists.
+fn segments(header: &[u8]) -> Option<impl Iterator<Item = (u32, usize)>> {
+    let table = usize::from_le_bytes(*header.get(32..)?.first_chunk()?);
     let count = u16::from_le_bytes(*header.get(56..)?.first_chunk()?);
-    let (segments, _) = header.get(offset..)?.as_chunks::<56>();
-    Some(
-        segments
-            .iter()
-            .take(count.into())
-            .any(|segment| segment.starts_with(&INTERPRETER)),
-    )
+    let (rows, _) = header.get(table..).unwrap_or_default().as_chunks::<56>();
+    Some(rows.iter().take(count.into()).filter_map(|row| {
+        let kind = u32::from_le_bytes(*row.first_chunk()?);
+        Some((kind, usize::from_le_bytes(*row[8..].first_chunk()?)))
+    }))
 }
 
 /// Calls `start` with a copy of `environment` whose `LD_PRELOAD` lacks this library.

@@ -26,11 +26,11 @@ macro_rules! numbers {
 }
 
 numbers! {
-    READ = 0, 63;
     CLOSE = 3, 57;
     MMAP = 9, 222;
     SIGACTION = 13, 134;
     SIGPROCMASK = 14, 135;
+    PREAD = 17, 67;
     CLONE = 56, 220;
     EXECVE = 59, 221;
     WAIT4 = 61, 260;
@@ -154,13 +154,6 @@ pub fn resolve_folder(dir: c_int, folder: &mut Buffer) -> Option<()> {
     })
 }
 
-/// The first bytes of a file.
-pub fn read_start(path: &CStr, start: &mut Buffer) -> Option<()> {
-    let file = File::open(AT_FDCWD, path, O_NONBLOCK)?;
-    // SAFETY: the buffer has that much room.
-    start.fill(|place, room| success(unsafe { call(READ, [file.0, place as usize, room]) }))
-}
-
 pub fn may_read(path: &CStr) -> bool {
     may(path, 4)
 }
@@ -179,9 +172,24 @@ fn may(path: &CStr, right: usize) -> bool {
     }
 }
 
-struct File(usize);
+pub struct File(usize);
 
 impl File {
+    pub fn to_read(path: &CStr) -> Option<Self> {
+        Self::open(AT_FDCWD, path, O_NONBLOCK)
+    }
+
+    /// Fills as much of `bytes` as the file has from `offset` on.
+    pub fn read_at(&self, offset: usize, bytes: &mut [u8]) -> Option<usize> {
+        // SAFETY: the kernel writes at most that many bytes.
+        success(unsafe {
+            call(
+                PREAD,
+                [self.0, bytes.as_mut_ptr() as usize, bytes.len(), offset],
+            )
+        })
+    }
+
     fn open(dir: c_int, path: &CStr, flags: usize) -> Option<Self> {
         let args = [dir as usize, path.as_ptr() as usize, flags | O_CLOEXEC];
         // SAFETY: the kernel only reads the path.
@@ -211,11 +219,11 @@ pub fn is_git() -> bool {
     name.starts_with(b"git\0") || name.starts_with(b"git-")
 }
 
-/// Room for `count` null pointers, which is never given back.
-pub fn pointers(count: usize) -> Option<&'static mut [*const c_char]> {
+/// Memory for `count` bytes or pointers, all zero, which is never given back.
+pub fn zeroed<T: Copy>(count: usize) -> Option<&'static mut [T]> {
     const READ_WRITE: usize = 3;
     const PRIVATE_ANONYMOUS: usize = 0x22;
-    let size = count * size_of::<usize>();
+    let size = count * size_of::<T>();
     // SAFETY: the kernel returns fresh, zeroed memory of that size.
     unsafe {
         let start = success(call(

@@ -13,6 +13,7 @@
 
 mod ask;
 mod buffer;
+mod bytes;
 mod check;
 mod exec;
 mod kernel;

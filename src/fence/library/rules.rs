@@ -1,7 +1,8 @@
 //! The entries that the launcher has put into the environment. `wire.rs` describes them.
 
-use core::ffi::CStr;
-use core::sync::atomic::{AtomicUsize, Ordering};
+use core::ffi::{CStr, c_char};
+use core::ptr;
+use core::sync::atomic::{AtomicPtr, Ordering};
 
 use crate::kernel::{self, Strings};
 use crate::wire::{self, tag};
@@ -10,41 +11,38 @@ unsafe extern "C" {
     pub static environ: Strings;
 }
 
-/// The entries, each ended by NUL. Only [`load`] writes them, before it sets `LENGTH`.
-static mut ENTRIES: [u8; wire::MOST_BYTES] = [0; wire::MOST_BYTES];
-/// 0 while the fence is off.
-static LENGTH: AtomicUsize = AtomicUsize::new(0);
+/// The variable's text as the program got it. Null while the fence is off.
+static TEXT: AtomicPtr<c_char> = AtomicPtr::new(ptr::null_mut());
+/// Our copy, in which each entry ends in NUL, and one more NUL ends them all.
+static COPY: AtomicPtr<u8> = AtomicPtr::new(ptr::null_mut());
 
 #[derive(Clone, Copy)]
-pub struct Rules(&'static [u8]);
+pub struct Rules(*const u8);
 
-/// Takes a copy, since a program may clear or overwrite its environment.
+/// Runs before `main`, since a program may clear its environment.
 pub extern "C" fn load() {
     // SAFETY: the C library sets up `environ` before any library starts.
-    let Some(text) = variable(unsafe { kernel::strings(environ) }, wire::VARIABLE) else {
-        return;
-    };
-    if text.len() > wire::MOST_BYTES {
-        return;
+    if let Some(text) = variable(unsafe { kernel::strings(environ) }, wire::VARIABLE) {
+        TEXT.store(text.as_ptr().cast_mut().cast(), Ordering::Relaxed);
     }
-    let place = &raw mut ENTRIES;
-    // SAFETY: the loader calls this once, and nobody reads the entries while `LENGTH` is 0.
-    let entries = unsafe { &mut *place };
-    let mut bytes = text.iter();
-    let mut length = 0;
-    while let (Some(byte), Some(slot)) = (bytes.next(), entries.get_mut(length)) {
-        *slot = match byte {
-            b';' => 0,
-            b'%' if bytes.next() == Some(&b's') => b';',
-            other => *other,
-        };
-        length += 1;
-    }
-    LENGTH.store(length, Ordering::Release);
 }
 
 pub fn turn_off() {
-    LENGTH.store(0, Ordering::Relaxed);
+    TEXT.store(ptr::null_mut(), Ordering::Relaxed);
+}
+
+#[cold]
+fn decode(text: &CStr) -> Option<*mut u8> {
+    let copy = kernel::zeroed::<u8>(text.count_bytes() + 2)?;
+    let mut bytes = text.to_bytes().iter();
+    for slot in copy.iter_mut() {
+        *slot = match bytes.next() {
+            None | Some(b';') => 0,
+            Some(b'%') if bytes.next() == Some(&b's') => b';',
+            Some(other) => *other,
+        };
+    }
+    Some(copy.as_mut_ptr())
 }
 
 /// The value of the variable `name`.
@@ -58,22 +56,33 @@ pub fn variable<'a>(mut all: impl Iterator<Item = &'a CStr>, name: &str) -> Opti
 
 impl Rules {
     /// `None` while the fence is off.
+    ///
+    /// The first call takes a copy, since a program that changes its title overwrites the original.
+    /// Two threads may both take one, and either serves.
     pub fn get() -> Option<Self> {
-        let place = &raw const ENTRIES;
-        match LENGTH.load(Ordering::Acquire) {
-            0 => None,
-            // SAFETY: `load` has finished writing.
-            length => unsafe { &*place }.get(..length).map(Self),
+        let text = TEXT.load(Ordering::Relaxed);
+        if text.is_null() {
+            return None;
         }
+        let mut copy = COPY.load(Ordering::Acquire);
+        if copy.is_null() {
+            // SAFETY: the text is part of the process's first environment, which is never freed.
+            copy = decode(unsafe { CStr::from_ptr(text) })?;
+            COPY.store(copy, Ordering::Release);
+        }
+        Some(Self(copy))
     }
 
     fn entries(self) -> impl Iterator<Item = (u8, &'static CStr)> {
-        let mut rest = self.0;
+        let mut next = self.0;
         core::iter::from_fn(move || {
-            let (tag, after) = rest.split_first()?;
-            let text = CStr::from_bytes_until_nul(after).ok()?;
-            rest = after.get(text.count_bytes() + 1..)?;
-            Some((*tag, text))
+            // SAFETY: `decode` has ended each entry with NUL, and the last one with two.
+            unsafe {
+                let tag = Some(*next).filter(|tag| *tag != 0)?;
+                let text = CStr::from_ptr(next.add(1).cast());
+                next = next.add(text.count_bytes() + 2);
+                Some((tag, text))
+            }
         })
     }
 
@@ -106,7 +115,8 @@ impl Rules {
 
     pub fn has_fragments(self) -> bool {
         // They come first, which spares the ordinary write a search.
-        self.0.first() == Some(&tag::FRAGMENT)
+        // SAFETY: the copy has at least its final NUL.
+        unsafe { *self.0 == tag::FRAGMENT }
     }
 
     pub fn has_fragment_of(self, text: &[u8]) -> bool {

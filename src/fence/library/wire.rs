@@ -3,7 +3,6 @@
 /// Holds the library's entries. Each is a tag and a text, and ends in `;`. A text spells `;` as `%s`
 /// and `%` as `%p`.
 pub const VARIABLE: &str = "TREEFENCE_FENCE";
-pub const MOST_BYTES: usize = 16 << 10;
 /// The first argument of a question. The change and its paths follow.
 pub const ASK: &core::ffi::CStr = c"--fence-question";
 

@@ -10,13 +10,12 @@ use core::{mem, ptr};
 use crate::check::{Named, check, check_rename};
 use crate::exec::{self, Start};
 use crate::kernel::{self, AT_FDCWD, AT_SYMLINK_FOLLOW, AT_SYMLINK_NOFOLLOW, Strings};
-use crate::rules::environ;
+use crate::rules::{Rules, environ};
 use crate::wire::Answer;
 use crate::wire::Change::{Attributes, Create, HardLink, MakeDir, Remove, Write};
 
 unsafe extern "C" {
     fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut c_void;
-    fn fdopen(fd: c_int, mode: Text) -> Stream;
     safe fn __errno_location() -> *mut c_int;
 }
 
@@ -62,8 +61,12 @@ impl Returned for Stream {
     const FAILURE: Self = Self(ptr::null_mut());
 
     fn pretence() -> Option<Self> {
-        // SAFETY: the descriptor is new, and the stream takes it over.
-        Some(unsafe { fdopen(kernel::nameless_file()?, c"w+".as_ptr()) })
+        let fdopen = next(&AtomicPtr::default(), "fdopen\0");
+        // SAFETY: that is its signature. The descriptor is new, and the stream takes it over.
+        unsafe {
+            let fdopen: Option<unsafe extern "C" fn(c_int, Text) -> Self> = mem::transmute(fdopen);
+            Some(fdopen?(kernel::nameless_file()?, c"w+".as_ptr()))
+        }
     }
 }
 
@@ -171,6 +174,10 @@ unsafe fn check_open(dir: c_int, path: Text, flags: c_int) -> Answer {
     const WRITING_CREATE_OR_TRUNCATE: c_int = 0o1103;
     const CREATE_NEW: c_int = 0o300;
     const PATH_ONLY_OR_NAMELESS: c_int = 0o30000000;
+    // An interpreter opens its script before that can overwrite the environment.
+    if Rules::get().is_none() {
+        return Answer::Pass;
+    }
     // SAFETY: the caller's.
     unsafe {
         if flags & WRITING_CREATE_OR_TRUNCATE == 0 || flags & PATH_ONLY_OR_NAMELESS != 0 {
