@@ -14,7 +14,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup update stable
-      - name: Allow the user namespaces that the fence needs
+      - uses: mamba-org/setup-micromamba@v2
+      - name: Allow the user namespaces that some tests need
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: sudo env "PATH=$PATH" "RUSTUP_HOME=$HOME/.rustup" bash .ci/run
 
