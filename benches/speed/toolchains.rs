@@ -1,80 +1,34 @@
 //! What the fence adds to a real install and a real build.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use crate::fence::start_session;
-use crate::hook::hook;
-use crate::support::{self, Sandbox, write};
+use serde_json::json;
+
+use crate::support::session::Session;
+use crate::support::{self, write};
 use crate::timing::{compare, time};
 
-/// A session whose calls start as the client starts them.
-struct Session {
-    sandbox: Sandbox,
-    worktree: PathBuf,
-    /// What SessionStart wrote to `CLAUDE_ENV_FILE`.
-    launcher: String,
-}
-
-impl Session {
-    fn start() -> Self {
-        let sandbox = Sandbox::new();
-        let worktree = sandbox.worktree("feat");
-        let launcher = start_session(&sandbox, &worktree);
-        Self {
-            sandbox,
-            worktree,
-            launcher,
-        }
-    }
-
-    fn shell(&self, launcher: &str, command: &str) -> Command {
-        let script = format!(
-            "{launcher}\n: && eval {} && pwd -P",
-            shell_words::quote(command)
-        );
-        let mut shell = self.sandbox.command("bash", &self.worktree);
-        shell
-            .args(["-c", &script])
-            .env("CLAUDE_CODE_SESSION_ID", "session-1");
-        shell
-    }
-
-    /// Announces the call to the hook, and returns its shell.
-    fn fenced(&self, command: &str) -> Command {
-        let event = crate::hook::bash("PreToolUse", &self.worktree, command);
-        hook(&self.sandbox, &event);
-        self.shell(&self.launcher, command)
-    }
-
-    fn is_fenced(&self) -> bool {
-        let script =
-            "import os\nopen('ran', 'w')\nopen(os.environ['HOME'] + '/repo/leaked', 'w')\n";
-        write(self.sandbox.home.join("leak.py"), script);
-        support::run(&mut self.fenced("python3 ~/leak.py"), "");
-        self.worktree.join("ran").exists() && !self.sandbox.main.join("leaked").exists()
-    }
-
-    /// Times `command`, each time without the folder `output` that it makes.
-    fn measure(&self, name: &str, rounds: usize, command: &str, output: &str) {
-        support::run(&mut self.shell("", command), "").ok();
-        let afresh = |mut shell: Command| {
-            fs::remove_dir_all(self.worktree.join(output)).unwrap();
-            time(&mut shell, "")
-        };
-        compare(
-            name,
-            rounds,
-            |_| afresh(self.fenced(command)),
-            |_| afresh(self.shell("", command)),
-        );
-    }
+/// Times `command`, each time without the folder `output` that it makes.
+fn measure(session: &Session, name: &str, rounds: usize, command: &str, output: &str) {
+    let worktree = &session.worktree;
+    let plain = || session.shell_with("true", worktree, command);
+    let fenced = || {
+        session.announce(worktree, command, json!({}));
+        session.shell_for(worktree, command)
+    };
+    support::run(&mut plain(), "").ok();
+    let afresh = |mut shell: Command| {
+        fs::remove_dir_all(worktree.join(output)).unwrap();
+        time(&mut shell, "")
+    };
+    compare(name, rounds, |_| afresh(fenced()), |_| afresh(plain()));
 }
 
 pub fn run() {
-    let session = Session::start();
-    if !session.is_fenced() {
+    let session = Session::new();
+    if session.unread("touch ~/repo/leak\n").ran.code == 0 {
         println!("  skipped: there is no fence on this system");
         return;
     }
@@ -95,7 +49,8 @@ fn npm_ci(session: &Session, tools: &Path) {
         .arg(session.sandbox.home.join(".npm"));
     support::run(&mut copy, "").ok();
     let command = "npm ci --offline --no-audit --no-update-notifier";
-    session.measure(
+    measure(
+        session,
         "npm ci of nx, vitest, turbo and others",
         9,
         command,
@@ -120,7 +75,8 @@ fn cargo_build(session: &Session) {
         shell_words::quote(&cargo_home),
         shell_words::quote(toolchain.to_str().unwrap()),
     );
-    session.measure(
+    measure(
+        session,
         "cargo build with serde_json and others",
         9,
         &command,
