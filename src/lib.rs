@@ -22,6 +22,7 @@ mod partial;
 mod policy;
 pub mod programs;
 pub mod protocol;
+mod rebuildable;
 mod secrets;
 mod settings;
 mod setup;

@@ -8,6 +8,7 @@ pub(crate) mod guard;
 mod logging;
 mod notes;
 mod occupancy;
+mod other_calls;
 mod other_hooks;
 mod post_tool;
 mod pre_tool;

@@ -16,6 +16,7 @@ mod front_matter;
 mod hiding;
 mod index;
 mod lane;
+mod last_write;
 mod merge;
 mod notes;
 mod plan;
@@ -32,6 +33,7 @@ mod store;
 
 pub use collect::bring_home;
 pub use lane::refusal;
+pub use last_write::last_write;
 pub use plan::MergePlan;
 pub use report::Report;
 pub use scope::Scope;

@@ -34,7 +34,7 @@ pub enum Kind<'a> {
     Stop,
     PreToolUse(Call<'a>),
     /// Also PostToolUseFailure, which has an `error`.
-    PostToolUse(Call<'a>, Ending),
+    PostToolUse(Call<'a>, Ending<'a>),
     WorktreeCreate {
         name: String,
     },
@@ -49,9 +49,24 @@ pub struct Call<'a> {
     pub tool: Tool<'a>,
 }
 
-pub struct Ending {
+pub struct Ending<'a> {
     pub error: Option<String>,
     pub duration_ms: Option<u64>,
+    response: Lazy<'a>,
+}
+
+impl Ending<'_> {
+    /// What a shell call printed. That of a failed call is in its error.
+    pub fn output(&self) -> String {
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct Streams {
+            stdout: String,
+            stderr: String,
+        }
+        let Streams { stdout, stderr } = self.response.get().unwrap_or_default();
+        [&stdout, &stderr, self.error.as_deref().unwrap_or_default()].join("\n")
+    }
 }
 
 /// A JSON value that is decoded on demand: a field that we do not need may have any type and costs no copy.
@@ -85,6 +100,7 @@ struct Fields<'a> {
     tool_name: Lazy<'a>,
     tool_use_id: Lazy<'a>,
     tool_input: Option<Input<'a>>,
+    tool_response: Lazy<'a>,
     error: Lazy<'a>,
     duration_ms: Lazy<'a>,
 }
@@ -96,6 +112,7 @@ impl<'a> Event<'a> {
         let ending = |error| Ending {
             error,
             duration_ms: fields.duration_ms.get(),
+            response: fields.tool_response,
         };
         let kind = match fields
             .hook_event_name

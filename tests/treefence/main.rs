@@ -2,6 +2,7 @@
 //! runs them.
 
 mod check;
+mod delivery;
 mod docs;
 mod doctor;
 mod fence;

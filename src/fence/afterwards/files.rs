@@ -1,67 +1,59 @@
-//! Where there is no fence: finding what changed in the main checkout while a command ran.
+//! Finding changed files by their change times.
 
-use std::collections::VecDeque;
-use std::fs;
+use std::collections::{HashSet, VecDeque};
+use std::fs::{self, Metadata};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use crate::checkout::{AGENT_WORKTREES, Checkout};
+use super::{Change, Subject};
+use crate::checkout::{AGENT_WORKTREES, Territory};
+use crate::rebuildable::is_rebuildable;
 use crate::settings::Settings;
-use crate::settings::claude::ClaudeSettings;
 
-/// The check looks at this many entries, the shallowest first, and at rebuildable folders only if there is room left.
 const MOST_ENTRIES: usize = 20_000;
 
-/// The files that changed at or after `since`, and the folders that lost an entry.
-pub fn changed_since(worktree: &Checkout, settings: &Settings, since: SystemTime) -> Vec<PathBuf> {
-    let Some(main) = worktree.main.as_deref() else {
-        return Vec::new();
-    };
-    let mut skipped: Vec<PathBuf> = ClaudeSettings::load(Some(main))
-        .shared_folders(main)
-        .collect();
-    let agents_folder = main.join(AGENT_WORKTREES);
-    skipped.extend(
-        worktree
-            .worktrees()
-            .into_iter()
-            .map(|other| other.root)
-            .filter(|root| !root.starts_with(&agents_folder)),
-    );
-    skipped.extend([agents_folder, worktree.root.clone()]);
-    let rebuildable = settings.worktrees.rebuildable();
-    // Unlike the modification time, the change time cannot be set back, and it covers `chmod` and `mv`.
-    let is_new = |metadata: &fs::Metadata| {
-        SystemTime::UNIX_EPOCH
-            + Duration::new(
-                metadata.ctime().unsigned_abs(),
-                metadata.ctime_nsec() as u32,
-            )
-            >= since
-    };
-    let is_allowed = |path: &Path, is_dir| {
-        path.strip_prefix(main)
-            .is_ok_and(|relative| settings.allow.covers(relative, is_dir))
-    };
+struct Folder<'a> {
+    /// The top of its checkout.
+    root: &'a Path,
+    path: PathBuf,
+    has_changed: bool,
+    is_rebuildable: bool,
+}
+
+/// The files in the checkouts at `roots` that changed at or after `since`, and the folders that
+/// lost an entry. The shallowest are looked at first, and rebuildable folders last.
+pub fn file_changes(
+    territory: &Territory,
+    roots: &[&Path],
+    settings: &Settings,
+    since: SystemTime,
+) -> Vec<Change> {
+    let worktree = territory.worktree;
+    let worktrees = territory.siblings().iter().chain(territory.owned());
+    let mut skipped: HashSet<PathBuf> = worktrees.map(|other| other.root.clone()).collect();
+    skipped.insert(worktree.project().join(AGENT_WORKTREES));
+    skipped.insert(worktree.root.clone());
+    let patterns = settings.worktrees.rebuildable();
 
     let mut changed = Vec::new();
-    let mut folders = VecDeque::from([(
-        main.to_path_buf(),
-        fs::metadata(main).is_ok_and(|metadata| is_new(&metadata)),
-    )]);
+    let mut folders = VecDeque::new();
     let mut later = VecDeque::new();
+    for &root in roots {
+        folders.push_back(Folder {
+            root,
+            path: root.into(),
+            has_changed: has_changed(root, since),
+            is_rebuildable: false,
+        });
+    }
     let mut room = MOST_ENTRIES;
-    while let Some((folder, has_changed)) = folders.pop_front().or_else(|| later.pop_front())
+    while let Some(folder) = folders.pop_front().or_else(|| later.pop_front())
         && room > 0
     {
         let mut is_explained = false;
-        for entry in fs::read_dir(&folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .take(room)
-        {
+        let entries = fs::read_dir(&folder.path).into_iter().flatten().flatten();
+        for entry in entries.take(room) {
             room -= 1;
             let Ok(metadata) = entry.metadata() else {
                 continue;
@@ -70,23 +62,55 @@ pub fn changed_since(worktree: &Checkout, settings: &Settings, since: SystemTime
             if name == ".git" || name == ".hg" || name == ".svn" {
                 continue;
             }
-            is_explained |= is_new(&metadata)
-                && (!metadata.is_dir() || metadata.created().is_ok_and(|time| time >= since));
-            if metadata.is_dir() && !skipped.contains(&entry.path()) {
-                let queue = if rebuildable.covers(name.as_ref(), true) {
-                    &mut later
-                } else {
-                    &mut folders
-                };
-                queue.push_back((entry.path(), is_new(&metadata)));
-            } else if !metadata.is_dir() && is_new(&metadata) && !is_allowed(&entry.path(), false) {
-                changed.push(entry.path());
+            let is_new = changed_at(&metadata) >= since;
+            if !metadata.is_dir() {
+                if is_new {
+                    is_explained = true;
+                    changed.push(Subject::File(entry.path()));
+                }
+                continue;
             }
+            is_explained |= metadata.created().is_ok_and(|time| time >= since);
+            let path = entry.path();
+            if skipped.contains(&path) {
+                continue;
+            }
+            let relative = path.strip_prefix(folder.root).unwrap_or(&path);
+            let is_rebuildable =
+                folder.is_rebuildable || is_rebuildable(folder.root, relative, true, &patterns);
+            let queue = if is_rebuildable {
+                &mut later
+            } else {
+                &mut folders
+            };
+            queue.push_back(Folder {
+                root: folder.root,
+                path,
+                has_changed: is_new,
+                is_rebuildable,
+            });
         }
-        if has_changed && !is_explained && !is_allowed(&folder, true) {
-            changed.push(folder.join(""));
+        if folder.has_changed && !is_explained {
+            changed.push(Subject::Entries(folder.path));
         }
     }
-    changed.sort();
+    changed.sort_by(|a, b| a.file().cmp(&b.file()));
     changed
+        .into_iter()
+        .map(|subject| Change::new(subject, None))
+        .collect()
+}
+
+pub(super) fn has_changed(path: &Path, since: SystemTime) -> bool {
+    change_time(path).is_some_and(|time| time >= since)
+}
+
+pub fn change_time(path: &Path) -> Option<SystemTime> {
+    Some(changed_at(&fs::symlink_metadata(path).ok()?))
+}
+
+/// Unlike the modification time, this cannot be set back, and it covers `chmod` and `mv`.
+fn changed_at(metadata: &Metadata) -> SystemTime {
+    let (seconds, nanos) = (metadata.ctime().unsigned_abs(), metadata.ctime_nsec());
+    SystemTime::UNIX_EPOCH + Duration::new(seconds, nanos as u32)
 }

@@ -13,13 +13,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::index::{self, Difference, Mode};
-use super::rebuildable::is_rebuildable;
 use super::{Scrutiny, conversions};
 use crate::checkout::{Checkout, GitDirs};
 use crate::lifecycle::origin::Origin;
 use crate::lifecycle::project::Project;
 use crate::lifecycle::tree::{self, fingerprint};
 use crate::memory::MergePlan;
+use crate::rebuildable::is_rebuildable;
 use crate::settings::Patterns;
 
 /// What marks a folder as a working copy of its own.

@@ -9,7 +9,6 @@ mod conversions;
 mod index;
 mod loose_files;
 mod merged;
-mod rebuildable;
 mod submodule_commits;
 
 use std::fmt;

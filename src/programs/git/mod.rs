@@ -16,7 +16,7 @@ use super::options::{Style, scan_with};
 use super::{Host, Report, table};
 
 /// A change to a repository. Whether it is the agent's to make is for the policy to say.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum GitChange {
     /// Changes a checkout's files, index or HEAD.
     Checkout {

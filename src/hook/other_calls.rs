@@ -1,0 +1,113 @@
+//! What the log says that other agents' calls did while a command ran.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use jiff::Timestamp;
+
+use super::situation::Situation;
+use crate::analysis::{self, Action, Analysis, Options};
+use crate::fence::afterwards::Subject;
+use crate::journal::Outcome;
+use crate::journal::reader::{Line, Reader};
+use crate::programs::{GitChange, Report};
+
+/// The end of the log that may hold calls made meanwhile.
+const RECENT_LOG_BYTES: u64 = 1 << 20;
+const MOST_GIT_CALLS: usize = 50;
+/// The git commands that change a checkout's files, and do not name them all.
+const REWRITE_FILES: &str = "am apply checkout cherry-pick clean merge mv pull rebase reset \
+    restore revert rm stash switch";
+
+#[derive(Default)]
+pub struct OtherCalls {
+    writes: Vec<PathBuf>,
+    /// The calls that ran git, each with the branch that it was made on.
+    git_calls: Vec<(Option<String>, Analysis)>,
+}
+
+impl OtherCalls {
+    pub fn since(situation: &Situation, repository: &Path, since: SystemTime) -> Self {
+        let since = Timestamp::try_from(since)
+            .unwrap_or_default()
+            .as_millisecond();
+        let (caller, table) = (situation.caller, situation.table());
+        let mut calls = Self::default();
+        let mut commands = Vec::new();
+        _ = Reader::open().and_then(|mut reader| {
+            reader.scan(RECENT_LOG_BYTES, &mut |Line { record, .. }| {
+                let is_own = record.session.as_deref() == Some(&caller.session)
+                    && record.agent_id.as_deref() == caller.agent_id.as_deref();
+                let has_run = matches!(record.outcome, Outcome::Ok | Outcome::Failed);
+                if is_own || !has_run || record.time.as_millisecond() < since {
+                    return Ok(());
+                }
+                let writes = record.writes.iter().map(|path| PathBuf::from(&**path));
+                calls.writes.extend(writes);
+                if let (Some(command), Some(root)) = (&record.command, &record.worktree)
+                    && command.contains("git")
+                    && record.repository.as_deref().map(Path::new) == Some(repository)
+                {
+                    let branch = record.branch.as_deref().map(str::to_owned);
+                    commands.push((branch, PathBuf::from(&**root), command.to_string()));
+                }
+                Ok(())
+            })
+        });
+        for (branch, cwd, command) in commands.into_iter().rev().take(MOST_GIT_CALLS) {
+            let options = Options {
+                cwd: &cwd,
+                table: &table,
+                watches_reads: false,
+                in_hindsight: true,
+            };
+            calls
+                .git_calls
+                .push((branch, analysis::of_command(&command, &options)));
+        }
+        calls
+    }
+
+    pub fn account_for(&self, subject: &Subject, repository: &Path) -> bool {
+        if self.writes.iter().any(|written| covers(written, subject)) {
+            return true;
+        }
+        self.git_calls.iter().any(|(branch, analysis)| {
+            // `git push -u` sets the keys of the branch that it is run on.
+            matches!(subject, Subject::Config(_, GitChange::Branch(name)) if name == branch)
+                || analysis
+                    .effects
+                    .iter()
+                    .any(|effect| subject.follows_from(effect, repository))
+        })
+    }
+
+    /// The checkouts in which a git command may have changed any file.
+    pub fn rewritten_checkouts(&self) -> Vec<&Path> {
+        let mut roots = Vec::new();
+        for (_, analysis) in &self.git_calls {
+            let mut rewrites = false;
+            for effect in &analysis.effects {
+                match &effect.action {
+                    Action::Start(argv) => {
+                        rewrites = REWRITE_FILES
+                            .split(' ')
+                            .any(|verb| argv.iter().any(|word| word == verb));
+                    }
+                    Action::Report(Report::Git {
+                        change: GitChange::Checkout { root, .. },
+                        ..
+                    }) if rewrites => roots.push(root.as_path()),
+                    _ => {}
+                }
+            }
+        }
+        roots
+    }
+}
+
+/// Whether a write to `written` accounts for the change.
+pub fn covers(written: &Path, subject: &Subject) -> bool {
+    let file = subject.file();
+    file.is_some_and(|path| path.starts_with(written) || written.parent() == Some(path))
+}
