@@ -12,13 +12,13 @@ use super::output::{self, BAD, DOUBTFUL, FAINT, GOOD, PLAIN, paint};
 use super::{Status, show};
 use crate::analysis::{Action, Analysis, Effect};
 use crate::checkout::Place;
-use crate::hook::guard::{self, Objection};
-use crate::hook::situation::Situation;
-use crate::journal::scratch;
-use crate::policy::{Cause, Judge};
+use crate::guard::Situation;
+use crate::guard::{self, Objection};
+use crate::guard::{Cause, Judge};
 use crate::programs::{Access, GitChange, Report};
 use crate::protocol::{Caller, Tool};
 use crate::settings::Mode;
+use crate::state::scratch;
 use crate::{partial, secrets, text};
 
 /// Show what a shell command would write, and the verdict on it, without running it

@@ -9,7 +9,7 @@ use jiff::{Span, ZonedDateTime};
 use super::output::PLAIN;
 use super::{Status, show};
 use crate::checkout::Checkout;
-use crate::journal::pause;
+use crate::state::pause;
 
 /// Lift the guard and the fence in this repository for a while
 #[derive(Args)]

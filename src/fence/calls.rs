@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 use super::afterwards::Baseline;
 use crate::checkout::Checkout;
 use crate::files;
-use crate::journal::shelf::SHELLS;
+use crate::state::store::SHELLS;
 
 const ARMED: &str = "armed";
 const MISSED: &str = "missed";

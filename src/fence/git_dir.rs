@@ -13,7 +13,7 @@ use bstr::ByteSlice;
 use super::wire::Change;
 use crate::checkout::GitDirs;
 use crate::files;
-use crate::policy::git_files;
+use crate::guard::git_files;
 use crate::programs::GitChange;
 
 const STASH_LOG: &str = "logs/refs/stash";

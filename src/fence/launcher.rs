@@ -22,9 +22,9 @@ use super::calls::{Folder, Mark, Ticket};
 use super::entries::FencedCall;
 use super::process::Process;
 use super::{library_file, lifted_by, namespace};
-use crate::journal::shelf::SHELLS;
 use crate::settings::Settings;
 use crate::shell::syntax::{Kind, Part};
+use crate::state::store::SHELLS;
 use crate::{shell, text};
 
 /// The argument that makes the binary a launcher.

@@ -23,8 +23,8 @@ pub mod wire;
 pub use entries::agent_key;
 
 use crate::checkout::Checkout;
-use crate::journal::pause;
 use crate::settings::{Mode, Settings};
+use crate::state::pause;
 
 /// What a person has done to lift the fence, if anything.
 pub fn lifted_by(checkout: &Checkout, settings: &Settings) -> Option<&'static str> {

@@ -18,10 +18,10 @@ use super::lifted_by;
 use super::process::Process;
 use super::ruling::Policy;
 use super::wire::{self, Answer, Change};
-use crate::journal::scratch;
+use crate::guard::{Cause, Isolation, Standing, Violation};
 use crate::partial::base_name;
-use crate::policy::{Cause, Isolation, Standing, Violation};
 use crate::settings::Settings;
+use crate::state::scratch;
 use crate::{secrets, text};
 
 /// The program waits for us with its signals blocked.

@@ -12,11 +12,11 @@ use super::git_dir::{self, Meaning, Write};
 use super::wire::Change;
 use crate::analysis::{self, Action, Analysis, Effect, Options, Origin, Target};
 use crate::checkout::{Place, Territory};
-use crate::journal::scratch;
+use crate::guard::{self, Cause, Judge};
 use crate::partial::UNKNOWN_TEXT;
-use crate::policy::{self, Cause, Judge};
 use crate::programs::{Access, GitChange, Report, Table};
 use crate::settings::Settings;
+use crate::state::scratch;
 
 /// How many of main's files are searched for another name of a file.
 const MOST_SEARCHED: usize = 50_000;
@@ -177,7 +177,7 @@ impl Policy<'_> {
                 .subcommand()
                 .is_some_and(|name| READING_SUBCOMMANDS.contains(&name));
         refreshes_index
-            || policy::is_in_tool_cache(write.path)
+            || guard::is_in_tool_cache(write.path)
             || write.change == Change::Write && is_database(write.path)
     }
 

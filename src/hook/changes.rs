@@ -8,17 +8,18 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::other_calls::{self, OtherCalls};
-use super::situation::Situation;
 use super::{logging, tell};
 use crate::analysis::Analysis;
 use crate::checkout::{Checkout, Place};
 use crate::fence::afterwards::{self, Baseline, Change, Evidence, Subject};
-use crate::journal::shelf::TOLD;
-use crate::journal::{Outcome, scratch};
-use crate::policy::{Isolation, Judge, Standing};
+use crate::guard::Situation;
+use crate::guard::{Isolation, Judge, Standing};
+use crate::log::Outcome;
 use crate::programs::GitChange;
 use crate::protocol::{Call, Ending, Messages, Tool};
 use crate::settings::Mode;
+use crate::state::scratch;
+use crate::state::store::TOLD;
 use crate::{memory, text};
 
 /// How long after a command the client may take to start the hook.

@@ -1,8 +1,8 @@
 //! Getting each message to where it is read.
 
 use crate::checkout::Checkout;
-use crate::journal::news::{self, Audience};
 use crate::protocol::{Caller, Kind, Messages, Tool};
+use crate::state::news::{self, Audience};
 use crate::text;
 
 /// Lines for the person, made safe to show.

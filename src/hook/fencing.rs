@@ -8,19 +8,19 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::changes::Scope;
-use super::situation::Situation;
 use super::{logging, other_hooks};
 use crate::analysis::Analysis;
 use crate::checkout::paths;
 use crate::fence::afterwards::Baseline;
 use crate::fence::calls::{Folder, Mark, Refusal, Ticket};
 use crate::fence::{self, launcher, library_file, namespace};
-use crate::journal::call_start::CallStart;
-use crate::journal::{Outcome, Record, log};
+use crate::guard::Situation;
+use crate::guard::Standing;
+use crate::log::{self, Outcome, Record};
 use crate::partial::base_name;
-use crate::policy::Standing;
 use crate::protocol::{Call, Caller, Tool};
 use crate::settings::{Mode, Settings};
+use crate::state::call_start::CallStart;
 use crate::text;
 
 const MOST_TOLD: usize = 5;

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::situation::Situation;
 use crate::analysis::Analysis;
-use crate::journal::{Outcome, Record, Text, log};
+use crate::guard::Situation;
+use crate::log::{self, Outcome, Record, Text};
 use crate::protocol::{Call, Tool};
 use crate::shell::syntax::Span;
 use crate::{partial, secrets, text};

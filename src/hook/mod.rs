@@ -4,7 +4,6 @@ mod changes;
 mod delivery;
 mod failsafe;
 mod fencing;
-pub(crate) mod guard;
 mod logging;
 mod notes;
 mod occupancy;
@@ -13,7 +12,6 @@ mod other_hooks;
 mod post_tool;
 mod pre_tool;
 mod rescues;
-pub(crate) mod situation;
 mod start;
 mod worktree;
 

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::situation::Situation;
 use super::tell;
 use crate::analysis::{Analysis, Target};
+use crate::guard::Situation;
 use crate::lifecycle;
 use crate::memory::{self, edits};
 use crate::protocol::{Call, Messages, Tool};

@@ -5,10 +5,10 @@ use anyhow::Result;
 use super::delivery::tell_later;
 use super::{other_hooks, rescues, tell};
 use crate::checkout::Checkout;
-use crate::journal::assignments;
 use crate::lifecycle::{self, Project, Remover, occupants, standby};
 use crate::memory::{self, Site, definition};
 use crate::protocol::{Caller, Messages};
+use crate::state::assignments;
 
 /// SessionStart and SubagentStart.
 pub fn agent_start(caller: &Caller) -> Result<()> {

@@ -5,11 +5,11 @@ use std::time::SystemTime;
 
 use jiff::Timestamp;
 
-use super::situation::Situation;
 use crate::analysis::{self, Action, Analysis, Options};
 use crate::fence::afterwards::Subject;
-use crate::journal::Outcome;
-use crate::journal::reader::{Line, Reader};
+use crate::guard::Situation;
+use crate::log::Outcome;
+use crate::log::reader::{Line, Reader};
 use crate::programs::{GitChange, Report};
 
 /// The end of the log that may hold calls made meanwhile.

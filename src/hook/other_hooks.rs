@@ -9,7 +9,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::situation::Situation;
+use crate::guard::Situation;
 use crate::lifecycle::Process;
 use crate::memory::{Site, definition};
 use crate::protocol::Caller;

@@ -2,10 +2,12 @@
 
 use anyhow::Result;
 
-use super::situation::Situation;
-use super::{changes, fencing, guard, logging, notes, rescues, tell};
-use crate::journal::{Outcome, assignments, call_start};
+use super::{changes, fencing, logging, notes, rescues, tell};
+use crate::guard;
+use crate::guard::Situation;
+use crate::log::Outcome;
 use crate::protocol::{Call, Caller, Ending, Messages, Tool};
+use crate::state::{assignments, call_start};
 
 pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Messages> {
     let situation = Situation::of(caller)?;

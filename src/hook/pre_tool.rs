@@ -5,14 +5,15 @@ use std::slice;
 use anyhow::Result;
 
 use super::delivery::tell_later;
-use super::guard::{self, Objection, Verdict};
-use super::situation::Situation;
 use super::{failsafe, fencing, logging, notes, rescues, send};
 use crate::analysis::Analysis;
-use crate::journal::news::{self, Audience};
-use crate::journal::{Outcome, call_start, scratch};
+use crate::guard::Situation;
+use crate::guard::{self, Objection, Verdict};
+use crate::log::Outcome;
 use crate::protocol::{Call, Caller, Messages, Reply, Tool};
 use crate::settings::Mode;
+use crate::state::news::{self, Audience};
+use crate::state::{call_start, scratch};
 
 pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
     let situation = match Situation::of(caller) {

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::situation::Situation;
 use super::{failsafe, tell};
 use crate::analysis::{Action, Analysis, Target};
 use crate::checkout::{Checkout, paths};
+use crate::guard::Situation;
 use crate::lifecycle::{self, Project, name_of, occupants, precaution, standby};
 use crate::programs::{GitChange, Report};
 use crate::protocol::{Caller, Messages, Tool};

@@ -2,15 +2,15 @@
 
 use anyhow::Result;
 
-use super::situation::Situation;
 use super::{fencing, occupancy, rescues, tell};
 use crate::checkout::Checkout;
-use crate::journal::{assignments, shelf};
-use crate::policy::Standing;
+use crate::guard::Situation;
+use crate::guard::Standing;
 use crate::protocol::{Caller, Messages};
+use crate::state::{assignments, store};
 
 pub fn session(caller: &Caller, source: &str) -> Result<Messages> {
-    shelf::sweep();
+    store::sweep();
     let here = Checkout::around(&caller.cwd)?.filter(Checkout::is_worktree);
     // A resumed session reports main as its `cwd`, and a compacted one wherever its shell stands.
     let kept = matches!(source, "resume" | "compact")

@@ -6,9 +6,9 @@ use anyhow::{Result, bail};
 
 use super::tell;
 use crate::checkout::Checkout;
-use crate::journal::news::{self, Audience};
 use crate::lifecycle::{self, Project, Removal};
 use crate::protocol::{Caller, Messages, Reply};
+use crate::state::news::{self, Audience};
 use crate::text;
 
 pub fn create(caller: &Caller, name: &str) -> Result<Reply> {

@@ -24,7 +24,7 @@ use super::work::{LooseFiles, Mainline, Scrutiny, Work, commits};
 use super::{commands, interrupted, moved, occupants};
 use crate::checkout::{Checkout, copies, records};
 use crate::git::{self, Git};
-use crate::journal::{Outcome, Record, log};
+use crate::log::{self, Outcome, Record};
 use crate::memory;
 use crate::protocol::Caller;
 use crate::settings::claude::ClaudeSettings;

@@ -20,7 +20,7 @@ use super::tree::Linking;
 use super::work::{State, Work, commits};
 use super::{commands, mounts, tree};
 use crate::checkout::{Checkout, GitDirs, copies, paths, records};
-use crate::journal::{Outcome, Record, log};
+use crate::log::{self, Outcome, Record};
 use crate::memory::{self, Report};
 use crate::protocol::Caller;
 

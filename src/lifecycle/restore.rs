@@ -13,7 +13,7 @@ use super::tree::{self, Copier};
 use crate::checkout::{Checkout, GitDirs};
 use crate::files;
 use crate::git::{self, Git};
-use crate::journal::{Outcome, Record, log};
+use crate::log::{self, Outcome, Record};
 
 /// Builds the worktree out of sight and then moves it to its old path. The rescue stays.
 ///

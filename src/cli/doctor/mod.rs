@@ -15,7 +15,7 @@ use serde_json::json;
 use super::output::{self, BAD, DOUBTFUL, FAINT, GOOD, PLAIN};
 use super::{Status, show};
 use crate::checkout::Checkout;
-use crate::hook::situation::load_settings;
+use crate::guard::load_settings;
 use crate::setup::sources;
 
 /// Prove that the installed hooks stop a write into main, and look for weak spots

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::Findings;
 use crate::checkout::{AGENT_WORKTREES, Checkout};
 use crate::cli::show;
-use crate::journal::pause;
 use crate::settings::{Mode, Settings};
+use crate::state::pause;
 use crate::{files, git, lifecycle, memory, secrets};
 
 pub fn inspect_settings(findings: &mut Findings, checkout: Option<&Checkout>, settings: &Settings) {

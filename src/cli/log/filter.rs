@@ -10,7 +10,7 @@ use jiff::{Timestamp, civil};
 
 use crate::checkout::{Checkout, paths};
 use crate::cli::show;
-use crate::journal::{Record, Text};
+use crate::log::{Record, Text};
 use crate::partial::base_name;
 use crate::shell::pattern;
 

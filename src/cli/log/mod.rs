@@ -16,7 +16,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use table::Table;
 
 use super::Status;
-use crate::journal::reader::{Line, Reader};
+use crate::log::reader::{Line, Reader};
 
 const DEFAULT_ROWS: usize = 50;
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(100);

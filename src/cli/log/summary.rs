@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::filter::Matcher;
 use super::table::names;
 use crate::cli::output::{self, BAD, PLAIN, paint};
-use crate::journal::Outcome;
-use crate::journal::reader::Reader;
+use crate::log::Outcome;
+use crate::log::reader::Reader;
 
 const CAUSES_SHOWN: usize = 3;
 

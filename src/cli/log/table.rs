@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 use unicode_width::UnicodeWidthStr;
 
 use crate::cli::output::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, PLAIN};
-use crate::journal::{Outcome, Record};
+use crate::log::{Outcome, Record};
 use crate::partial::base_name;
 use crate::text;
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::analysis::{Action, Effect, Origin, Target};
 use crate::checkout::Checkout;
-use crate::policy::Judge;
+use crate::guard::Judge;
 use crate::programs::{Access, GitChange, Report, StashChange, TreeAfter};
 use crate::text;
 

@@ -12,7 +12,7 @@ use super::change::git_command;
 use super::files::has_changed;
 use super::{Baseline, Change, Subject};
 use crate::checkout::{Checkout, Territory};
-use crate::policy::git_files;
+use crate::guard::git_files;
 use crate::text::{self, quoted};
 use crate::{dirs, files};
 

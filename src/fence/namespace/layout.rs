@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::checkout::{Checkout, Place, Territory, paths, records};
 use crate::dirs;
-use crate::journal::shelf::SHELLS;
 use crate::settings::claude::ClaudeSettings;
 use crate::settings::{PROJECT_FILE, Settings};
+use crate::state::store::SHELLS;
 
 /// Where Mercurial, Sapling and Jujutsu keep the history that a copy shares with its original.
 const OTHER_STORES: [&str; 3] = [".hg", ".sl", ".jj"];

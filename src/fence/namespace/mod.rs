@@ -19,9 +19,9 @@ use anyhow::Result;
 
 use super::calls::Ticket;
 use crate::analysis::Analysis;
-use crate::journal::scratch;
 use crate::partial::base_name;
 use crate::settings::Settings;
+use crate::state::scratch;
 use layout::Layout;
 
 /// The argument that makes the binary try a namespace and exit.

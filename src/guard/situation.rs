@@ -5,12 +5,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::checkout::{AGENT_WORKTREES, Checkout, paths};
-use crate::journal::{assignments, pause};
+use crate::guard::{Isolation, Standing};
 use crate::lifecycle;
-use crate::policy::{Isolation, Standing};
 use crate::programs::{Row, Table};
 use crate::protocol::Caller;
 use crate::settings::{Located, Mode, Settings};
+use crate::state::{assignments, pause};
 
 pub struct Situation<'a> {
     pub caller: &'a Caller,

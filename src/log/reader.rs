@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
-use super::{Record, log};
+use super::{Record, writer};
 use crate::{dirs, files};
 
 /// The log as it stood when it was opened. Open files are safe from rotation.
@@ -79,8 +79,9 @@ impl Reader {
             .map(|metadata| metadata.ino());
         let mut newer: Vec<(File, fs::Metadata)> = Vec::new();
         // From new to old, a rotation meanwhile can show us a file twice, but cannot hide one.
-        for number in 0..log::FILE_COUNT {
-            let Some(file) = files::optional(File::open(log::file(&self.folder, number)))? else {
+        for number in 0..writer::FILE_COUNT {
+            let Some(file) = files::optional(File::open(writer::file(&self.folder, number)))?
+            else {
                 continue;
             };
             let metadata = file.metadata()?;

@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::shelf::SCRATCH;
+use super::store::SCRATCH;
 use crate::checkout::{AGENT_WORKTREES, Checkout, GitDirs, Territory};
 use crate::files;
 use crate::partial::UNKNOWN;

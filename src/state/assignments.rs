@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::shelf::AGENTS;
+use super::store::AGENTS;
 use crate::checkout::Checkout;
 use crate::protocol::Caller;
 

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::situation::Situation;
+use super::{Judge, Standing, Violation};
 use crate::analysis::{self, Action, Analysis, Effect, Options};
 use crate::checkout::paths;
-use crate::journal::scratch;
-use crate::policy::{self, Judge, Standing, Violation};
 use crate::programs::{Access, Report, Search};
 use crate::protocol::Tool;
 use crate::settings::Mode;
+use crate::state::scratch;
 use crate::{memory, text};
 
 #[derive(Default)]
@@ -105,7 +105,7 @@ pub fn judge(situation: &Situation, tool: &Tool, analysis: &Analysis) -> Verdict
         verdict.added_worktrees = judge.added_worktrees;
     }
     let private = watches_reads(situation)
-        .then(|| policy::private_read(analysis, situation.settings(), situation.project()));
+        .then(|| super::private_read(analysis, situation.settings(), situation.project()));
     let objection = private
         .flatten()
         .or(violation)

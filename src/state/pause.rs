@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::shelf::PAUSES;
+use super::store::PAUSES;
 use crate::checkout::Checkout;
 
 fn key(checkout: &Checkout) -> &[u8] {

@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::shelf::NEWS;
+use super::store::NEWS;
 use crate::files;
 
 #[derive(Clone, Copy)]

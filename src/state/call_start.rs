@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use super::assignments;
-use super::shelf::CALLS;
+use super::store::CALLS;
 use crate::files;
 use crate::protocol::Caller;
 

@@ -1,6 +1,4 @@
-//! Small records that expire. Each is one file, replaced whole, so parallel calls need no lock.
-//!
-//! They all help but none is needed: one that is missing, damaged or cannot be written is simply not there.
+//! A folder of records that expire. Each is replaced whole, so parallel calls need no lock.
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -20,51 +18,51 @@ const MONTH: Duration = Duration::from_hours(30 * 24);
 const LARGEST_RECORD: u64 = 1 << 20;
 
 #[derive(Clone, Copy)]
-pub struct Shelf {
+pub struct ExpiringStore {
     name: &'static str,
     lifetime: Duration,
 }
 
 /// Each session's and subagent's worktree.
-pub const AGENTS: Shelf = Shelf {
+pub const AGENTS: ExpiringStore = ExpiringStore {
     name: "agents",
     lifetime: MONTH,
 };
 /// Where and when each agent's latest shell call began.
-pub const CALLS: Shelf = Shelf {
+pub const CALLS: ExpiringStore = ExpiringStore {
     name: "calls",
     lifetime: DAY,
 };
 /// A folder for each session that has a fence.
-pub const SHELLS: Shelf = Shelf {
+pub const SHELLS: ExpiringStore = ExpiringStore {
     name: "shells",
     lifetime: MONTH,
 };
 /// Messages that wait for the person.
-pub const NEWS: Shelf = Shelf {
+pub const NEWS: ExpiringStore = ExpiringStore {
     name: "news",
     lifetime: MONTH,
 };
-pub const PAUSES: Shelf = Shelf {
+pub const PAUSES: ExpiringStore = ExpiringStore {
     name: "pauses",
     lifetime: Duration::MAX,
 };
 /// The scratch worktrees that each worktree has made.
-pub const SCRATCH: Shelf = Shelf {
+pub const SCRATCH: ExpiringStore = ExpiringStore {
     name: "scratch",
     lifetime: MONTH,
 };
 /// The changed files that each session's user has been told of.
-pub const TOLD: Shelf = Shelf {
+pub const TOLD: ExpiringStore = ExpiringStore {
     name: "told",
     lifetime: MONTH,
 };
-const SWEPT: Shelf = Shelf {
+const SWEPT: ExpiringStore = ExpiringStore {
     name: "swept",
     lifetime: HOUR,
 };
 
-impl Shelf {
+impl ExpiringStore {
     pub fn get<T: DeserializeOwned>(self, key: impl AsRef<[u8]>) -> Option<T> {
         let file = File::options()
             .read(true)
@@ -121,15 +119,15 @@ pub fn sweep() {
         return;
     };
     SWEPT.put("", &());
-    for shelf in [AGENTS, CALLS, NEWS, SCRATCH, SHELLS, TOLD] {
-        for entry in fs::read_dir(state.join(shelf.name))
+    for store in [AGENTS, CALLS, NEWS, SCRATCH, SHELLS, TOLD] {
+        for entry in fs::read_dir(state.join(store.name))
             .into_iter()
             .flatten()
             .flatten()
         {
             if entry
                 .metadata()
-                .is_ok_and(|metadata| shelf.has_expired(&metadata))
+                .is_ok_and(|metadata| store.has_expired(&metadata))
             {
                 _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
             }

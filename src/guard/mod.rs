@@ -6,15 +6,19 @@ mod message;
 mod paths;
 mod private;
 mod sharing;
+mod situation;
 mod stash;
+mod verdict;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-pub use private::private_read;
+use private::private_read;
 pub use sharing::is_in_tool_cache;
+pub use situation::{Situation, load_settings};
+pub use verdict::{Objection, Verdict, analyze, is_watched, judge};
 
 use crate::analysis::{Action, Analysis, Disk, Effect, Origin, Target};
 use crate::checkout::{Checkout, Place, Territory};
