@@ -10,16 +10,15 @@ use serde::Serialize;
 
 use super::output::{self, BAD, DOUBTFUL, FAINT, GOOD, PLAIN, paint};
 use super::{Status, show};
-use crate::analysis::{Action, Analysis, Effect};
+use crate::analysis::Analysis;
 use crate::checkout::Place;
-use crate::guard::Situation;
-use crate::guard::{self, Objection};
-use crate::guard::{Cause, Judge};
-use crate::programs::{Access, GitChange, Report};
+use crate::effect::{Access, Action, Effect, GitChange, Report};
+use crate::guard::{self, Cause, Judge, Objection, Situation};
+use crate::path::partial;
 use crate::protocol::{Caller, Tool};
 use crate::settings::Mode;
 use crate::state::scratch;
-use crate::{partial, secrets, text};
+use crate::{secrets, text};
 
 /// Show what a shell command would write, and the verdict on it, without running it
 #[derive(Args)]

@@ -12,9 +12,9 @@ use bstr::ByteSlice;
 
 use super::wire::Change;
 use crate::checkout::GitDirs;
+use crate::effect::GitChange;
 use crate::files;
 use crate::guard::git_files;
-use crate::programs::GitChange;
 
 const STASH_LOG: &str = "logs/refs/stash";
 /// Refs below `refs/` that belong to the main checkout or to treefence.

@@ -22,10 +22,11 @@ use super::calls::{Folder, Mark, Ticket};
 use super::entries::FencedCall;
 use super::process::Process;
 use super::{library_file, lifted_by, namespace};
+use crate::lang::bash;
+use crate::lang::bash::syntax::{Kind, Part};
 use crate::settings::Settings;
-use crate::shell::syntax::{Kind, Part};
 use crate::state::store::SHELLS;
-use crate::{shell, text};
+use crate::text;
 
 /// The argument that makes the binary a launcher.
 pub const SHELL: &str = "--shell";
@@ -129,7 +130,7 @@ fn after_prelude(string: &[u8]) -> &[u8] {
 
 /// The client ends the string with `eval '<command>' && pwd -P >| file`.
 fn agents_command(string: &str) -> Option<String> {
-    let list = shell::parse(string).list;
+    let list = bash::parse(string).list;
     let last = list.last()?;
     let pipelines = last.rest.iter().rev().map(|(_, pipeline)| pipeline);
     let words = pipelines.chain([&last.first]).find_map(|pipeline| {

@@ -19,7 +19,7 @@ use super::process::Process;
 use super::ruling::Policy;
 use super::wire::{self, Answer, Change};
 use crate::guard::{Cause, Isolation, Standing, Violation};
-use crate::partial::base_name;
+use crate::path::partial::base_name;
 use crate::settings::Settings;
 use crate::state::scratch;
 use crate::{secrets, text};

@@ -10,11 +10,12 @@ use anyhow::Result;
 
 use super::git_dir::{self, Meaning, Write};
 use super::wire::Change;
-use crate::analysis::{self, Action, Analysis, Effect, Options, Origin, Target};
+use crate::analysis::{self, Analysis, Options};
 use crate::checkout::{Place, Territory};
+use crate::effect::{Access, Action, Effect, GitChange, Origin, Report, Target};
 use crate::guard::{self, Cause, Judge};
-use crate::partial::UNKNOWN_TEXT;
-use crate::programs::{Access, GitChange, Report, Table};
+use crate::path::partial::UNKNOWN_TEXT;
+use crate::programs::Table;
 use crate::settings::Settings;
 use crate::state::scratch;
 

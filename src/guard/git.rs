@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{Cause, Judge};
-use crate::analysis::Origin;
 use crate::checkout::{AGENT_WORKTREES, GitDirs, Place, paths};
-use crate::programs::GitChange;
+use crate::effect::{GitChange, Origin};
 
 impl Judge<'_> {
     pub(super) fn git(

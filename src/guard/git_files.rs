@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 use bstr::ByteSlice;
 
+use crate::effect::GitChange;
 use crate::git::{self, Git};
-use crate::programs::GitChange;
 
 /// The values of each key, in order.
 pub type Config = BTreeMap<String, Vec<String>>;

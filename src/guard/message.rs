@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::{Cause, Isolation, Standing, Violation};
-use crate::analysis::Target;
 use crate::checkout::{AGENT_WORKTREES, Place, paths};
-use crate::programs::Access;
-use crate::shell::syntax::Span;
-use crate::{partial, secrets, text};
+use crate::effect::{Access, Span, Target};
+use crate::path::partial;
+use crate::{secrets, text};
 
 const LONGEST_QUOTE: usize = 160;
 

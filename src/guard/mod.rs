@@ -20,10 +20,11 @@ pub use sharing::is_in_tool_cache;
 pub use situation::{Situation, load_settings};
 pub use verdict::{Objection, Verdict, analyze, is_watched, judge};
 
-use crate::analysis::{Action, Analysis, Disk, Effect, Origin, Target};
+use crate::analysis::Analysis;
 use crate::checkout::{Checkout, Place, Territory};
+use crate::effect::{Action, Effect, Origin, Report, Target};
 use crate::limits::Exceeded;
-use crate::programs::Report;
+use crate::machine::Disk;
 use crate::settings::{Mode, Settings};
 
 /// An agent that has, or had, a worktree.

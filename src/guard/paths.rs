@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::sharing::is_shared_by_design;
 use super::{Cause, Judge};
-use crate::analysis::{Action, Target};
 use crate::checkout::{Place, paths, records};
 use crate::dirs;
-use crate::programs::{Access, FileKind};
+use crate::effect::{Access, Action, Target};
+use crate::machine::FileKind;
 use crate::settings::claude::ClaudeSettings;
 use crate::settings::{PROJECT_FILE, Patterns};
 

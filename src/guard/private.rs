@@ -7,10 +7,10 @@ use regex_lite::RegexBuilder;
 use walkdir::WalkDir;
 
 use super::{Cause, Violation};
-use crate::analysis::{Action, Analysis};
+use crate::analysis::Analysis;
 use crate::checkout::Checkout;
+use crate::effect::{Access, Action, Report, Search};
 use crate::files;
-use crate::programs::{Access, Report, Search};
 use crate::settings::Settings;
 
 /// A search is checked against this many entries of its folder.

@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use crate::analysis::Target;
 use crate::checkout::{Place, paths};
-use crate::programs::Access;
-use crate::{git, partial};
+use crate::effect::{Access, Target};
+use crate::git;
+use crate::path::partial;
 
 /// Caches that a tool in a worktree keeps in the main checkout, or finds there by searching upwards.
 const CACHES: [&str; 12] = [

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::Cause;
-use crate::analysis::Target;
+use crate::effect::{StashChange, Target, TreeAfter};
 use crate::git::Git;
-use crate::programs::{StashChange, TreeAfter};
 
 /// git is asked about this many pushes. Any further one is taken to save nothing.
 const MOST_PUSHES: usize = 32;

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::situation::Situation;
 use super::{Judge, Standing, Violation};
-use crate::analysis::{self, Action, Analysis, Effect, Options};
+use crate::analysis::{self, Analysis, Options};
 use crate::checkout::paths;
-use crate::programs::{Access, Report, Search};
+use crate::effect::{Access, Action, Effect, Report, Search};
 use crate::protocol::Tool;
 use crate::settings::Mode;
 use crate::state::scratch;

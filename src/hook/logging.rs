@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use crate::analysis::Analysis;
+use crate::effect::Span;
 use crate::guard::Situation;
 use crate::log::{self, Outcome, Record, Text};
+use crate::path::partial;
 use crate::protocol::{Call, Tool};
-use crate::shell::syntax::Span;
-use crate::{partial, secrets, text};
+use crate::{secrets, text};
 
 const LONGEST_TEXT: usize = 1000;
 const MOST_PATHS: usize = 50;

@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::tell;
-use crate::analysis::{Analysis, Target};
+use crate::analysis::Analysis;
+use crate::effect::Target;
 use crate::guard::Situation;
 use crate::lifecycle;
 use crate::memory::{self, edits};

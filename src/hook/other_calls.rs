@@ -5,12 +5,12 @@ use std::time::SystemTime;
 
 use jiff::Timestamp;
 
-use crate::analysis::{self, Action, Analysis, Options};
+use crate::analysis::{self, Analysis, Options};
+use crate::effect::{Action, GitChange, Report};
 use crate::fence::afterwards::Subject;
 use crate::guard::Situation;
 use crate::log::Outcome;
 use crate::log::reader::{Line, Reader};
-use crate::programs::{GitChange, Report};
 
 /// The end of the log that may hold calls made meanwhile.
 const RECENT_LOG_BYTES: u64 = 1 << 20;

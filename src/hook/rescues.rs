@@ -5,13 +5,14 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{failsafe, tell};
-use crate::analysis::{Action, Analysis, Target};
+use crate::analysis::Analysis;
 use crate::checkout::{Checkout, paths};
+use crate::effect::{Action, GitChange, Report, Target};
 use crate::guard::Situation;
 use crate::lifecycle::{self, Project, name_of, occupants, precaution, standby};
-use crate::programs::{GitChange, Report};
+use crate::memory;
+use crate::path::partial;
 use crate::protocol::{Caller, Messages, Tool};
-use crate::{memory, partial};
 
 /// Whether a shell command could have a worktree to remove.
 pub fn has_worktrees(situation: &Situation) -> bool {

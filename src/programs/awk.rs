@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use super::filters::{self, Dialect};
-use super::inline::{Language, Token, tokens};
 use super::options::{Style, scan_with};
-use super::{Access, Host, Script};
-use crate::partial::{UNKNOWN_TEXT, is_known};
+use crate::effect::Access;
+use crate::lang::inline::{Language, Token, tokens};
+use crate::machine::{Host, Script};
+use crate::path::partial::{UNKNOWN_TEXT, is_known};
 
 pub fn awk(host: &mut dyn Host, argv: &[String]) {
     let spec = "-F,--field-separator= -v,--assign= -f,--file= -i,--include= -e,--source=";

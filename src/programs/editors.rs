@@ -1,8 +1,9 @@
 //! `ed`, `patch` and `sqlite3`, where the script decides what is written.
 
 use super::options::{Style, scan, scan_with};
-use super::{Access, Host};
-use crate::partial::is_known;
+use crate::effect::Access;
+use crate::machine::Host;
+use crate::path::partial::is_known;
 
 pub fn ed(host: &mut dyn Host, argv: &[String]) {
     let args = scan(argv, "-p,--prompt=");

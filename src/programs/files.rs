@@ -1,8 +1,9 @@
 //! Small file programs whose arguments a row cannot describe.
 
 use super::options::scan;
-use super::{Access, Host, Lines};
-use crate::partial::{base_name, join};
+use crate::effect::Access;
+use crate::machine::{FileKind, Host, Lines};
+use crate::path::partial::{base_name, join};
 
 /// `chmod`, `chown` and `chgrp`.
 pub fn change_attributes(host: &mut dyn Host, argv: &[String]) {
@@ -62,10 +63,7 @@ pub fn mktemp(host: &mut dyn Host, argv: &[String]) {
         .unwrap_or(default);
     let mut path = join(folder, args.operands.first().unwrap_or(&"tmp.XXXXXXXXXX"))
         + args.value("--suffix").unwrap_or("");
-    while matches!(
-        host.kind(&path, false),
-        super::FileKind::File | super::FileKind::Dir
-    ) {
+    while matches!(host.kind(&path, false), FileKind::File | FileKind::Dir) {
         path.push('X');
     }
     if !args.has("-u") {

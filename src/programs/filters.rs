@@ -3,8 +3,9 @@
 use regex_lite::Regex;
 
 use super::options::scan;
-use super::{Access, Host, Lines};
-use crate::partial::{UNKNOWN, base_name, is_known};
+use crate::effect::Access;
+use crate::machine::{Host, Lines};
+use crate::path::partial::{UNKNOWN, base_name, is_known};
 
 /// More input than this is data, not a list of paths worth following.
 const MOST_LINES: usize = 500;

@@ -2,10 +2,10 @@
 
 use gix_glob::wildmatch::Mode;
 
-use super::host::sample;
 use super::options::scan;
-use super::{Access, FileKind, Host};
-use crate::partial::{UNKNOWN, base_name, dir_name, join};
+use crate::effect::Access;
+use crate::machine::{FileKind, Host, sample};
+use crate::path::partial::{UNKNOWN, base_name, dir_name, join};
 
 /// Tests whose one argument must not be mistaken for an action.
 const TESTS_WITH_VALUE: [&str; 16] = [

@@ -1,8 +1,9 @@
 //! Programs that start other commands in ways that a row cannot describe.
 
 use super::options::{Style, scan_with};
-use super::{Host, Lines, Script, unknown};
-use crate::partial::is_known;
+use super::unknown;
+use crate::machine::{Host, Lines, Script};
+use crate::path::partial::is_known;
 
 pub fn shell(host: &mut dyn Host, argv: &[String]) {
     let plain: Vec<String> = argv[1..]

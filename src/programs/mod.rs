@@ -9,8 +9,6 @@ mod files;
 mod filters;
 mod find;
 mod git;
-mod host;
-mod inline;
 mod launchers;
 mod network;
 pub mod options;
@@ -22,15 +20,15 @@ mod sed;
 mod table;
 mod tar;
 mod transfer;
-mod unknown;
+pub mod unknown;
 
-pub use git::{GitChange, StashChange, TreeAfter};
-pub use host::{Access, Entry, FileKind, Host, Lines, Report, Script, Search};
 pub use printers::format;
 pub use row::Row;
 pub use table::Table;
 
-use crate::partial::base_name;
+use crate::lang::inline;
+use crate::machine::Host;
+use crate::path::partial::base_name;
 
 type Model = fn(&mut dyn Host, &[String]);
 

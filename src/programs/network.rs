@@ -1,8 +1,10 @@
 //! `rsync`, `scp` and `curl`, whose operands may be on another machine.
 
 use super::options::{Style, scan, scan_with};
-use super::{Access, FileKind, Host, transfer};
-use crate::partial::{UNKNOWN_TEXT, base_name, join};
+use super::transfer;
+use crate::effect::Access;
+use crate::machine::{FileKind, Host};
+use crate::path::partial::{UNKNOWN_TEXT, base_name, join};
 
 pub fn rsync(host: &mut dyn Host, argv: &[String]) {
     let spec = "-n,--dry-run,--list-only --remove-source-files,--remove-sent-files -R,--relative \

@@ -1,9 +1,9 @@
 //! Programs whose output follows from their arguments, and so gives `$(...)` its value.
 
 use super::options::scan;
-use super::{Host, Lines};
 use crate::escapes;
-use crate::partial::{UNKNOWN, UNKNOWN_TEXT, base_name, dir_name, is_known, join};
+use crate::machine::{Host, Lines};
+use crate::path::partial::{UNKNOWN, UNKNOWN_TEXT, base_name, dir_name, is_known, join};
 
 /// A format is used again for each further argument, so the output can grow with the square of the input.
 const LONGEST_OUTPUT: usize = 16 << 20;

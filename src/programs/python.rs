@@ -1,9 +1,11 @@
 //! `python` and `pip`.
 
-use super::inline::{self, Language};
 use super::options::{Style, scan_with};
-use super::{Access, FileKind, Host, Report, table, unknown};
-use crate::partial::{dir_name, join};
+use super::{table, unknown};
+use crate::effect::{Access, Report};
+use crate::lang::inline::{self, Language};
+use crate::machine::{FileKind, Host};
+use crate::path::partial::{dir_name, join};
 
 pub fn python(host: &mut dyn Host, argv: &[String]) {
     let mut rest = &argv[1..];

@@ -1,7 +1,9 @@
 //! One row of a program table: `names [subcommand]: terms`. `docs/settings.md` describes the terms.
 
 use super::options::{Args, Style};
-use super::{Access, Host, Report, Script, filters, git, python, unknown};
+use super::{filters, git, python, unknown};
+use crate::effect::{Access, Report};
+use crate::machine::{Host, Script};
 
 #[derive(Clone, Copy)]
 pub struct Row<'a> {

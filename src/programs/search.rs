@@ -1,10 +1,10 @@
 //! `grep` and its kin, and `ls`: programs whose output names files.
 
 use super::filters::{self, Dialect};
-use super::host::sample;
 use super::options::{Args, scan};
-use super::{Access, FileKind, Host, Report, Search};
-use crate::partial::{UNKNOWN, base_name, is_known, join};
+use crate::effect::{Access, Report, Search};
+use crate::machine::{FileKind, Host, sample};
+use crate::path::partial::{UNKNOWN, base_name, is_known, join};
 
 const GREP: &str = "-e,--regexp= -f,--file= -l,--files-with-matches,-L,--files-without-match --files -v,--invert-match \
      -E,--extended-regexp,-P,--perl-regexp -F,--fixed-strings -m,--max-count= -g,--glob,--include= --exclude= \

@@ -2,8 +2,9 @@
 
 use super::filters::{self, Dialect};
 use super::options::scan;
-use super::{Access, Host};
-use crate::partial::is_known;
+use crate::effect::Access;
+use crate::machine::Host;
+use crate::path::partial::is_known;
 
 struct Command<'a> {
     address: &'a str,

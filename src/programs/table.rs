@@ -3,7 +3,8 @@
 use memchr::memmem;
 
 use super::options::{self, Style};
-use super::{Host, Row, unknown};
+use super::{Row, unknown};
+use crate::machine::Host;
 use crate::settings::Settings;
 
 const BUILT_IN: &str = concat!(

@@ -1,8 +1,9 @@
 //! `tar`.
 
 use super::options::scan;
-use super::{Access, Host};
-use crate::partial::join;
+use crate::effect::Access;
+use crate::machine::Host;
+use crate::path::partial::join;
 
 const SPEC: &str = "-x,--extract,--get -c,--create,-r,--append,-u,--update,-A,--catenate,--concatenate,--delete -f,--file= \
      -C,--directory,--cd= -O,--to-stdout --remove-files -P,--absolute-names --one-top-level? \

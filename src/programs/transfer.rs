@@ -1,9 +1,10 @@
 //! `cp`, `mv`, `ln` and `install`: sources, then a destination that may be a folder.
 
 use super::options::{Args, Style, scan_with};
-use super::{Access, Entry, FileKind, Host};
+use crate::effect::Access;
 use crate::limits;
-use crate::partial::{base_name, is_known, join};
+use crate::machine::{Entry, FileKind, Host};
+use crate::path::partial::{base_name, is_known, join};
 
 const DESTINATION: &str = "-t,--target-directory= -T,--no-target-directory -S,--suffix=";
 

@@ -1,7 +1,8 @@
 //! What can be said about a program whose work cannot be seen.
 
 use super::options::{self, Style};
-use super::{Access, Host, Report};
+use crate::effect::{Access, Report};
+use crate::machine::Host;
 
 /// Options that name an output or a project directory in nearly every program that has them.
 const PLACES: &str = "-o,--out,--output,--outdir,--out-dir,--outDir,--output-dir,--output-directory,--output-path,\
@@ -26,13 +27,13 @@ pub fn describe(host: &mut dyn Host, argv: &[String]) {
     }
 }
 
-pub(super) fn only_asks_about_itself(words: &[String]) -> bool {
+pub fn only_asks_about_itself(words: &[String]) -> bool {
     matches!(words, [only] if matches!(only.as_str(), "-V" | "-v" | "-version" | "-h"))
         || matches!(words, [only] | [_, only] if matches!(only.as_str(), "--version" | "--help"))
 }
 
 /// Unseen code runs in the working directory, with `words` as its arguments.
-pub(super) fn run_here(host: &mut dyn Host, words: &[String]) {
+pub fn run_here(host: &mut dyn Host, words: &[String]) {
     host.report(Report::UnseenCode);
     host.access(Access::RunIn, ".");
     // A script runner passes on what follows `--`.

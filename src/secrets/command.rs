@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::names::{self, Strength};
 use super::{Secret, is_among, prose, values};
-use crate::shell::{Spelled, pipelines};
+use crate::lang::bash::{Spelled, pipelines};
 
 /// Strings inside strings deeper than this are read as prose only.
 const MOST_LEVELS: u32 = 6;

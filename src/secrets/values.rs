@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::names::{Strength, parts};
 use super::{Secret, is_among};
-pub use crate::partial::UNKNOWN;
+pub use crate::path::partial::UNKNOWN;
 
 pub const KIND: &str = "password or key";
 

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::store::SCRATCH;
 use crate::checkout::{AGENT_WORKTREES, Checkout, GitDirs, Territory};
 use crate::files;
-use crate::partial::UNKNOWN;
+use crate::path::partial::UNKNOWN;
 
 /// Long enough for a permission prompt and a slow command.
 const SOON: Duration = Duration::from_mins(30);

@@ -11,8 +11,8 @@ use jiff::{Timestamp, civil};
 use crate::checkout::{Checkout, paths};
 use crate::cli::show;
 use crate::log::{Record, Text};
-use crate::partial::base_name;
-use crate::shell::pattern;
+use crate::path::partial::base_name;
+use crate::path::pattern;
 
 #[derive(Args, Clone)]
 pub struct Filter {

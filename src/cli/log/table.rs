@@ -10,7 +10,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::cli::output::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, PLAIN};
 use crate::log::{Outcome, Record};
-use crate::partial::base_name;
+use crate::path::partial::base_name;
 use crate::text;
 
 const TITLES: [&str; 6] = ["TIME", "WORKTREE", "AGENT", "TOOL", "OUTCOME", "WHAT"];

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::analysis::{Action, Effect, Origin, Target};
 use crate::checkout::Checkout;
+use crate::effect::{
+    Access, Action, Effect, GitChange, Origin, Report, StashChange, Target, TreeAfter,
+};
 use crate::guard::Judge;
-use crate::programs::{Access, GitChange, Report, StashChange, TreeAfter};
 use crate::text;
 
 pub struct Change {

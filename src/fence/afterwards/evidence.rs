@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::Subject;
 use super::change::Move;
-use super::refs;
-use crate::analysis::{Action, Analysis};
+use super::{Subject, refs};
+use crate::analysis::Analysis;
 use crate::checkout::Checkout;
-use crate::programs::Report;
+use crate::effect::{Action, Report};
 use crate::{dirs, files};
 
 const MOST_SCRIPTS: usize = 16;

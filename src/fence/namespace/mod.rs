@@ -19,7 +19,7 @@ use anyhow::Result;
 
 use super::calls::Ticket;
 use crate::analysis::Analysis;
-use crate::partial::base_name;
+use crate::path::partial::base_name;
 use crate::settings::Settings;
 use crate::state::scratch;
 use layout::Layout;

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use rustix::mount::mount_bind;
 use rustix::process::geteuid;
 
-use crate::shell::pattern;
+use crate::path::pattern;
 use crate::{dirs, files};
 
 /// ssh's own bound on includes within includes.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use super::repository::Repository;
 use crate::git::Git;
-use crate::programs::{Host, Script};
+use crate::machine::{Host, Script};
 
 thread_local! {
     /// git's answer for each repository, so that a loop asks once.

@@ -1,9 +1,9 @@
 //! The subcommands that change a checkout's files, index or HEAD.
 
 use super::repository::{self, Repository};
-use super::{GitChange, TreeAfter};
+use crate::effect::{Access, GitChange, TreeAfter};
+use crate::machine::{Host, Script};
 use crate::programs::options::{Args, Style, scan_with};
-use crate::programs::{Access, Host, Script};
 
 /// Returns false for a subcommand that is not one of them.
 pub fn describe(host: &mut dyn Host, argv: &[String]) -> bool {

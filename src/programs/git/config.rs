@@ -1,8 +1,9 @@
 //! The subcommands that change the shared config file.
 
-use super::{GitChange, repository};
+use super::repository;
+use crate::effect::{Access, GitChange};
+use crate::machine::Host;
 use crate::programs::options::{Style, scan, scan_with};
-use crate::programs::{Access, Host};
 
 pub fn config(host: &mut dyn Host, argv: &[String]) {
     let spec = "-f,--file= --global,--system,--worktree --type,--default,--blob,--comment,--value= \

@@ -8,53 +8,12 @@ mod refs;
 mod repository;
 mod worktree;
 
-use std::path::PathBuf;
-
 use repository::Repository;
 
 use super::options::{Style, scan_with};
-use super::{Host, Report, table};
-
-/// A change to a repository. Whether it is the agent's to make is for the policy to say.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum GitChange {
-    /// Changes a checkout's files, index or HEAD.
-    Checkout {
-        root: PathBuf,
-        git_dir: PathBuf,
-        leaves: TreeAfter,
-    },
-    /// Moves, renames or deletes a branch, or takes it over. `None` for every branch.
-    Branch(Option<String>),
-    Stash(StashChange),
-    /// Sets or removes a key of the shared config.
-    Config(String),
-    InstallHooks,
-    AddWorktree(PathBuf),
-    PruneWorktrees,
-}
-
-/// Whether a checkout has something to stash after a command.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TreeAfter {
-    Same,
-    Clean,
-    Changed,
-    /// Untracked files count from here on.
-    Staged,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum StashChange {
-    Push {
-        root: PathBuf,
-        untracked: bool,
-        paths: Vec<String>,
-    },
-    /// Removes the entry with this number; `None` if the number is unknown.
-    Take(Option<usize>),
-    Clear,
-}
+use super::table;
+use crate::effect::{GitChange, Report, TreeAfter};
+use crate::machine::Host;
 
 /// Subcommands that change neither a checkout nor anything that another checkout depends on.
 const HARMLESS: &str = "annotate blame cat-file check-attr check-ignore check-mailmap check-ref-format cherry \

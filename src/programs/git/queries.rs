@@ -1,9 +1,10 @@
 //! The subcommands that only look, and the answers that commands build paths from.
 
 use super::repository::Repository;
-use crate::partial::UNKNOWN_TEXT;
+use crate::effect::Access;
+use crate::machine::Host;
+use crate::path::partial::UNKNOWN_TEXT;
 use crate::programs::options::{Style, scan_with};
-use crate::programs::{Access, Host};
 
 /// The files of a git dir that are shared by all worktrees.
 const SHARED_FILES: [&str; 8] = [

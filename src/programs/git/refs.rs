@@ -1,9 +1,10 @@
 //! The subcommands that change branches and the stash, which all checkouts share.
 
+use super::checkout;
 use super::repository::{self, Repository};
-use super::{GitChange, StashChange, TreeAfter, checkout};
+use crate::effect::{Access, GitChange, StashChange, TreeAfter};
+use crate::machine::Host;
 use crate::programs::options::{Style, scan, scan_with};
-use crate::programs::{Access, Host};
 
 pub fn branch(host: &mut dyn Host, argv: &[String]) {
     let spec = "-m,-M,--move -c,-C,--copy -d,-D,--delete -f,--force -r,--remotes --show-current -u,--set-upstream-to= \

@@ -1,10 +1,10 @@
 //! The repository that a git command acts on, and the commands that make new ones.
 
-use super::GitChange;
 use crate::checkout::{Checkout, GitDirs};
-use crate::partial::{UNKNOWN, base_name, dir_name, is_known, join};
+use crate::effect::{Access, GitChange, Report};
+use crate::machine::{FileKind, Host};
+use crate::path::partial::{UNKNOWN, base_name, dir_name, is_known, join};
 use crate::programs::options::scan;
-use crate::programs::{Access, FileKind, Host, Report};
 
 pub struct Repository {
     /// The work tree. It is only partly known if the working directory is.

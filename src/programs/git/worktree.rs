@@ -1,10 +1,10 @@
 //! `git worktree`.
 
-use super::GitChange;
 use super::repository::{self, Repository};
-use crate::partial::{UNKNOWN, is_known, join};
+use crate::effect::{Access, GitChange};
+use crate::machine::{Entry, FileKind, Host};
+use crate::path::partial::{UNKNOWN, is_known, join};
 use crate::programs::options::scan;
-use crate::programs::{Access, Entry, FileKind, Host};
 
 pub fn worktree(host: &mut dyn Host, argv: &[String]) {
     let args = scan(

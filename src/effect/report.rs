@@ -1,0 +1,29 @@
+//! Effects other than touching a path.
+
+use std::path::PathBuf;
+
+use super::git::GitChange;
+
+/// A recursive search, which reads only the files that it finds something in.
+#[derive(Clone, Debug, Default)]
+pub struct Search {
+    pub patterns: Vec<String>,
+    /// File names to take or, after `!`, to leave out.
+    pub globs: Vec<String>,
+}
+
+/// What a program does besides touching paths.
+#[derive(Clone, Debug)]
+pub enum Report {
+    /// Runs code that may write anywhere.
+    UnseenCode,
+    /// `repository` is the shared git dir.
+    Git {
+        repository: PathBuf,
+        change: GitChange,
+    },
+    /// Reads everything below a resolved folder.
+    Search(PathBuf, Search),
+    /// Switches treefence off, or removes worktrees through it.
+    Administers,
+}

@@ -1,0 +1,269 @@
+//! From words to arguments: tildes, expansions and field splitting. Matching wildcards against files is the caller's
+//! part.
+
+use std::mem;
+use std::rc::Rc;
+
+use super::syntax::{Expansion, List, Part, Word};
+use super::{braces, parameters};
+use crate::limits::Exceeded;
+use crate::path::partial::{UNKNOWN, UNKNOWN_TEXT};
+use crate::path::pattern;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Value {
+    #[default]
+    Unset,
+    Text(Rc<str>),
+    /// Keys and elements, for both kinds of array.
+    Array(Rc<Vec<(String, Rc<str>)>>),
+}
+
+/// The shell that a word is expanded in.
+pub trait Scope {
+    /// A variable, a positional or a special parameter. `@` is an array.
+    fn get(&mut self, name: &str) -> Value;
+    fn set(&mut self, name: &str, value: Value);
+    /// The value of a parameter that is used although it is not set.
+    fn unset_value(&self) -> &'static str;
+    /// Which of `count` possibilities to follow now. The scope sees to it that each gets its turn.
+    fn choose(&mut self, count: usize) -> usize;
+    /// What a command prints. With `as_list`, several possible outputs may come back as one list.
+    fn substitute(&mut self, list: &List, as_list: bool) -> Rc<str>;
+    fn substitute_text(&mut self, text: &str, as_list: bool) -> Rc<str>;
+    /// The file name that stands for `<(list)`.
+    fn process(&mut self, list: &List) -> Rc<str>;
+    /// Called with each arithmetic expression, which may assign.
+    fn calculate(&mut self, expression: &str);
+    /// Accounts for produced text, and returns false once there has been too much.
+    fn spend(&mut self, bytes: usize) -> bool;
+    fn exceed(&mut self, limit: Exceeded);
+}
+
+/// One argument.
+#[derive(Debug, Default)]
+pub struct Field {
+    pub text: String,
+    /// Present if the argument has an unquoted wildcard.
+    pub pattern: Option<String>,
+}
+
+impl Value {
+    pub fn unknown() -> Self {
+        Self::Text(UNKNOWN_TEXT.into())
+    }
+
+    pub fn list<T: Into<Rc<str>>>(elements: impl IntoIterator<Item = T>) -> Self {
+        Self::Array(Rc::new(
+            elements
+                .into_iter()
+                .enumerate()
+                .map(|(key, text)| (key.to_string(), text.into()))
+                .collect(),
+        ))
+    }
+
+    /// What `$name` gives.
+    pub fn text(&self) -> Option<Rc<str>> {
+        match self {
+            Self::Unset => None,
+            Self::Text(text) => Some(Rc::clone(text)),
+            Self::Array(entries) => entries.first().map(|(_, text)| Rc::clone(text)),
+        }
+    }
+
+    pub fn entries(&self) -> Rc<Vec<(String, Rc<str>)>> {
+        match self {
+            Self::Array(entries) => Rc::clone(entries),
+            other => Rc::new(
+                other
+                    .text()
+                    .map(|text| ("0".to_owned(), text))
+                    .into_iter()
+                    .collect(),
+            ),
+        }
+    }
+
+    pub fn elements(&self) -> Vec<Rc<str>> {
+        self.entries()
+            .iter()
+            .map(|(_, text)| Rc::clone(text))
+            .collect()
+    }
+}
+
+/// The arguments that `word` becomes.
+pub fn fields(word: &Word, scope: &mut dyn Scope) -> Vec<Field> {
+    let braced = braces::expand(word).unwrap_or_else(|limit| {
+        scope.exceed(limit);
+        None
+    });
+    let mut expander = Expander::new(scope, true);
+    for word in braced.as_deref().unwrap_or(std::slice::from_ref(word)) {
+        expander.word(word, false);
+        expander.end_field();
+    }
+    expander.fields
+}
+
+/// `word` as one text, as in an assignment or a heredoc.
+pub fn text_of(word: &Word, scope: &mut dyn Scope) -> Rc<str> {
+    // A heredoc may be megabytes long, and is usually this simple.
+    if let [Part::Quoted(text)] = &word.0[..] {
+        return Rc::clone(text);
+    }
+    unsplit(word, scope).text.into()
+}
+
+/// `word` as a pattern in which only the unquoted wildcards act.
+pub fn pattern_of(word: &Word, scope: &mut dyn Scope) -> String {
+    let field = unsplit(word, scope);
+    field
+        .pattern
+        .unwrap_or_else(|| pattern::escape(&field.text))
+}
+
+fn unsplit(word: &Word, scope: &mut dyn Scope) -> Field {
+    let mut expander = Expander::new(scope, false);
+    expander.word(word, false);
+    expander.field
+}
+
+pub(super) struct Expander<'a> {
+    pub scope: &'a mut dyn Scope,
+    splits: bool,
+    fields: Vec<Field>,
+    field: Field,
+    /// Whether `field` counts even if it is empty.
+    started: bool,
+}
+
+impl<'a> Expander<'a> {
+    fn new(scope: &'a mut dyn Scope, splits: bool) -> Self {
+        Self {
+            scope,
+            splits,
+            fields: Vec::new(),
+            field: Field::default(),
+            started: false,
+        }
+    }
+
+    /// In an operand such as that of `${x:-a b}`, bare text is split too.
+    pub fn word(&mut self, word: &Word, is_operand: bool) {
+        for (position, part) in word.0.iter().enumerate() {
+            match part {
+                Part::Bare(text) => {
+                    let text = if position == 0 {
+                        self.tilde(text, word.0.len() == 1)
+                    } else {
+                        text
+                    };
+                    if is_operand {
+                        self.push_expanded(text, false)
+                    } else {
+                        self.push(text, false)
+                    }
+                }
+                Part::Quoted(text) => self.push(text, true),
+                Part::Expansion { expansion, quoted } => self.expansion(expansion, *quoted),
+            }
+        }
+    }
+
+    fn expansion(&mut self, expansion: &Expansion, quoted: bool) {
+        let as_list = self.splits && !quoted;
+        let text = match expansion {
+            Expansion::Parameter(parameter) => return parameters::expand(self, parameter, quoted),
+            Expansion::Command(list) => self.scope.substitute(list, as_list),
+            Expansion::Backticks(text) => self.scope.substitute_text(text, as_list),
+            Expansion::Process(list) => self.scope.process(list),
+            Expansion::Arithmetic(expression) => {
+                let expression = text_of(expression, self.scope);
+                self.scope.calculate(&expression);
+                UNKNOWN_TEXT.into()
+            }
+        };
+        self.push_expanded(&text, quoted);
+    }
+
+    /// Expands a `~` at the start of `text` or after `name=`, and returns the rest.
+    fn tilde<'t>(&mut self, text: &'t str, is_whole_word: bool) -> &'t str {
+        let Some((before, after)) = text.split_once('~') else {
+            return text;
+        };
+        let end = after.find('/').or(is_whole_word.then_some(after.len()));
+        let Some(end) = end
+            .filter(|_| before.is_empty() || before.strip_suffix('=').is_some_and(super::is_name))
+        else {
+            return text;
+        };
+        let variable = match &after[..end] {
+            "" => "HOME",
+            "+" => "PWD",
+            "-" => "OLDPWD",
+            user if self.scope.get("USER").text().as_deref() == Some(user) => "HOME",
+            _ => return text,
+        };
+        let Some(folder) = self.scope.get(variable).text() else {
+            return text;
+        };
+        self.push(before, true);
+        self.push(&folder, true);
+        &after[end..]
+    }
+
+    /// The elements of `$@` or an array, each a field of its own.
+    pub fn push_elements(&mut self, elements: &[Rc<str>], quoted: bool) {
+        for (position, element) in elements.iter().enumerate() {
+            match position {
+                0 => {}
+                _ if self.splits => self.end_field(),
+                _ => self.push(" ", true),
+            }
+            self.push_expanded(element, quoted);
+        }
+    }
+
+    pub fn push_expanded(&mut self, text: &str, quoted: bool) {
+        if quoted || !self.splits {
+            return self.push(text, quoted);
+        }
+        let separators = self.scope.get("IFS").text();
+        let separators = separators.as_deref().unwrap_or(" \t\n");
+        for (position, piece) in text
+            .split(|c| c != UNKNOWN && separators.contains(c))
+            .enumerate()
+        {
+            if position > 0 {
+                self.end_field();
+            }
+            self.push(piece, false);
+        }
+    }
+
+    fn push(&mut self, text: &str, quoted: bool) {
+        if !self.scope.spend(text.len()) {
+            return;
+        }
+        if !quoted && self.field.pattern.is_none() && pattern::has_wildcard(text) {
+            self.field.pattern = Some(pattern::escape(&self.field.text));
+        }
+        match &mut self.field.pattern {
+            Some(pattern) if quoted => pattern.push_str(&pattern::escape(text)),
+            Some(pattern) => pattern.push_str(text),
+            None => {}
+        }
+        self.field.text.push_str(text);
+        self.started |= quoted || !text.is_empty();
+    }
+
+    fn end_field(&mut self) {
+        // What a field costs beside its text, so that a million short ones count as much.
+        const OVERHEAD: usize = 128;
+        if mem::take(&mut self.started) && self.scope.spend(OVERHEAD) {
+            self.fields.push(mem::take(&mut self.field));
+        }
+    }
+}

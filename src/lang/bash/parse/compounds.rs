@@ -1,0 +1,199 @@
+//! The commands that start with a reserved word or a parenthesis.
+
+use std::rc::Rc;
+
+use super::words::Context;
+use super::{Parser, Result, name_length};
+use crate::lang::bash::syntax::{Arm, Chain, Kind, List, Part, Pipeline, Word};
+
+impl Parser<'_> {
+    pub(super) fn compound(&mut self) -> Result<Option<Kind>> {
+        if let Some(expression) = self.arithmetic()? {
+            return Ok(Some(Kind::Arithmetic(expression)));
+        }
+        if self.eat("(") {
+            let list = self.list()?;
+            return self.expect(")").map(|()| Some(Kind::Subshell(list)));
+        }
+        let keyword = self.keyword();
+        let parse: fn(&mut Self) -> Result<Kind> = match keyword {
+            "{" => |parser| parser.list_until("}").map(Kind::Group),
+            "[[" => Self::test,
+            "case" => Self::case,
+            "coproc" => Self::coprocess,
+            "for" | "select" => Self::for_loop,
+            "function" => |parser| {
+                let Some(name) = parser.next_word()? else {
+                    return parser.fail("a name");
+                };
+                parser.function(&name)
+            },
+            "if" => Self::conditional,
+            "until" => |parser| parser.while_loop(true),
+            "while" => |parser| parser.while_loop(false),
+            _ => return Ok(None),
+        };
+        self.eat(keyword);
+        parse(self).map(Some)
+    }
+
+    /// What follows a function's name.
+    pub(super) fn function(&mut self, name: &Word) -> Result<Kind> {
+        let Some(name) = name.bare() else {
+            return self.fail("a name");
+        };
+        self.skip_blanks();
+        if let Some(after) = self
+            .rest()
+            .strip_prefix('(')
+            .and_then(|rest| rest.trim_start().strip_prefix(')'))
+        {
+            self.at = self.text.len() - after.len();
+        }
+        self.skip_lines()?;
+        let body = self.nested(Self::command)?;
+        // `print("x")` is some other language, not a function.
+        if matches!(body.kind, Kind::Simple(_)) {
+            return self.fail("{");
+        }
+        Ok(Kind::Function {
+            name: name.to_owned(),
+            body: Rc::new(body),
+        })
+    }
+
+    fn list_until(&mut self, keyword: &'static str) -> Result<List> {
+        let list = self.list()?;
+        self.expect_keyword(keyword).map(|()| list)
+    }
+
+    fn conditional(&mut self) -> Result<Kind> {
+        let mut branches = vec![(self.list_until("then")?, self.list()?)];
+        while self.eat_keyword("elif") {
+            branches.push((self.list_until("then")?, self.list()?));
+        }
+        let otherwise = if self.eat_keyword("else") {
+            Some(self.list()?)
+        } else {
+            None
+        };
+        self.expect_keyword("fi").map(|()| Kind::If {
+            branches,
+            otherwise,
+        })
+    }
+
+    fn while_loop(&mut self, until: bool) -> Result<Kind> {
+        Ok(Kind::While {
+            until,
+            condition: self.list_until("do")?,
+            body: self.list_until("done")?,
+        })
+    }
+
+    fn for_loop(&mut self) -> Result<Kind> {
+        self.skip_blanks();
+        if let Some(header) = self.arithmetic()? {
+            return Ok(Kind::ArithmeticFor {
+                header,
+                body: self.loop_body()?,
+            });
+        }
+        let name = self.take(name_length(self.rest())).to_owned();
+        self.skip_lines()?;
+        let mut words = None;
+        if self.eat_keyword("in") {
+            words =
+                Some(std::iter::from_fn(|| self.next_word().transpose()).collect::<Result<_>>()?);
+        }
+        Ok(Kind::For {
+            name,
+            words,
+            body: self.loop_body()?,
+        })
+    }
+
+    fn loop_body(&mut self) -> Result<List> {
+        self.skip_blanks();
+        self.eat(";");
+        self.skip_lines()?;
+        if self.eat_keyword("{") {
+            return self.list_until("}");
+        }
+        self.expect_keyword("do")?;
+        self.list_until("done")
+    }
+
+    fn case(&mut self) -> Result<Kind> {
+        let Some(subject) = self.next_word()? else {
+            return self.fail("a word");
+        };
+        self.skip_lines()?;
+        self.expect_keyword("in")?;
+        let mut arms = Vec::new();
+        loop {
+            self.skip_lines()?;
+            if self.eat_keyword("esac") {
+                return Ok(Kind::Case { subject, arms });
+            }
+            self.eat("(");
+            let mut patterns = Vec::new();
+            while patterns.is_empty() || self.eat("|") {
+                let Some(pattern) = self.next_word()? else {
+                    return self.fail("a pattern");
+                };
+                patterns.push(pattern);
+                self.skip_blanks();
+            }
+            self.expect(")")?;
+            let body = self.list()?;
+            let goes_on = self.eat(";;&") || self.eat(";&");
+            self.eat(";;");
+            arms.push(Arm {
+                patterns,
+                body,
+                goes_on,
+            });
+        }
+    }
+
+    /// Inside `[[ ]]`, `<`, `>` and parentheses compare and group.
+    fn test(&mut self) -> Result<Kind> {
+        let mut words: Vec<Word> = Vec::new();
+        loop {
+            self.skip_lines()?;
+            if self.eat_keyword("]]") {
+                return Ok(Kind::Test(words));
+            }
+            if words.last().and_then(Word::bare) == Some("=~") {
+                words.push(self.word(Context::REGEX)?);
+            } else if let Some(word) = self.next_word()? {
+                words.push(word);
+            } else if let Some(operator) = ["&&", "||", "(", ")", "<", ">"]
+                .into_iter()
+                .find(|token| self.eat(token))
+            {
+                words.push(Word(vec![Part::Bare(operator.into())]));
+            } else {
+                return self.fail("]]");
+            }
+        }
+    }
+
+    fn coprocess(&mut self) -> Result<Kind> {
+        self.skip_blanks();
+        let name = name_length(self.rest());
+        if self.rest()[name..].trim_start().starts_with(['{', '(']) {
+            self.take(name);
+        }
+        let first = Pipeline {
+            negated: false,
+            commands: vec![self.nested(Self::command)?],
+        };
+        Ok(Kind::Subshell(vec![Chain {
+            first,
+            rest: Vec::new(),
+            background: false,
+        }]))
+    }
+}

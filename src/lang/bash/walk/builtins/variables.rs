@@ -1,0 +1,171 @@
+//! The builtins that set variables, positional parameters and options.
+
+use std::rc::Rc;
+
+use crate::lang::bash::syntax::Assignment;
+use crate::lang::bash::walk::binding::Binding;
+use crate::lang::bash::walk::flow::Flow;
+use crate::lang::bash::walk::frame::Frame;
+use crate::lang::bash::walk::state::ShellOptions;
+use crate::lang::bash::{Scope, Value};
+use crate::path::partial::UNKNOWN;
+use crate::programs::options::scan;
+
+pub fn declare(mut frame: Frame, argv: &[String], assignments: &[Assignment]) -> Flow {
+    let args = scan(argv, "-x -g -n -i -f,-F,-p");
+    let exports = (argv[0] == "export" && !args.has("-n")) || args.has("-x");
+    let is_local = !frame.walker.calls.is_empty()
+        && !matches!(argv[0].as_str(), "export" | "readonly")
+        && !args.has("-g");
+    let mut values: Vec<(&str, Option<Value>)> = Vec::new();
+    for assignment in assignments {
+        values.push((&assignment.name, Some(frame.assigned_value(assignment))));
+    }
+    // Quoted or computed ones, such as `export "$name=$value"`.
+    for operand in args.operands.iter().filter(|_| !args.has("-f")) {
+        frame.state.options.unset_is_unknown |= operand.starts_with(UNKNOWN);
+        values.push(
+            operand
+                .split_once('=')
+                .map_or((operand, None), |(name, text)| {
+                    (name, Some(Value::Text(text.into())))
+                }),
+        );
+    }
+    for (name, value) in values {
+        let old = frame.state.binding(name);
+        let values: Rc<[Value]> = match value {
+            Some(_) if args.has("-i") => [Value::unknown()].into(),
+            // A reference is taken as a copy.
+            Some(Value::Text(other)) if args.has("-n") && argv[0] != "export" => {
+                frame.state.binding(&other).values
+            }
+            Some(value) => [value].into(),
+            None if is_local => [Value::Unset].into(),
+            None => Rc::clone(&old.values),
+        };
+        frame.state.bind(
+            name,
+            Binding {
+                values,
+                exported: exports || old.exported || frame.state.options.export_all,
+            },
+        );
+        if is_local {
+            frame.walker.hidden.push((name.to_owned(), old));
+        }
+    }
+    Flow::ok(frame.state)
+}
+
+pub fn unset(mut frame: Frame, args: &[String]) -> Flow {
+    for name in args.iter().filter(|arg| !arg.starts_with('-')) {
+        if args[0] == "-f" {
+            Rc::make_mut(&mut frame.state.functions).remove(name);
+        } else {
+            frame.state.set(name, Value::Unset);
+        }
+    }
+    Flow::ok(frame.state)
+}
+
+pub fn set(mut frame: Frame, args: &[String]) -> Flow {
+    let mut rest = args;
+    while let [word, after @ ..] = rest
+        && word != "--"
+        && word.starts_with(['-', '+'])
+    {
+        rest = after;
+        let is_on = word.starts_with('-');
+        word[1..]
+            .matches(char::is_alphabetic)
+            .for_each(|letter| switch(&mut frame.state.options, letter, is_on));
+        if let ([name, after @ ..], true) = (rest, word.ends_with('o')) {
+            switch(&mut frame.state.options, name, is_on);
+            rest = after;
+        }
+    }
+    if let Some(first) = rest.first() {
+        frame.state.set(
+            "@",
+            Value::list(
+                rest[usize::from(first == "--")..]
+                    .iter()
+                    .map(String::as_str),
+            ),
+        );
+    }
+    Flow::ok(frame.state)
+}
+
+pub fn shopt(mut frame: Frame, args: &[String]) -> Flow {
+    if let [mode, names @ ..] = args
+        && matches!(mode.as_str(), "-s" | "-u")
+    {
+        names
+            .iter()
+            .for_each(|name| switch(&mut frame.state.options, name, mode == "-s"));
+    }
+    Flow::probably_ok(frame.state)
+}
+
+fn switch(options: &mut ShellOptions, name: &str, is_on: bool) {
+    match name {
+        "e" | "errexit" => options.exit_on_error = is_on,
+        "a" | "allexport" => options.export_all = is_on,
+        "u" | "nounset" => options.unset_is_unknown |= is_on,
+        "dotglob" => options.dot_glob = is_on,
+        "nullglob" => options.null_glob = is_on,
+        "globstar" => options.glob_star = is_on,
+        _ => {}
+    }
+}
+
+pub fn shift(mut frame: Frame, args: &[String]) -> Flow {
+    let parameters = frame.get("@").elements();
+    let count = match args.first().map(|count| count.parse()) {
+        None => 1,
+        Some(Ok(count)) => count,
+        // As after `getopts`: `shift $((OPTIND - 1))`.
+        Some(Err(_))
+            if parameters
+                .first()
+                .is_none_or(|first| !first.starts_with('-')) =>
+        {
+            0
+        }
+        Some(Err(_)) => 1 + frame.choose(parameters.len()),
+    };
+    let Some(rest) = parameters.get(count..) else {
+        return Flow::failed(frame.state);
+    };
+    frame.state.set("@", Value::list(rest.iter().cloned()));
+    Flow::ok(frame.state)
+}
+
+/// `let` and `getopts`, whose results are not worked out.
+pub fn forget(mut frame: Frame, argv: &[String]) -> Flow {
+    if argv[0] == "let" {
+        frame.calculate(&argv[1..].join(" "));
+        return Flow::probably_ok(frame.state);
+    }
+    let parameters = frame.get("@").elements();
+    if let Some(name) = argv.get(2) {
+        frame.state.set(name, Value::unknown());
+    }
+    if parameters
+        .first()
+        .is_none_or(|first| !first.starts_with(['-', UNKNOWN]))
+    {
+        return Flow::failed(frame.state);
+    }
+    let values = parameters.into_iter().map(Value::Text).collect();
+    frame.state.bind(
+        "OPTARG",
+        Binding {
+            values,
+            exported: false,
+        },
+    );
+    Flow::of(None, frame.state)
+}

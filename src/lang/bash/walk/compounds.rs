@@ -1,0 +1,159 @@
+//! One command of any kind, and the compound commands that branch.
+
+use std::rc::Rc;
+
+use super::builtins;
+use super::flow::{Flow, merge};
+use super::frame::Frame;
+use super::state::{Function, State};
+use super::walker::Walker;
+use crate::lang::bash::syntax::{Arm, Command, Kind, List, Word};
+use crate::lang::bash::{self, Scope};
+use crate::path::partial::is_known;
+use crate::path::pattern;
+
+impl Walker<'_> {
+    pub fn command(&mut self, command: &Command, state: State) -> Flow {
+        self.at(&command.span, |walker| match &command.kind {
+            Kind::Simple(simple) => walker.each_reading(state, |walker, state| {
+                walker.simple(simple, &command.redirects, state)
+            }),
+            kind if command.redirects.is_empty() => {
+                walker.step(|walker| walker.compound(kind, state))
+            }
+            kind => walker.each_reading(state, |walker, state| {
+                walker.redirected(&command.redirects, state, |walker, state| {
+                    walker.compound(kind, state)
+                })
+            }),
+        })
+    }
+
+    fn compound(&mut self, kind: &Kind, mut state: State) -> Flow {
+        match kind {
+            Kind::Simple(simple) => self.simple(simple, &[], state),
+            Kind::Group(list) => self.list(list, state),
+            Kind::Subshell(list) => self.subshell(&state, |walker, state| walker.list(list, state)),
+            Kind::If {
+                branches,
+                otherwise,
+            } => self.conditional(branches, otherwise.as_ref(), state),
+            Kind::Case { subject, arms } => {
+                self.each_reading(state, |walker, state| walker.case(subject, arms, state))
+            }
+            Kind::While {
+                until,
+                condition,
+                body,
+            } => self.while_loop(state, body, |walker, state| {
+                let flow = walker.list(condition, state);
+                if *until { flow.negated() } else { flow }
+            }),
+            Kind::For { name, words, body } => self.each_reading(state, |walker, state| {
+                walker.for_loop(name, words.as_deref(), body, state)
+            }),
+            Kind::ArithmeticFor { header, body } => {
+                self.while_loop(state, body, |walker, state| {
+                    walker.arithmetic(header, state)
+                })
+            }
+            Kind::Arithmetic(expression) => self.arithmetic(expression, state),
+            Kind::Test(words) => self.each_reading(state, |walker, state| {
+                builtins::double_brackets(Frame::new(walker, state), words)
+            }),
+            Kind::Function { name, body } => {
+                let function = Function {
+                    body: Rc::clone(body),
+                    source: self.source.clone(),
+                };
+                Rc::make_mut(&mut state.functions).insert(name.clone(), function);
+                Flow::ok(state)
+            }
+        }
+    }
+
+    fn arithmetic(&mut self, expression: &Word, state: State) -> Flow {
+        self.each_reading(state, |walker, state| {
+            let mut frame = Frame::new(walker, state);
+            let expression = bash::text_of(expression, &mut frame);
+            frame.calculate(&expression);
+            Flow::of(None, frame.state)
+        })
+    }
+
+    fn conditional(
+        &mut self,
+        branches: &[(List, List)],
+        otherwise: Option<&List>,
+        state: State,
+    ) -> Flow {
+        let mut flow = Flow::default();
+        let mut untaken = Some(state);
+        let mut is_certain = true;
+        for (condition, body) in branches {
+            let Some(state) = untaken else { break };
+            let mut answer = self.branch(is_certain, |walker| walker.list(condition, state));
+            untaken = answer.take_failure();
+            is_certain &= answer.ok.is_none() || untaken.is_none();
+            if let Some(state) = answer.ok {
+                flow.join(self.branch(is_certain, |walker| walker.list(body, state)));
+            }
+        }
+        match (untaken, otherwise) {
+            (Some(state), Some(body)) => {
+                flow.join(self.branch(is_certain, |walker| walker.list(body, state)))
+            }
+            (untaken, _) => merge(&mut flow.ok, untaken),
+        }
+        flow
+    }
+
+    fn case(&mut self, subject: &Word, arms: &[Arm], state: State) -> Flow {
+        let mut frame = Frame::new(self, state);
+        let subject = bash::text_of(subject, &mut frame);
+        let mut flow = Flow::default();
+        let mut is_certain = true;
+        let mut falls_in = None;
+        for arm in arms {
+            let answers: Vec<_> = arm
+                .patterns
+                .iter()
+                .map(|word| matches(&bash::pattern_of(word, &mut frame), &subject))
+                .collect();
+            let surely_matches = answers.contains(&Some(true));
+            is_certain &= surely_matches || !answers.contains(&None);
+            let mut start = falls_in.take();
+            merge(
+                &mut start,
+                answers
+                    .iter()
+                    .any(|answer| *answer != Some(false))
+                    .then(|| frame.state.clone()),
+            );
+            let Some(start) = start else { continue };
+            let ending = frame
+                .walker
+                .branch(is_certain, |walker| walker.list(&arm.body, start));
+            if arm.goes_on {
+                falls_in = ending.next();
+                merge(&mut flow.ok, falls_in.clone());
+                continue;
+            }
+            flow.join(ending);
+            if surely_matches {
+                return flow;
+            }
+        }
+        merge(&mut flow.ok, Some(frame.state));
+        flow
+    }
+}
+
+/// Whether `text` matches, if that can be told.
+pub fn matches(sought: &str, text: &str) -> Option<bool> {
+    match pattern::matches(sought, text) {
+        // A wildcard that takes in the unknown part takes in whatever that is.
+        true if !sought.contains(['?', '[']) && is_known(sought) => Some(true),
+        answer => (is_known(sought) && is_known(text)).then_some(answer),
+    }
+}

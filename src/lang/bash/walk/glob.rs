@@ -1,0 +1,87 @@
+//! Matching wildcards against the view.
+
+use super::frame::Frame;
+use crate::lang::bash::{Field, Scope};
+use crate::limits;
+use crate::machine::{FileKind, Host};
+use crate::path::partial::{UNKNOWN_TEXT, is_known, join};
+use crate::path::pattern;
+
+/// Past this many matches, a pattern stands for anything below the place where its wildcards start.
+const MOST_MATCHES: usize = 5000;
+
+impl Frame<'_, '_> {
+    /// Adds the paths that `field` matches or, as bash does, the field itself if there are none.
+    pub fn push_matches(&mut self, field: Field, arguments: &mut Vec<String>) {
+        match field
+            .pattern
+            .filter(|pattern| is_known(pattern))
+            .map(|pattern| self.matches(&pattern))
+        {
+            Some(matches) if !matches.is_empty() || self.state.options.null_glob => {
+                arguments.extend(matches)
+            }
+            _ => arguments.push(field.text),
+        }
+    }
+
+    fn matches(&mut self, sought: &str) -> Vec<String> {
+        let mut found = vec![String::new()];
+        let mut fixed_start = None;
+        let mut must_check = false;
+        for step in sought.split_inclusive('/') {
+            if let Some(name) = pattern::literal(step) {
+                found.iter_mut().for_each(|path| path.push_str(&name));
+                must_check = true;
+                continue;
+            }
+            let start: &String = fixed_start.get_or_insert_with(|| join(".", &found[0]));
+            if (step.starts_with("**") && self.state.options.glob_star)
+                || found.len() > MOST_MATCHES
+            {
+                return vec![self.anything_below(start)];
+            }
+            let mut matches = Vec::new();
+            for folder in &found {
+                let most_files = if matches.len() > MOST_MATCHES {
+                    1
+                } else {
+                    limits::FILES_OF_A_FOLDER
+                };
+                matches.extend(self.matches_in(folder, step, most_files));
+            }
+            found = matches;
+            must_check = false;
+        }
+        found.retain(|path| !must_check || self.kind(path, false) != FileKind::Missing);
+        found
+    }
+
+    /// `folder` is empty or ends in a slash, and so may `step`.
+    fn matches_in(&mut self, folder: &str, step: &str, most_files: usize) -> Vec<String> {
+        let (sought, slash) = step
+            .strip_suffix('/')
+            .map_or((step, ""), |sought| (sought, "/"));
+        let shows_hidden = sought.starts_with('.') || self.state.options.dot_glob;
+        let resolved = self.resolve(if folder.is_empty() { "." } else { folder });
+        let entries = self.walker.view.matching(&resolved, sought);
+        let mut files = 0;
+        let mut found = Vec::new();
+        for (name, kind) in entries.iter() {
+            if name.starts_with('.') && !shows_hidden {
+                continue;
+            }
+            let path = || [folder, name, slash].concat();
+            files += usize::from(*kind == FileKind::File);
+            match kind {
+                FileKind::File if !slash.is_empty() || files > most_files + 1 => {}
+                FileKind::File if files > most_files => found.push([folder, UNKNOWN_TEXT].concat()),
+                FileKind::Link
+                    if !slash.is_empty() && self.kind(&path(), true) != FileKind::Dir => {}
+                _ => found.push(path()),
+            }
+        }
+        self.spend(entries.len() / 4 + found.len() * 16);
+        found
+    }
+}

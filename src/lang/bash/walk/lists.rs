@@ -1,0 +1,111 @@
+//! Lists, `&&` and `||`, and pipelines.
+
+use std::mem;
+
+use super::flow::{Flow, merge};
+use super::state::State;
+use super::walker::Walker;
+use crate::lang::bash::syntax::{Chain, Command, Joint, Kind, List, Pipeline};
+use crate::machine::streams::Input;
+use crate::programs;
+
+impl Walker<'_> {
+    pub fn list(&mut self, list: &List, state: State) -> Flow {
+        let mut flow = Flow::ok(state);
+        for chain in list {
+            let Some(state) = flow.next() else {
+                return Flow::default();
+            };
+            flow = if chain.background {
+                self.subshell(&state, |walker, state| walker.chain(chain, state));
+                Flow::ok(state)
+            } else {
+                self.chain(chain, state)
+            };
+            let ends_on_failure = flow
+                .ok
+                .as_ref()
+                .is_some_and(|state| state.options.exit_on_error);
+            if ends_on_failure
+                && chain.rest.is_empty()
+                && !std::ptr::eq(chain, &list[list.len() - 1])
+            {
+                flow.failed = None;
+            }
+        }
+        flow
+    }
+
+    fn chain(&mut self, chain: &Chain, state: State) -> Flow {
+        let mut flow = self.pipeline(&chain.first, state);
+        // Once one link may be skipped, so may all that follow.
+        let mut checkpoint = None;
+        for (joint, pipeline) in &chain.rest {
+            let start = if *joint == Joint::And {
+                flow.ok.take()
+            } else {
+                flow.take_failure()
+            };
+            let Some(start) = start else { continue };
+            if checkpoint.is_none() && (flow.ok.is_some() || flow.failed.is_some()) {
+                checkpoint = Some(self.view.checkpoint());
+                self.doubt += 1;
+            }
+            flow.join(self.pipeline(pipeline, start));
+        }
+        if let Some(checkpoint) = checkpoint {
+            self.doubt -= 1;
+            self.view.restore_links(checkpoint);
+        }
+        flow
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, state: State) -> Flow {
+        let flow = match &pipeline.commands[..] {
+            [only] => self.command(only, state),
+            commands => self.pipe(commands, &state),
+        };
+        if pipeline.negated {
+            flow.negated()
+        } else {
+            flow
+        }
+    }
+
+    fn pipe(&mut self, commands: &[Command], state: &State) -> Flow {
+        let Some((last, earlier)) = commands.split_last() else {
+            return Flow::default();
+        };
+        // `git log | grep x | head` only shows text, so nobody needs to work that text out.
+        let last_user = if self.output.is_some() {
+            Some(earlier.len())
+        } else {
+            commands.iter().rposition(uses_input)
+        };
+        let mut outer_input = None;
+        for (position, command) in earlier.iter().enumerate() {
+            let is_used = last_user.is_some_and(|user| position < user);
+            let (_, lines) = self.capture(is_used, |walker| {
+                walker.subshell(state, |walker, state| walker.command(command, state))
+            });
+            outer_input.get_or_insert(mem::replace(&mut self.input, Input::new(lines)));
+        }
+        let mut flow = self.subshell(state, |walker, state| walker.command(last, state));
+        self.input = outer_input.unwrap_or_else(|| self.input.clone());
+        // With `pipefail`, any part may fail the whole.
+        merge(&mut flow.faltered, Some(state.clone()));
+        flow
+    }
+}
+
+fn uses_input(command: &Command) -> bool {
+    let Kind::Simple(simple) = &command.kind else {
+        return true;
+    };
+    let name = simple.words.first().and_then(|word| word.bare());
+    !name.is_some_and(programs::only_shows_input)
+        || command
+            .redirects
+            .iter()
+            .any(|redirect| redirect.fd == Some(1))
+}

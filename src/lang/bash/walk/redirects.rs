@@ -1,0 +1,134 @@
+//! Redirects: the writes that the shell itself makes, and where a command's input and output go.
+
+use std::mem;
+
+use super::flow::Flow;
+use super::frame::Frame;
+use super::state::State;
+use super::walker::Walker;
+use crate::effect::{Access, Action, Effect};
+use crate::lang::bash;
+use crate::lang::bash::syntax::{Redirect, Redirection, Word};
+use crate::machine::Lines;
+use crate::machine::streams::Input;
+use crate::path::partial::is_known;
+
+#[derive(Default)]
+struct Streams {
+    input: Option<Input>,
+    output: Option<Sink>,
+}
+
+enum Sink {
+    Nowhere,
+    /// `effect` is the position of the write among the effects.
+    File {
+        path: String,
+        append: bool,
+        effect: usize,
+    },
+}
+
+impl Walker<'_> {
+    pub fn redirected(
+        &mut self,
+        redirects: &[Redirect],
+        state: State,
+        walk: impl FnOnce(&mut Self, State) -> Flow,
+    ) -> Flow {
+        let mut streams = Streams::default();
+        let mut state = state;
+        for redirect in redirects {
+            state = self.at(&redirect.span, |walker| {
+                let mut frame = Frame::new(walker, state);
+                frame.redirect(redirect, &mut streams);
+                frame.state
+            });
+        }
+        let outer_input = streams
+            .input
+            .map(|input| mem::replace(&mut self.input, input));
+        let flow = match streams.output {
+            None => walk(self, state),
+            Some(Sink::Nowhere) => self.capture(false, |walker| walk(walker, state)).0,
+            Some(Sink::File {
+                path,
+                append,
+                effect,
+            }) => {
+                let (flow, lines) = self.capture(true, |walker| walk(walker, state));
+                if let Some(Effect {
+                    action: Action::Touch(target),
+                    ..
+                }) = self.effects.get_mut(effect)
+                {
+                    target.text = Some(lines.text.clone());
+                }
+                self.store(&path, lines.text, append);
+                flow
+            }
+        };
+        if let Some(input) = outer_input {
+            self.input = input;
+        }
+        flow
+    }
+}
+
+impl Frame<'_, '_> {
+    fn redirect(&mut self, redirect: &Redirect, streams: &mut Streams) {
+        let input = match &redirect.kind {
+            Redirection::Read(word) => {
+                let path = self.file_name(word);
+                self.walker.touch(&self.state, Access::Read, &path, None);
+                Input::File(self.walker.resolve(&self.state, &path, true))
+            }
+            Redirection::HereString(word) => {
+                Input::new(Lines::exact([&bash::text_of(word, self), "\n"].concat()))
+            }
+            Redirection::Heredoc(body) => Input::new(Lines::exact(
+                body.get()
+                    .map_or("".into(), |body| bash::text_of(body, self)),
+            )),
+            Redirection::Write(word) | Redirection::Append(word) | Redirection::Duplicate(word) => {
+                let sink = self.open_for_writing(word, &redirect.kind);
+                if redirect.fd == Some(1) {
+                    streams.output = Some(sink);
+                }
+                return;
+            }
+        };
+        // `read -u 3` is followed as if it read standard input.
+        if redirect.fd == Some(0) || streams.input.is_none() {
+            streams.input = Some(input);
+        }
+    }
+
+    fn open_for_writing(&mut self, word: &Word, kind: &Redirection) -> Sink {
+        let path = self.file_name(word);
+        let is_descriptor =
+            !is_known(&path) || path.chars().all(|c| c.is_ascii_digit() || c == '-');
+        if matches!(kind, Redirection::Duplicate(_)) && is_descriptor {
+            return Sink::Nowhere;
+        }
+        let append = matches!(kind, Redirection::Append(_));
+        let effect = self.walker.effects.len();
+        self.walker
+            .touch(&self.state, Access::Write, &path, None)
+            .map_or(Sink::Nowhere, |path| Sink::File {
+                path,
+                append,
+                effect,
+            })
+    }
+
+    /// Bash gives up if the word comes to several names. zsh writes them all, so each gets its turn.
+    fn file_name(&mut self, word: &Word) -> String {
+        let mut names = self.arguments(std::slice::from_ref(word));
+        if names.is_empty() {
+            String::new()
+        } else {
+            names.swap_remove(self.walker.choose(names.len()))
+        }
+    }
+}

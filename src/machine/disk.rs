@@ -1,0 +1,168 @@
+//! What one call has seen of the disk, so that nothing is asked twice.
+//!
+//! A listing tells the kind of every entry, so a listed folder needs no `stat`. A folder in which
+//! many names are looked up is listed for that reason.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::{fs, io};
+
+use crate::machine::FileKind;
+use crate::path::pattern;
+
+const LOOKUPS_BEFORE_LISTING: usize = 32;
+
+/// Names and their kinds, sorted by name.
+pub type Entries = Rc<[(Rc<str>, FileKind)]>;
+
+#[derive(Debug, Default)]
+pub struct Disk {
+    folders: RefCell<BTreeMap<String, Folder>>,
+}
+
+#[derive(Debug, Default)]
+struct Folder {
+    looked_up: BTreeMap<String, Option<FileKind>>,
+    /// Holds `None` for a folder that cannot be listed. Its entries may still be reachable.
+    listing: OnceCell<Option<Listing>>,
+    /// By wildcard pattern.
+    matches: BTreeMap<String, Entries>,
+}
+
+#[derive(Debug, Default)]
+struct Listing {
+    entries: Entries,
+    lowercase_names: OnceCell<BTreeSet<String>>,
+}
+
+impl Disk {
+    /// What is at the absolute `path`, without following a link at its end. `None` if nothing is.
+    pub fn kind(&self, path: &str) -> Option<FileKind> {
+        let Some((parent, name)) = path.rsplit_once('/') else {
+            return stat(path);
+        };
+        if matches!(name, "" | "." | "..") {
+            return stat(path);
+        }
+        let parent = if parent.is_empty() { "/" } else { parent };
+        self.with_folder(parent, |folder| {
+            if let Some(kind) = folder.looked_up.get(name) {
+                return *kind;
+            }
+            if folder.looked_up.len() >= LOOKUPS_BEFORE_LISTING {
+                folder.list(parent);
+            }
+            if let Some(Some(listing)) = folder.listing.get() {
+                if let Some(kind) = listing.kind(name) {
+                    return Some(kind);
+                }
+                if !listing.may_hold_in_other_spelling(name) {
+                    return None;
+                }
+            }
+            let kind = stat(path);
+            folder.looked_up.insert(name.to_owned(), kind);
+            kind
+        })
+    }
+
+    /// The entries of the folder at `path` that match the wildcard pattern `sought`.
+    pub fn matching(&self, path: &str, sought: &str) -> Entries {
+        self.with_folder(path, |folder| {
+            if let Some(found) = folder.matches.get(sought) {
+                return Rc::clone(found);
+            }
+            let Some(listing) = folder.list(path) else {
+                return Entries::default();
+            };
+            let found = listing.matching(sought);
+            folder.matches.insert(sought.to_owned(), Rc::clone(&found));
+            found
+        })
+    }
+
+    fn with_folder<T>(&self, path: &str, ask: impl FnOnce(&mut Folder) -> T) -> T {
+        let mut folders = self.folders.borrow_mut();
+        match folders.get_mut(path) {
+            Some(folder) => ask(folder),
+            None => ask(folders.entry(path.to_owned()).or_default()),
+        }
+    }
+}
+
+impl Folder {
+    fn list(&self, path: &str) -> Option<&Listing> {
+        let read = || match Listing::read(path) {
+            Ok(listing) => Some(listing),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Some(Listing::default()),
+            Err(_) => None,
+        };
+        self.listing.get_or_init(read).as_ref()
+    }
+}
+
+impl Listing {
+    fn read(path: &str) -> io::Result<Self> {
+        let mut entries = Vec::new();
+        for entry in fs::read_dir(path)? {
+            let entry = entry?;
+            // An entry without a type has just been deleted.
+            if let Ok(file_type) = entry.file_type() {
+                let name: Rc<str> = entry.file_name().to_string_lossy().into();
+                entries.push((name, kind_of(file_type)));
+            }
+        }
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        Ok(Self {
+            entries: entries.into(),
+            ..Self::default()
+        })
+    }
+
+    fn kind(&self, name: &str) -> Option<FileKind> {
+        let at = self.entries.binary_search_by(|entry| (*entry.0).cmp(name));
+        Some(self.entries[at.ok()?].1)
+    }
+
+    /// Some file systems ignore case or Unicode form.
+    fn may_hold_in_other_spelling(&self, name: &str) -> bool {
+        let names = self.lowercase_names.get_or_init(|| {
+            let names = self.entries.iter().map(|(name, _)| name.to_lowercase());
+            names.collect()
+        });
+        if name.is_ascii() {
+            names.contains(&name.to_ascii_lowercase())
+        } else {
+            !names.is_empty()
+        }
+    }
+
+    fn matching(&self, sought: &str) -> Entries {
+        if sought == "*" {
+            return Rc::clone(&self.entries);
+        }
+        let (start, end) = pattern::fixed_ends(sought);
+        let first = self.entries.partition_point(|(name, _)| **name < *start);
+        self.entries[first..]
+            .iter()
+            .take_while(|(name, _)| name.starts_with(start))
+            .filter(|(name, _)| name.ends_with(end) && pattern::matches(sought, name))
+            .cloned()
+            .collect()
+    }
+}
+
+fn stat(path: &str) -> Option<FileKind> {
+    Some(kind_of(fs::symlink_metadata(path).ok()?.file_type()))
+}
+
+fn kind_of(file_type: fs::FileType) -> FileKind {
+    if file_type.is_dir() {
+        FileKind::Dir
+    } else if file_type.is_symlink() {
+        FileKind::Link
+    } else {
+        FileKind::File
+    }
+}

@@ -1,0 +1,9 @@
+//! What every language shares.
+
+mod disk;
+mod host;
+pub mod streams;
+pub mod view;
+
+pub use disk::Disk;
+pub use host::{Entry, FileKind, Host, Lines, Script, sample};

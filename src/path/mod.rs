@@ -1,0 +1,4 @@
+//! Partly known text and paths.
+
+pub mod partial;
+pub mod pattern;
