@@ -1,29 +1,31 @@
-//! The user's folders. macOS gets the XDG layout too, as most command-line tools give it.
+//! The user's folders. Every system gets the XDG layout, as most command-line tools give it.
 
 use std::env;
 use std::path::PathBuf;
 
-use etcetera::BaseStrategy;
-use etcetera::base_strategy::Xdg;
-
-pub fn home() -> Option<PathBuf> {
-    etcetera::home_dir().ok()
-}
+pub use crate::sys::users::home;
 
 /// Where the log and the records live.
 pub fn state() -> Option<PathBuf> {
-    Some(Xdg::new().ok()?.state_dir()?.join("treefence"))
+    Some(base("XDG_STATE_HOME", ".local/state")?.join("treefence"))
 }
 
 /// Where the user's `treefence.toml` lives.
 pub fn config() -> Option<PathBuf> {
-    Some(Xdg::new().ok()?.config_dir().join("treefence"))
+    Some(base("XDG_CONFIG_HOME", ".config")?.join("treefence"))
 }
 
 /// Where Claude Code keeps the user's settings, agents and memory.
 pub fn claude_config() -> Option<PathBuf> {
-    let chosen = env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
-    chosen
-        .map(PathBuf::from)
-        .or_else(|| Some(home()?.join(".claude")))
+    match env::var_os("CLAUDE_CONFIG_DIR") {
+        Some(folder) if !folder.is_empty() => Some(folder.into()),
+        _ => Some(home()?.join(".claude")),
+    }
+}
+
+fn base(variable: &str, default: &str) -> Option<PathBuf> {
+    match env::var_os(variable).map(PathBuf::from) {
+        Some(folder) if folder.is_absolute() => Some(folder),
+        _ => Some(home()?.join(default)),
+    }
 }

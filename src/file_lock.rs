@@ -2,10 +2,10 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crate::files;
+use crate::sys::file::FileId;
 
 /// Held until it is dropped.
 pub struct FileLock {
@@ -22,8 +22,7 @@ impl FileLock {
             let file = File::create(&path)?;
             file.lock()?;
             // The last holder deletes the file, so another process may have locked a new one.
-            let current = files::optional(fs::metadata(&path))?;
-            if current.map(|current| current.ino()) == Some(file.metadata()?.ino()) {
+            if files::optional(FileId::of(&path))? == Some(FileId::of_open(&file)?) {
                 return Ok(Self {
                     path,
                     _locked: file,

@@ -1,9 +1,11 @@
 //! Reading without hanging and writing without tearing.
 
-use std::fs::{self, DirBuilder, File, Permissions};
+use std::fs;
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+
+use crate::sys;
+pub use crate::sys::file::create_private_dir;
 
 /// Settings, definitions and notes are far smaller than this.
 const TEXT_LIMIT: u64 = 16 << 20;
@@ -13,10 +15,7 @@ const TEXT_LIMIT: u64 = 16 << 20;
 /// An agent chooses many of the paths that we read, so a FIFO or a device is an error and never a
 /// wait.
 pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let mut file = File::options()
-        .read(true)
-        .custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY)
-        .open(path)?;
+    let file = sys::file::open_without_waiting(path)?;
     let metadata = file.metadata()?;
     if metadata.is_dir() {
         return Err(io::ErrorKind::IsADirectory.into());
@@ -33,16 +32,8 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
             format!("larger than {limit} bytes"),
         ));
     }
-    let mut bytes = vec![0; metadata.len() as usize];
-    let mut length = file.read(&mut bytes)?;
-    // A network file system may answer with less than there is.
-    while length < bytes.len() {
-        match file.read(&mut bytes[length..])? {
-            0 => break,
-            more => length += more,
-        }
-    }
-    bytes.truncate(length);
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    file.take(metadata.len()).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -107,9 +98,7 @@ fn rename_into_place(
     durability: Durability,
 ) -> io::Result<()> {
     fs::create_dir_all(folder_of(target))?;
-    let mut draft = tempfile::Builder::new()
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(drafts)?;
+    let mut draft = sys::file::draft_builder().tempfile_in(drafts)?;
     if let Some(old) = optional(fs::metadata(target))? {
         draft.as_file().set_permissions(old.permissions())?;
     }
@@ -119,7 +108,7 @@ fn rename_into_place(
     }
     draft.persist(target)?;
     if durability == Durability::Synced {
-        File::open(folder_of(target))?.sync_all()?;
+        sys::file::sync(folder_of(target))?;
     }
     Ok(())
 }
@@ -142,10 +131,9 @@ fn folder_of(file: &Path) -> &Path {
 
 /// Makes a file its owner's alone, and syncs it and its folder.
 pub fn seal(path: &Path) -> io::Result<()> {
-    let file = File::open(path)?;
-    file.set_permissions(Permissions::from_mode(0o600))?;
-    file.sync_all()?;
-    File::open(folder_of(path))?.sync_all()
+    sys::file::set_mode(path, 0o600)?;
+    sys::file::sync(path)?;
+    sys::file::sync(folder_of(path))
 }
 
 /// Deletes a text file and returns what it held. Of several processes that try at once, one gets it.
@@ -157,11 +145,6 @@ pub fn take(path: &Path) -> String {
     let text = read_text(&taken).unwrap_or_default();
     _ = fs::remove_file(&taken);
     text
-}
-
-/// Creates `folder` and its missing parents for their owner alone.
-pub fn create_private_dir(folder: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)
 }
 
 /// A file name that stands for `key`, whatever its length and characters. Stable across releases

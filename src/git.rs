@@ -2,19 +2,16 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io::{Seek, Write};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::CommandExt;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
-use rustix::process::{Pid, Signal};
-use wait_timeout::ChildExt;
 
-use crate::files;
+use crate::sys::file::path_from;
+use crate::{files, subprocess};
 
 /// Variables that tie git to one repository or one command. A hook may inherit them from a git process far above it.
 const INHERITED_VARIABLES: [&str; 22] = [
@@ -118,12 +115,8 @@ impl Git {
         self
     }
 
-    /// Feeds `bytes` to git from a file, so that neither side can block on a full pipe.
     pub fn stdin(self, bytes: &[u8]) -> Result<Self> {
-        let mut file = tempfile::tempfile()?;
-        file.write_all(bytes)?;
-        file.rewind()?;
-        Ok(self.stdin_from(file))
+        Ok(self.stdin_from(subprocess::file_with(bytes)?))
     }
 
     /// Feeds `paths` to a command that was given `-z --stdin`.
@@ -210,42 +203,14 @@ impl Git {
     }
 
     /// Runs a command that talks to a remote, and ends it after `limit`.
-    pub fn run_within(mut self, limit: Duration) -> Result<()> {
-        let mut errors = tempfile::tempfile()?;
-        self.command
-            .stdout(Stdio::null())
-            .stderr(errors.try_clone()?);
-        self.command
+    pub fn run_within(self, limit: Duration) -> Result<()> {
+        let mut git = self
             .env("GIT_ASKPASS", "")
             .env("SSH_ASKPASS_REQUIRE", "never")
             .env("GCM_INTERACTIVE", "never");
-        // In a session of its own ssh has no terminal to prompt on, and one signal reaches all of git's helpers.
-        // SAFETY: `setsid` is async-signal-safe, and the closure allocates nothing.
-        unsafe {
-            self.command
-                .pre_exec(|| Ok(rustix::process::setsid().map(drop)?))
-        };
-        tracing::debug!(command = ?self.command);
-        let mut child = self.command.spawn().context("cannot run git")?;
-        let Some(status) = child.wait_timeout(limit)? else {
-            // Not KILL, so that git takes its lock files with it.
-            rustix::process::kill_process_group(Pid::from_child(&child), Signal::TERM)?;
-            child.wait_timeout(Duration::from_secs(1))?;
-            bail!(
-                "`{}` took more than {} seconds",
-                self.spelled(),
-                limit.as_secs()
-            );
-        };
-        if !status.success() {
-            errors.rewind()?;
-            bail!(
-                "`{}` failed: {}",
-                self.spelled(),
-                std::io::read_to_string(errors)?.trim()
-            );
-        }
-        Ok(())
+        let output = subprocess::run(&mut git.command, b"", Some(limit))
+            .with_context(|| format!("`{}` failed", git.spelled()))?;
+        git.stdout_of(output).map(drop)
     }
 
     /// Like [`Self::bytes`], without the final newline.
@@ -281,15 +246,11 @@ pub fn records(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
         .filter(|record| !record.is_empty())
 }
 
-pub fn path_from(bytes: &[u8]) -> PathBuf {
-    OsStr::from_bytes(bytes).into()
-}
-
 /// The opposite of [`records`].
 pub fn join_paths(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<u8> {
     paths
         .into_iter()
-        .flat_map(|path| [path.as_ref().as_os_str().as_bytes(), b"\0"].concat())
+        .flat_map(|path| [path.as_ref().as_os_str().as_encoded_bytes(), b"\0"].concat())
         .collect()
 }
 

@@ -30,4 +30,6 @@ mod secrets;
 mod settings;
 mod setup;
 mod state;
+mod subprocess;
+pub mod sys;
 mod text;

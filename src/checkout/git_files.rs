@@ -1,7 +1,5 @@
 //! The few small files through which git ties a checkout to its repository.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -11,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::paths;
 use crate::files;
 use crate::git::Git;
+use crate::sys::file::path_from;
 
 const POINTER_LIMIT: u64 = 8 << 10;
 const CONFIG_LIMIT: u64 = 4 << 20;
@@ -79,7 +78,7 @@ impl GitDirs {
     /// Where git believes that this linked worktree is.
     pub fn registered_root(&self) -> Option<PathBuf> {
         let dot_git = files::read(&self.own.join("gitdir"), POINTER_LIMIT).ok()?;
-        let dot_git = self.own.join(OsStr::from_bytes(dot_git.trim_ascii()));
+        let dot_git = self.own.join(path_from(dot_git.trim_ascii()));
         Some(path_clean::clean(dot_git.parent()?))
     }
 
@@ -142,5 +141,5 @@ pub(super) fn branch(git_dir: &Path) -> Result<Option<String>> {
 
 /// The path in a pointer file, which may be relative to `base`.
 fn target_of(base: &Path, text: &[u8]) -> PathBuf {
-    paths::resolve_from(base, Path::new(OsStr::from_bytes(text.trim_ascii())))
+    paths::resolve_from(base, &path_from(text.trim_ascii()))
 }

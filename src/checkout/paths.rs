@@ -1,8 +1,9 @@
 //! Paths as the kernel sees them.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
+
+use crate::sys::file::FileId;
 
 /// Linux gives up on a path after this many links.
 pub const LINK_LIMIT: u32 = 40;
@@ -76,12 +77,12 @@ pub fn same(a: &Path, b: &Path) -> bool {
     }
     let may_be_one =
         a_bytes.eq_ignore_ascii_case(b_bytes) || !a_bytes.is_ascii() || !b_bytes.is_ascii();
-    let identity = |path| {
-        fs::symlink_metadata(path)
-            .ok()
-            .map(|metadata| (metadata.dev(), metadata.ino()))
-    };
-    may_be_one && identity(a).is_some_and(|found| identity(b) == Some(found))
+    may_be_one && is_same_file(a, b)
+}
+
+/// Whether two paths are names of one file. A final link is not followed.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    matches!((FileId::of(a), FileId::of(b)), (Ok(a), Ok(b)) if a == b)
 }
 
 /// The part of `path` below `root`, if it is `root` or lies in it. Both must be resolved.

@@ -17,6 +17,7 @@ mod restore;
 mod run;
 mod show;
 
+use std::ffi::OsString;
 use std::{env, io};
 
 use anyhow::Result;
@@ -68,8 +69,8 @@ pub enum Status {
     Failure = 1,
 }
 
-/// Runs the process's command line and returns its exit code.
-pub fn run() -> u8 {
+/// Runs a command line and returns its exit code.
+pub fn run(args: Vec<OsString>) -> u8 {
     if env::var_os("TREEFENCE_LOG").is_some() {
         tracing_subscriber::fmt()
             .with_writer(io::stderr)
@@ -77,20 +78,20 @@ pub fn run() -> u8 {
             .init();
     }
     // The hook and the launcher run on every tool call, and cannot afford to build clap's tables.
-    match &env::args_os().collect::<Vec<_>>()[..] {
+    match &args[..] {
         [_, only] if only == "hook" => hook::run(),
         [_, only] if only == namespace::PROBE => namespace::probe(),
         [_, first, rest @ ..] if first.as_encoded_bytes() == wire::ASK.to_bytes() => {
             question::answer(rest)
         }
         [_, first, rest @ ..] if first == launcher::SHELL => launcher::launch(rest),
-        _ => run_subcommand(),
+        _ => run_subcommand(args),
     }
 }
 
 #[cold]
-fn run_subcommand() -> u8 {
-    let cli = match Cli::try_parse() {
+fn run_subcommand(args: Vec<OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(args) {
         Ok(cli) => cli,
         // clap would exit with 2, which the client takes for a refusal of the tool call.
         Err(error) => return u8::from(error.print().is_err() || error.use_stderr()),

@@ -2,7 +2,6 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -13,6 +12,7 @@ use crate::checkout::Checkout;
 use crate::fence::calls::Ticket;
 use crate::fence::launcher;
 use crate::settings::Settings;
+use crate::sys;
 
 /// Run a command inside the fence of the worktree that you are in
 #[derive(Args)]
@@ -39,7 +39,7 @@ impl Run {
         let mut command = Command::new(&self.command[0]);
         launcher::fence_by_hand(&mut command, ticket, &settings)
             .context("cannot set up the fence")?;
-        let error = command.args(&self.command[1..]).exec();
+        let error = sys::process::replace_with(command.args(&self.command[1..]));
         Err(error).with_context(|| format!("cannot run {}", self.command[0].display()))
     }
 }

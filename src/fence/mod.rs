@@ -14,7 +14,7 @@ mod git_dir;
 pub mod launcher;
 pub mod library_file;
 pub mod namespace;
-pub mod process;
+mod process;
 pub mod question;
 mod ruling;
 #[path = "library/wire.rs"]

@@ -83,7 +83,12 @@ impl Process {
 
     /// The value that a variable had when the program started.
     pub fn variable(self, name: &str) -> Option<String> {
-        variable_of(self.id, name)
+        let pairs = fs::read(self.file("environ")).ok()?;
+        let pairs = String::from_utf8_lossy(&pairs);
+        let value = pairs
+            .split('\0')
+            .find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
+        value.map(str::to_owned)
     }
 
     /// The name that the kernel has for it.
@@ -95,15 +100,6 @@ impl Process {
     fn file(self, name: &str) -> PathBuf {
         format!("/proc/{}/{name}", self.id).into()
     }
-}
-
-pub fn variable_of(id: u32, name: &str) -> Option<String> {
-    let pairs = fs::read(format!("/proc/{id}/environ")).ok()?;
-    let pairs = String::from_utf8_lossy(&pairs);
-    let value = pairs
-        .split('\0')
-        .find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
-    value.map(str::to_owned)
 }
 
 /// As the links in `/proc/PID/fd` spell them.

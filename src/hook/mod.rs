@@ -2,7 +2,6 @@
 
 mod changes;
 mod delivery;
-mod failsafe;
 mod fencing;
 mod logging;
 mod notes;

@@ -5,7 +5,7 @@ use std::slice;
 use anyhow::Result;
 
 use super::delivery::tell_later;
-use super::{failsafe, fencing, logging, notes, rescues, send};
+use super::{fencing, logging, notes, rescues, send};
 use crate::analysis::Analysis;
 use crate::guard::Situation;
 use crate::guard::{self, Objection, Verdict};
@@ -14,6 +14,7 @@ use crate::protocol::{Call, Caller, Messages, Reply, Tool};
 use crate::settings::Mode;
 use crate::state::news::{self, Audience};
 use crate::state::{call_start, scratch};
+use crate::sys::failsafe;
 
 pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
     let situation = match Situation::of(caller) {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{failsafe, tell};
+use super::tell;
 use crate::analysis::Analysis;
 use crate::checkout::{Checkout, paths};
 use crate::effect::{Action, GitChange, Report, Target};
@@ -13,6 +13,7 @@ use crate::lifecycle::{self, Project, name_of, occupants, precaution, standby};
 use crate::memory;
 use crate::path::partial;
 use crate::protocol::{Caller, Messages, Tool};
+use crate::sys::failsafe;
 
 /// Whether a shell command could have a worktree to remove.
 pub fn has_worktrees(situation: &Situation) -> bool {

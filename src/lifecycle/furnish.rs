@@ -1,7 +1,6 @@
 //! What a new worktree gets besides its tracked files. Each step can run again after a kill.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -10,8 +9,8 @@ use super::project::Project;
 use super::tree::{self, Copier};
 use super::{commands, submodules};
 use crate::checkout::Checkout;
-use crate::memory;
 use crate::settings::claude::ClaudeSettings;
+use crate::{memory, sys};
 
 /// `included` is what `.worktreeinclude` lists in the main checkout.
 pub(super) fn furnish(
@@ -60,7 +59,7 @@ fn link_folders(main: &Path, root: &Path, folders: &[String]) -> Result<()> {
         if stays_inside && main.join(&folder).exists() && tree::is_free(root, &folder) {
             let link = root.join(&folder);
             fs::create_dir_all(link.parent().unwrap_or(root))?;
-            symlink(main.join(&folder), &link)
+            sys::file::link_to_folder(&main.join(&folder), &link)
                 .with_context(|| format!("cannot link {}", link.display()))?;
         }
     }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use crate::checkout::AGENT_WORKTREES;
 use crate::files;
 use crate::git::{self, Git};
+use crate::sys::file::path_from;
 
 /// The files of the checkout at `root` that `.worktreeinclude` lists and git ignores, relative to `root`.
 pub fn included_files(root: &Path) -> Result<Vec<PathBuf>> {
@@ -39,6 +40,6 @@ pub fn included_files(root: &Path) -> Result<Vec<PathBuf>> {
         errors.trim()
     );
     Ok(git::records(&ignored.stdout)
-        .map(|path| path_clean::clean(git::path_from(path)))
+        .map(|path| path_clean::clean(path_from(path)))
         .collect())
 }

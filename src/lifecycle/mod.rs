@@ -13,7 +13,6 @@ mod include;
 mod interrupted;
 mod leftovers;
 mod lock;
-mod mounts;
 mod moved;
 mod name;
 pub mod occupants;

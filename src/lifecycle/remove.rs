@@ -18,11 +18,12 @@ use super::rescue::{Draft, Rescue, standby};
 use super::trash::{self, Clearance};
 use super::tree::Linking;
 use super::work::{State, Work, commits};
-use super::{commands, mounts, tree};
+use super::{commands, tree};
 use crate::checkout::{Checkout, GitDirs, copies, paths, records};
 use crate::log::{self, Outcome, Record};
 use crate::memory::{self, Report};
 use crate::protocol::Caller;
+use crate::sys::mounts;
 
 /// Who wants the worktree gone, which decides what may stand in the way.
 #[derive(Clone, Copy)]

@@ -14,6 +14,7 @@ use crate::checkout::{Checkout, GitDirs};
 use crate::files;
 use crate::git::{self, Git};
 use crate::log::{self, Outcome, Record};
+use crate::sys::file::path_from;
 
 /// Builds the worktree out of sight and then moves it to its old path. The rescue stays.
 ///
@@ -156,8 +157,8 @@ fn restore_files(saved: &Path, root: &Path, git_dir: &Path) -> Result<()> {
     let mut unchanged = Vec::new();
     // The other tags are for conflicts and for what lies outside a sparse checkout.
     for path in git::records(&index).filter_map(|entry| entry.strip_prefix(b"H ")) {
-        if !deleted.contains(path) && !tree::exists(&files.join(git::path_from(path)))? {
-            unchanged.push(git::path_from(path));
+        if !deleted.contains(path) && !tree::exists(&files.join(path_from(path)))? {
+            unchanged.push(path_from(path));
         }
     }
     git()

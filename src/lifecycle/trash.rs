@@ -11,11 +11,12 @@ use std::{fs, io};
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
+use super::name;
 use super::tree::{self, fingerprint};
 use super::work::LooseFiles;
-use super::{mounts, name};
 use crate::checkout::{Checkout, records};
 use crate::files;
+use crate::sys::mounts;
 
 pub const PREFIX: &str = ".treefence-trash-";
 pub const LEFTOVER_PREFIX: &str = ".treefence-leftover-";

@@ -1,14 +1,16 @@
 //! Looking at, copying and deleting folders without ever following a link.
 
-use std::fs::{self, DirBuilder, DirEntry, File, Metadata, Permissions};
+use std::fs::{self, DirEntry, File, Metadata};
 use std::io::{self, BufRead, BufReader};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
+use crate::checkout::paths;
 use crate::files;
+use crate::sys::file::{self, mode, set_mode};
 
 /// Above this many entries, one flush of the file system is quicker than one for each.
 const MOST_SINGLE_SYNCS: usize = 200;
@@ -61,17 +63,17 @@ fn folders_above(relative: &Path) -> impl Iterator<Item = &Path> {
 
 /// Changes when the file is written.
 pub fn fingerprint(relative: &Path, metadata: &Metadata) -> String {
+    let modified = metadata.modified().unwrap_or(UNIX_EPOCH);
+    let time = modified
+        .duration_since(UNIX_EPOCH)
+        .unwrap_or_else(|before| before.duration());
     let stamp = format!(
         "\0{} {} {}",
         metadata.len(),
-        metadata.mtime(),
-        metadata.mtime_nsec()
+        time.as_secs(),
+        time.subsec_nanos()
     );
     files::name_for([relative.as_os_str().as_encoded_bytes(), stamp.as_bytes()].concat())
-}
-
-pub fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
-    (a.dev(), a.ino()) == (b.dev(), b.ino())
 }
 
 /// False if either file cannot be read.
@@ -155,16 +157,16 @@ impl<'a> Copier<'a> {
         let (source, target) = (self.from.join(relative), self.to.join(relative));
         let metadata = fs::symlink_metadata(&source)?;
         if let Some(present) = files::optional(fs::symlink_metadata(&target))? {
-            if metadata.is_dir() && present.is_dir() || is_same_file(&metadata, &present) {
+            if metadata.is_dir() && present.is_dir() || paths::is_same_file(&source, &target) {
                 return Ok(());
             }
             delete(&target)?;
         }
         if metadata.is_dir() {
-            DirBuilder::new().mode(0o700).create(&target)?;
-            fs::set_permissions(&target, Permissions::from_mode(metadata.mode() | 0o700))
+            file::create_private_dir(&target)?;
+            set_mode(&target, mode(&metadata) | 0o700)
         } else if metadata.is_symlink() {
-            symlink(fs::read_link(&source)?, &target)
+            file::copy_link(&source, &target)
         } else if !metadata.is_file() || self.link(relative, &metadata) {
             Ok(())
         } else {
@@ -180,7 +182,11 @@ impl<'a> Copier<'a> {
                 .components()
                 .any(|name| name.as_os_str() == "objects");
         let folder = match self.linking {
-            Linking::ToSource if metadata.nlink() == 1 => self.from,
+            Linking::ToSource
+                if file::has_other_names(&self.from.join(relative)).is_ok_and(|has| !has) =>
+            {
+                self.from
+            }
             _ if is_git_object => self.from,
             Linking::ToEarlierCopy(earlier) if is_current(earlier, relative, metadata) => earlier,
             _ => return false,
@@ -191,15 +197,15 @@ impl<'a> Copier<'a> {
 
 fn is_current(copy: &Path, relative: &Path, original: &Metadata) -> bool {
     matches!(entry(copy, relative), Ok(Some(copied))
-        if copied.mode() == original.mode()
+        if mode(&copied) == mode(original)
             && fingerprint(relative, &copied) == fingerprint(relative, original))
 }
 
 fn copy_file(source: &Path, target: &Path, metadata: &Metadata) -> io::Result<()> {
     // An owner who may not read a file may still give themselves the right.
-    let is_closed = metadata.mode() & 0o400 == 0;
+    let is_closed = mode(metadata) & 0o400 == 0;
     if is_closed {
-        fs::set_permissions(source, Permissions::from_mode(metadata.mode() | 0o400))?;
+        set_mode(source, mode(metadata) | 0o400)?;
     }
     let copied = reflink_copy::reflink_or_copy(source, target);
     if is_closed {
@@ -214,9 +220,8 @@ fn copy_file(source: &Path, target: &Path, metadata: &Metadata) -> io::Result<()
 /// Makes `top` and all below it outlast a power cut.
 pub fn sync(top: &Path) -> Result<()> {
     let entries: Vec<_> = WalkDir::new(top).into_iter().collect::<Result<_, _>>()?;
-    #[cfg(target_os = "linux")]
-    if entries.len() > MOST_SINGLE_SYNCS {
-        return Ok(rustix::fs::syncfs(File::open(top)?)?);
+    if entries.len() > MOST_SINGLE_SYNCS && file::sync_file_system(top)? {
+        return Ok(());
     }
     for entry in entries {
         if !entry.file_type().is_symlink() {
@@ -228,14 +233,7 @@ pub fn sync(top: &Path) -> Result<()> {
 
 /// Makes one file, or the names in one folder, outlast a power cut.
 pub fn sync_one(path: &Path) -> Result<()> {
-    match File::open(path).and_then(|file| file.sync_all()) {
-        // Only a file that can be opened can be flushed by itself.
-        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => rustix::fs::sync(),
-        // Some network file systems cannot flush a folder.
-        Err(error) if error.kind() == io::ErrorKind::InvalidInput => {}
-        other => other.with_context(|| format!("cannot flush {} to disk", path.display()))?,
-    }
-    Ok(())
+    file::sync(path).with_context(|| format!("cannot flush {} to disk", path.display()))
 }
 
 /// The bytes in the files at and below `top`, as far as they can be seen.
@@ -272,10 +270,10 @@ pub fn delete(path: &Path) -> io::Result<()> {
 /// Lets us list and empty a folder of our own. Some package caches make theirs read-only.
 pub fn open_up(folder: &Path) {
     if let Ok(metadata) = fs::symlink_metadata(folder)
-        && metadata.mode() & 0o700 != 0o700
+        && mode(&metadata) & 0o700 != 0o700
     {
         // If the folder is somebody else's, the next step fails and says so.
-        _ = fs::set_permissions(folder, Permissions::from_mode(metadata.mode() | 0o700));
+        _ = set_mode(folder, mode(&metadata) | 0o700);
     }
 }
 

@@ -1,11 +1,11 @@
 //! Reading the log one line at a time, so that its length costs no memory.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
-use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use super::{Record, writer};
+use crate::sys::file::FileId;
 use crate::{dirs, files};
 
 /// The log as it stood when it was opened. Open files are safe from rotation.
@@ -74,29 +74,26 @@ impl Reader {
         let known = self
             .files
             .last()
-            .map(|(file, _)| file.metadata())
-            .transpose()?
-            .map(|metadata| metadata.ino());
-        let mut newer: Vec<(File, fs::Metadata)> = Vec::new();
+            .map(|(file, _)| FileId::of_open(file))
+            .transpose()?;
+        let (mut newer, mut seen) = (Vec::new(), Vec::new());
         // From new to old, a rotation meanwhile can show us a file twice, but cannot hide one.
         for number in 0..writer::FILE_COUNT {
-            let Some(file) = files::optional(File::open(writer::file(&self.folder, number)))?
-            else {
+            let path = writer::file(&self.folder, number);
+            let Some(file) = files::optional(File::open(path))? else {
                 continue;
             };
-            let metadata = file.metadata()?;
-            if Some(metadata.ino()) == known {
+            let id = FileId::of_open(&file)?;
+            if Some(id) == known {
                 break;
             }
-            if newer.iter().all(|(_, seen)| seen.ino() != metadata.ino()) {
-                newer.push((file, metadata));
+            if !seen.contains(&id) {
+                seen.push(id);
+                let length = file.metadata()?.len();
+                newer.insert(0, (file, length));
             }
         }
-        Ok(newer
-            .into_iter()
-            .rev()
-            .map(|(file, metadata)| (file, metadata.len()))
-            .collect())
+        Ok(newer)
     }
 }
 

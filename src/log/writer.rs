@@ -1,12 +1,12 @@
 //! Appending to the log, and rotating it.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
-use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use super::Record;
 use crate::settings::Settings;
+use crate::sys::file::{FileId, private_options};
 use crate::{dirs, files};
 
 const FILE_LIMIT: u64 = 8 << 20;
@@ -43,11 +43,14 @@ fn append_in(folder: &Path, record: &Record) -> io::Result<()> {
         if metadata.len() < FILE_LIMIT {
             // After a line that a kill has torn, start on a new one.
             let mut last = *b"\n";
-            log.read_at(&mut last, metadata.len().saturating_sub(1))?;
+            if metadata.len() > 0 {
+                log.seek(SeekFrom::End(-1))?;
+                log.read_exact(&mut last)?;
+            }
             return log.write_all(&line[usize::from(&last == b"\n")..]);
         }
         // Writers that waited for the lock find the full file already moved aside.
-        if fs::metadata(&path).is_ok_and(|current| current.ino() == metadata.ino()) {
+        if files::optional(FileId::of(&path))? == Some(FileId::of_open(&log)?) {
             for number in (1..FILE_COUNT).rev() {
                 files::optional(fs::rename(file(folder, number - 1), file(folder, number)))?;
             }
@@ -57,11 +60,10 @@ fn append_in(folder: &Path, record: &Record) -> io::Result<()> {
 
 fn open(folder: &Path, path: &Path) -> io::Result<File> {
     let open = || {
-        File::options()
+        private_options()
             .read(true)
             .append(true)
             .create(true)
-            .mode(0o600)
             .open(path)
     };
     open().or_else(|_| files::create_private_dir(folder).and_then(|()| open()))

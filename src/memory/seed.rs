@@ -16,6 +16,7 @@ use super::{Scope, Site, committed, definition, hiding};
 use crate::checkout::Checkout;
 use crate::files::Durability;
 use crate::git::{self, Git};
+use crate::sys::file::path_from;
 
 /// Gives a new worktree the main checkout's memory as it is now, committed or not.
 pub fn seed(worktree: &Checkout) -> Result<()> {
@@ -277,7 +278,7 @@ pub fn missing_includes(main: &Path, included: &[PathBuf]) -> Result<Vec<String>
         .query()?
         .unwrap_or_default();
     let misses_any =
-        |folder: &&str| git::records(&ignored).any(|path| git::path_from(path).starts_with(folder));
+        |folder: &&str| git::records(&ignored).any(|path| path_from(path).starts_with(folder));
     Ok(CHECKOUT_FOLDERS
         .into_iter()
         .filter(misses_any)

@@ -1,9 +1,7 @@
 //! Where and when an agent's latest shell call began. PostToolUse tells neither: its `cwd` is where the command ended.
 
-use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -11,6 +9,7 @@ use super::assignments;
 use super::store::CALLS;
 use crate::files;
 use crate::protocol::Caller;
+use crate::sys::file::path_from;
 
 pub struct CallStart {
     pub cwd: PathBuf,
@@ -28,7 +27,7 @@ pub fn note(caller: &Caller, call_id: &str, baseline: &[u8]) {
     let line = [
         call_id.as_bytes(),
         b"\0",
-        caller.cwd.as_os_str().as_bytes(),
+        caller.cwd.as_os_str().as_encoded_bytes(),
         b"\0",
         baseline,
         b"\0",
@@ -56,7 +55,7 @@ pub fn of(caller: &Caller, call_id: &str) -> Option<CallStart> {
         .filter(|id| *id == call_id.as_bytes())
         .and(fields.next())?;
     Some(CallStart {
-        cwd: OsStr::from_bytes(cwd).into(),
+        cwd: path_from(cwd),
         baseline: fields.next()?.to_vec(),
         time: fs::metadata(path).ok()?.modified().ok()?,
     })

@@ -1,8 +1,7 @@
 //! A folder of records that expire. Each is replaced whole, so parallel calls need no lock.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::Read;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -10,7 +9,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{dirs, files};
+use crate::{dirs, files, sys};
 
 const HOUR: Duration = Duration::from_hours(1);
 const DAY: Duration = Duration::from_hours(24);
@@ -64,11 +63,7 @@ const SWEPT: ExpiringStore = ExpiringStore {
 
 impl ExpiringStore {
     pub fn get<T: DeserializeOwned>(self, key: impl AsRef<[u8]>) -> Option<T> {
-        let file = File::options()
-            .read(true)
-            .custom_flags(libc::O_NONBLOCK)
-            .open(self.path(key)?)
-            .ok()?;
+        let file = sys::file::open_without_waiting(&self.path(key)?).ok()?;
         if self.has_expired(&file.metadata().ok()?) {
             return None;
         }

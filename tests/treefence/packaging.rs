@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Sandbox, TREEFENCE, client, run};
 
@@ -110,4 +110,25 @@ fn the_client_accepts_the_plugin_and_it_guards_or_says_why_not() {
             .stdout
             .contains("treefence is not on PATH")
     );
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_user_with_no_home_and_no_name_is_guarded() {
+    let sandbox = Sandbox::new();
+    let worktree = sandbox.worktree("feat");
+    sandbox.sh(&sandbox.root, &format!("cp {TREEFENCE} .; chmod -R a+rX ."));
+    let call = json!({"tool_name": "Bash", "tool_input": {"command": "touch ../../../x ~/y"}});
+    let event = Sandbox::event("PreToolUse", &worktree, call).to_string();
+    let mut hook = sandbox.command("setpriv", &sandbox.root);
+    hook.args([
+        "--reuid=54321",
+        "--regid=54321",
+        "--clear-groups",
+        "env",
+        "-i",
+        "./treefence",
+        "hook",
+    ]);
+    run(&mut hook, &event).answer().denied();
 }

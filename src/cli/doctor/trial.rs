@@ -1,19 +1,18 @@
 //! A scratch repository in which the registered hooks are run as the client would run them.
 
-use std::io::{Seek, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
-use std::{fs, io};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use wait_timeout::ChildExt;
 
 use crate::checkout::AGENT_WORKTREES;
 use crate::git::Git;
 use crate::setup::hooks::Handler;
+use crate::subprocess;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const SESSION: &str = "treefence-doctor";
@@ -107,29 +106,13 @@ impl<'a> Trial<'a> {
 
 /// Runs `command` to a good end, and returns what it printed.
 pub fn finish(command: &mut Command, input: &str) -> Result<String> {
-    let [mut stdin, mut stdout, mut stderr] = [
-        tempfile::tempfile()?,
-        tempfile::tempfile()?,
-        tempfile::tempfile()?,
-    ];
-    stdin.write_all(input.as_bytes())?;
-    stdin.rewind()?;
-    command
-        .stdin(Stdio::from(stdin))
-        .stdout(stdout.try_clone()?)
-        .stderr(stderr.try_clone()?);
-    let mut child = command.spawn().context("it cannot be started")?;
-    let Some(status) = child.wait_timeout(PATIENCE)? else {
-        child.kill()?;
-        bail!("it gave no answer within {} seconds", PATIENCE.as_secs());
-    };
-    stdout.rewind()?;
-    stderr.rewind()?;
-    if !status.success() {
-        bail!(
-            "it ended with {status}: {}",
-            io::read_to_string(stderr)?.trim()
-        );
-    }
-    Ok(io::read_to_string(stdout)?)
+    let ran = subprocess::run(command, input.as_bytes(), Some(PATIENCE))?;
+    let errors = String::from_utf8_lossy(&ran.stderr);
+    ensure!(
+        ran.status.success(),
+        "it ended with {}: {}",
+        ran.status,
+        errors.trim()
+    );
+    Ok(String::from_utf8_lossy(&ran.stdout).into_owned())
 }

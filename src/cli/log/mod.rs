@@ -12,11 +12,11 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 use filter::{Filter, Matcher};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use table::Table;
 
 use super::Status;
 use crate::log::reader::{Line, Reader};
+use crate::sys::process::is_stdout_closed;
 
 const DEFAULT_ROWS: usize = 50;
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(100);
@@ -101,14 +101,4 @@ fn measure(
         }
     }
     Ok(0)
-}
-
-/// While no record comes, no write would tell us that the reader has gone.
-fn is_stdout_closed() -> bool {
-    let stdout = io::stdout();
-    let mut watched = [PollFd::new(&stdout, PollFlags::OUT)];
-    poll(&mut watched, Some(&Timespec::default())).is_ok()
-        && watched[0]
-            .revents()
-            .intersects(PollFlags::ERR | PollFlags::HUP)
 }

@@ -1,15 +1,15 @@
 //! Finding changed files by their change times.
 
 use std::collections::{HashSet, VecDeque};
-use std::fs::{self, Metadata};
-use std::os::unix::fs::MetadataExt;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use super::{Change, Subject};
 use crate::checkout::{AGENT_WORKTREES, Territory};
 use crate::rebuildable::is_rebuildable;
 use crate::settings::Settings;
+use crate::sys::file::changed_at;
 
 const MOST_ENTRIES: usize = 20_000;
 
@@ -107,10 +107,4 @@ pub(super) fn has_changed(path: &Path, since: SystemTime) -> bool {
 
 pub fn change_time(path: &Path) -> Option<SystemTime> {
     Some(changed_at(&fs::symlink_metadata(path).ok()?))
-}
-
-/// Unlike the modification time, this cannot be set back, and it covers `chmod` and `mv`.
-fn changed_at(metadata: &Metadata) -> SystemTime {
-    let (seconds, nanos) = (metadata.ctime().unsigned_abs(), metadata.ctime_nsec());
-    SystemTime::UNIX_EPOCH + Duration::new(seconds, nanos as u32)
 }

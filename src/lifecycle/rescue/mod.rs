@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use super::name::folder_for;
 use super::project::Project;
 use super::tree::{self, Copier, Linking};
-use crate::checkout::{Checkout, records};
+use crate::checkout::{Checkout, paths, records};
 use crate::files;
 pub(super) use draft::{Draft, upstream_of};
 
@@ -164,11 +164,10 @@ impl Rescue {
         let files = self.folder(project)?.join(FILES);
         let copier = Copier::new(from, &files).linking(Linking::ToSource);
         copier.copy(relative)?;
-        let original = fs::symlink_metadata(from.join(relative))?;
-        let saved = fs::symlink_metadata(files.join(relative))?;
+        let (original, saved) = (from.join(relative), files.join(relative));
         // Flushing a link would be no safer than a rename, and too slow to overtake a writer.
-        if saved.is_file() && !tree::is_same_file(&original, &saved) {
-            tree::sync_one(&files.join(relative))?;
+        if !saved.is_symlink() && !paths::is_same_file(&original, &saved) {
+            tree::sync_one(&saved)?;
         }
         Ok(())
     }

@@ -10,8 +10,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::index::{Entry, Mode};
-use crate::git::{self, Git};
+use crate::git::Git;
 use crate::lifecycle::tree;
+use crate::sys::file::path_from;
 
 /// Those of the `unchanged` files whose bytes differ from what git would check out.
 pub fn lossy(folder: &Path, git_dir: &Path, unchanged: &[&Entry]) -> Result<Vec<PathBuf>> {
@@ -60,7 +61,7 @@ fn converted(folder: &Path, git_dir: &Path, unchanged: &[&Entry]) -> Result<Vec<
     let fields: Vec<_> = attributes.split(|byte| *byte == 0).collect();
     let filters: HashMap<_, _> = fields
         .chunks_exact(3)
-        .map(|fields| (git::path_from(fields[0]), fields[2]))
+        .map(|fields| (path_from(fields[0]), fields[2]))
         .collect();
 
     let mut converted = Vec::new();

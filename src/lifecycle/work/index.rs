@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 
 use crate::git::{self, Git};
 use crate::lifecycle::tree::{self, Copier};
+use crate::sys::file::path_from;
 
 pub struct Entry {
     pub path: PathBuf,
@@ -58,7 +59,7 @@ fn parse(record: &[u8]) -> Option<(&str, Entry)> {
         _ => Mode::File,
     };
     let entry = Entry {
-        path: git::path_from(path),
+        path: path_from(path),
         object: details.next()?.to_owned(),
         mode,
         is_unwatched: !matches!(tag, "H" | "M"),
@@ -108,7 +109,7 @@ fn parse_difference(record: &[u8]) -> Result<(PathBuf, Difference)> {
         b'?' => Difference::Untracked,
         _ => Difference::Changed,
     };
-    Ok((git::path_from(path).components().collect(), difference))
+    Ok((path_from(path).components().collect(), difference))
 }
 
 /// The staged paths, which are all that is left of a worktree's files once its folder is gone.

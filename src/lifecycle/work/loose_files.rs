@@ -7,20 +7,20 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::{self, DirEntry, Metadata};
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use super::index::{self, Difference, Mode};
 use super::{Scrutiny, conversions};
-use crate::checkout::{Checkout, GitDirs};
+use crate::checkout::{Checkout, GitDirs, paths};
 use crate::lifecycle::origin::Origin;
 use crate::lifecycle::project::Project;
 use crate::lifecycle::tree::{self, fingerprint};
 use crate::memory::MergePlan;
 use crate::rebuildable::is_rebuildable;
 use crate::settings::Patterns;
+use crate::sys::file::{has_other_names, mode};
 
 /// What marks a folder as a working copy of its own.
 const REPOSITORY_MARKS: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
@@ -91,7 +91,7 @@ impl LooseFiles {
             patterns: &project.settings.worktrees.rebuildable(),
             furnished: Origin::of(worktree)?.unwrap_or_default().furnished,
             memory: MergePlan::plan(worktree)?,
-            usual_rights: fs::metadata(git.own.join("commondir"))?.mode() & 0o666,
+            usual_rights: mode(&fs::metadata(git.own.join("commondir"))?) & 0o666,
             tracked: HashMap::new(),
             tracked_folders: HashSet::new(),
             pointers: HashSet::new(),
@@ -301,8 +301,8 @@ impl Survey<'_> {
 
     /// Git keeps no record of a file's rights, except whether its owner may run it.
     fn comes_back_from_index(&self, path: &Path, metadata: &Metadata) -> bool {
-        let has_usual_rights = metadata.mode() & 0o666 == self.usual_rights;
-        let is_executable = metadata.mode() & 0o100 != 0;
+        let has_usual_rights = mode(metadata) & 0o666 == self.usual_rights;
+        let is_executable = mode(metadata) & 0o100 != 0;
         match self.tracked.get(path) {
             Some(Mode::File) => has_usual_rights && !is_executable,
             Some(Mode::Executable) => has_usual_rights && is_executable,
@@ -328,7 +328,8 @@ impl Survey<'_> {
         let Ok(Some(twin)) = tree::entry(main, path) else {
             return false;
         };
-        let is_ours = tree::is_same_file(&twin, metadata) && metadata.nlink() == 1;
+        let is_ours =
+            paths::is_same_file(&mains, &ours) && !has_other_names(&ours).unwrap_or(false);
         is_ignored && twin.is_file() && !is_ours && tree::have_same_bytes(&ours, &mains)
     }
 

@@ -8,6 +8,7 @@ use bstr::ByteSlice;
 use crate::git::{self, Git};
 use crate::lifecycle::base;
 use crate::lifecycle::project::Project;
+use crate::sys::file::path_from;
 
 /// How many commits are tried as the squash of one branch.
 const CANDIDATE_LIMIT: usize = 8;
@@ -96,7 +97,7 @@ impl<'a> Mainline<'a> {
         let mut candidates = vec![tip.to_owned()];
         // No path starts with a slash, so that marks a commit.
         for commit in records.chunk_by(|_, next| !next.starts_with(b"/")) {
-            let touched: HashSet<_> = commit.iter().map(|path| git::path_from(path)).collect();
+            let touched: HashSet<_> = commit.iter().map(|path| path_from(path)).collect();
             if changed.iter().all(|path| touched.contains(path)) {
                 candidates.push(commit[0][1..].to_str_lossy().into_owned());
             }

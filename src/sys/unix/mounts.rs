@@ -14,7 +14,7 @@ pub fn first_in(folder: &Path) -> Result<Option<PathBuf>> {
     let table = std::fs::read("/proc/self/mountinfo").context("cannot list the mounts")?;
     let unescape = |point: &[u8]| {
         let point = point.replace(r"\040", " ").replace(r"\011", "\t");
-        crate::git::path_from(&point.replace(r"\012", "\n").replace(r"\134", r"\"))
+        super::file::path_from(&point.replace(r"\012", "\n").replace(r"\134", r"\"))
     };
     Ok(table
         .lines()
