@@ -10,7 +10,7 @@ use super::show;
 use crate::checkout::Checkout;
 use crate::cli::Status;
 use crate::cli::output::{self, BAD, DOUBTFUL, FAINT, HEADING, PLAIN};
-use crate::memory::Site;
+use crate::memory::Workspace;
 use crate::memory::profile::{self, Profile};
 
 /// Show each agent's tools, isolation and memory, and what it loads at start
@@ -26,22 +26,21 @@ impl Agents {
     pub fn run(self) -> Result<Status> {
         let cwd = env::current_dir()?;
         let checkout = Checkout::around(&cwd)?;
-        let site = Site::new(&cwd, checkout.as_ref());
-        let profiles = profile::all(&site);
+        let workspace = Workspace::new(&cwd, checkout.as_ref());
+        let profiles = profile::all(&workspace);
         if self.json {
             output::json(&profiles)?;
             return Ok(Status::Success);
         }
-        profiles
-            .agents
-            .iter()
-            .try_for_each(|agent| print(agent, site.project()))?;
+        for agent in &profiles.agents {
+            print(agent, workspace.project())?;
+        }
         for unusable in &profiles.unusable {
             show::line(
                 BAD,
                 format!(
                     "{} defines no agent: {}",
-                    show::path(&unusable.file, site.project()),
+                    show::path(&unusable.file, workspace.project()),
                     unusable.reason
                 ),
             )?;
@@ -72,7 +71,7 @@ fn print(agent: &Profile, project: &Path) -> Result<()> {
     let memory = agent.memory.as_ref().map(|memory| {
         format!(
             "{}, in {}",
-            memory.scope.name(),
+            memory.scope,
             show::path(&memory.folder, project)
         )
     });
@@ -82,7 +81,7 @@ fn print(agent: &Profile, project: &Path) -> Result<()> {
         format!("{} bytes, about {} tokens", agent.bytes, agent.tokens),
     )?;
     for load in &agent.loads {
-        let (kind, file) = (load.kind.name(), show::path(&load.file, project));
+        let (kind, file) = (load.kind, show::path(&load.file, project));
         show::line(
             FAINT,
             format!(
@@ -91,10 +90,9 @@ fn print(agent: &Profile, project: &Path) -> Result<()> {
             ),
         )?;
     }
-    agent
-        .warnings
-        .iter()
-        .try_for_each(|warning| show::line(DOUBTFUL, format!("  warning: {warning}")))?;
+    for warning in &agent.warnings {
+        show::line(DOUBTFUL, format!("  warning: {warning}"))?;
+    }
     Ok(show::line(PLAIN, "")?)
 }
 

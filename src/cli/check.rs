@@ -81,7 +81,7 @@ impl Check {
         let checked = Checked {
             verdict: objection
                 .as_ref()
-                .map_or("pass", |objection| objection.mode.name()),
+                .map_or("pass", |objection| objection.mode.into()),
             worktree: situation
                 .isolation
                 .as_ref()

@@ -40,7 +40,8 @@ pub struct Uninstall {
 
 #[derive(Args)]
 struct Target {
-    /// Use the repository's .claude/settings.json, which a team commits, and not the user's settings
+    /// Use the repository's .claude/settings.json, which a team commits, and not the user's
+    /// settings
     #[arg(long, conflicts_with = "local")]
     project: bool,
     /// Use the repository's .claude/settings.local.json, which stays on this machine
@@ -77,7 +78,7 @@ impl Install {
             program: if self.target.project {
                 "treefence".into()
             } else {
-                lasting_path()?
+                stable_binary_path()?
             },
             worktrees: self.worktrees || worktree_hooks().any(|hook| hook.handler.is_treefence()),
             reading_tools: !Settings::load(checkout.as_ref().map(Checkout::project))
@@ -89,7 +90,8 @@ impl Install {
         if !self.target.write(&file, &before, &after)? {
             return Ok(Status::Success);
         }
-        if let Some(checkout) = checkout.filter(|_| self.target.local)
+        if self.target.local
+            && let Some(checkout) = &checkout
             && let Some(dirs) = &checkout.git
         {
             git::exclude(&checkout.root, &dirs.common, ".claude/settings.local.json")?;
@@ -112,10 +114,8 @@ impl Uninstall {
         let file = self.target.file(checkout.as_ref())?;
         let _lock = self.target.lock(&file)?;
         let (before, value) = claude::read(&file)?;
-        if self
-            .target
-            .write(&file, &before, &edit::uninstall(&before, &value)?)?
-        {
+        let after = edit::uninstall(&before, &value)?;
+        if self.target.write(&file, &before, &after)? {
             let file = file.display();
             show::line(
                 PLAIN,
@@ -164,7 +164,8 @@ impl Target {
             show::line(PLAIN, format!("Nothing to change in {}.", file.display()))?;
             return Ok(false);
         }
-        // `before` is decoded text. Only a file that is that text after a BOM, if any, is rewritten.
+        // `before` is decoded text. Writing it back is safe only if the file holds exactly those
+        // bytes, after a byte order mark if it has one.
         let stored = files::optional(fs::read(file))?.unwrap_or_default();
         let Some(bom) = stored
             .strip_suffix(before.as_bytes())
@@ -198,8 +199,9 @@ impl Target {
     }
 }
 
-/// This binary's path. A package manager's link on PATH is preferred to its target, which an upgrade removes.
-fn lasting_path() -> Result<String> {
+/// This binary's path. A package manager's link on PATH is preferred to its target, which an
+/// upgrade removes.
+fn stable_binary_path() -> Result<String> {
     let real = fs::canonicalize(env::current_exe()?)?;
     let is_this = |path: &PathBuf| {
         path.is_absolute() && fs::canonicalize(path).is_ok_and(|target| target == real)

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::show;
 use crate::cli::Status;
-use crate::cli::output::{self, BAD, DOUBTFUL, FAINT, GOOD, PLAIN, paint};
+use crate::cli::output::{self, BAD, DOUBTFUL, FAINT, GOOD, PLAIN, Painted, paint};
 use crate::lifecycle::overview::{self, Summary};
 use crate::lifecycle::{Project, State, Stored, standby};
 
@@ -57,30 +57,27 @@ impl List {
     }
 }
 
-fn worktree_row(worktree: &Summary) -> [String; 6] {
+fn worktree_row(worktree: &Summary) -> [Painted; 6] {
     let style = match worktree.state {
         State::Clean | State::Merged => GOOD,
         State::Changed | State::Unpushed | State::Ignored => DOUBTFUL,
         State::Unknown => BAD,
     };
-    let details = [
-        worktree.state_detail.as_deref(),
-        worktree.missing.then_some("(its folder is gone)"),
-    ];
+    let mut details = Vec::from_iter(worktree.state_detail.as_deref());
+    if worktree.missing {
+        details.push("(its folder is gone)");
+    }
     [
         paint(PLAIN, &worktree.name),
         paint(PLAIN, worktree.branch.as_deref().unwrap_or("-")),
         paint(PLAIN, worktree.created.map_or("-".into(), show::age)),
         paint(PLAIN, if worktree.in_use { "yes" } else { "no" }),
-        paint(style, worktree.state.name()),
-        paint(
-            FAINT,
-            Vec::from_iter(details.into_iter().flatten()).join(" "),
-        ),
+        paint(style, worktree.state),
+        paint(FAINT, details.join(" ")),
     ]
 }
 
-fn rescue_row(stored: &Stored) -> [String; 5] {
+fn rescue_row(stored: &Stored) -> [Painted; 5] {
     let (branch, age, holds) = match &stored.rescue {
         Ok(rescue) => (
             rescue.branch.as_deref(),

@@ -12,7 +12,7 @@ use crate::cli::Status;
 use crate::cli::output::{self, DOUBTFUL, FAINT, GOOD, HEADING, PLAIN, paint};
 use crate::lifecycle::name_of;
 use crate::memory::review::{self, LINE_LIMIT, Review, SIZE_LIMIT};
-use crate::memory::{self, Site, removals};
+use crate::memory::{self, Workspace, removals};
 use crate::text;
 
 /// Review the agents' memory; exits 1 if there are findings
@@ -43,12 +43,12 @@ impl Memory {
     pub fn run(self) -> Result<Status> {
         let cwd = env::current_dir()?;
         let checkout = Checkout::around(&cwd)?;
-        let site = Site::new(&cwd, checkout.as_ref());
+        let workspace = Workspace::new(&cwd, checkout.as_ref());
         let is_all_well = match &self.action {
-            Some(Action::Restore { id: Some(id) }) => self.restore(&site, id)?,
-            Some(Action::Restore { id: None }) => self.list_removals(&site)?,
-            Some(Action::Collect) => self.collect(&site)?,
-            None => self.review(&site)?,
+            Some(Action::Restore { id: Some(id) }) => self.restore(&workspace, id)?,
+            Some(Action::Restore { id: None }) => self.list_removals(&workspace)?,
+            Some(Action::Collect) => self.collect(&workspace)?,
+            None => self.review(&workspace)?,
         };
         Ok(if is_all_well {
             Status::Success
@@ -57,18 +57,18 @@ impl Memory {
         })
     }
 
-    fn review(&self, site: &Site) -> Result<bool> {
-        let review = review::of(site)?;
+    fn review(&self, workspace: &Workspace) -> Result<bool> {
+        let review = review::of(workspace)?;
         if self.json {
             output::json(&review)?;
         } else {
-            print(&review, site)?;
+            print(&review, workspace)?;
         }
         Ok(review.findings.is_empty())
     }
 
-    fn restore(&self, site: &Site, id: &str) -> Result<bool> {
-        let report = removals::restore(site, id)?;
+    fn restore(&self, workspace: &Workspace, id: &str) -> Result<bool> {
+        let report = removals::restore(workspace, id)?;
         if self.json {
             output::json(&report)?;
             return Ok(true);
@@ -85,8 +85,8 @@ impl Memory {
         Ok(true)
     }
 
-    fn list_removals(&self, site: &Site) -> Result<bool> {
-        let (removals, errors) = removals::all(site)?;
+    fn list_removals(&self, workspace: &Workspace) -> Result<bool> {
+        let (removals, errors) = removals::all(workspace)?;
         errors.iter().for_each(text::report);
         if self.json {
             let rows = removals.iter().map(|removal| {
@@ -110,12 +110,12 @@ impl Memory {
         Ok(errors.is_empty())
     }
 
-    fn collect(&self, site: &Site) -> Result<bool> {
+    fn collect(&self, workspace: &Workspace) -> Result<bool> {
         let mut has_failed = false;
         let mut reports = Vec::new();
-        for worktree in site.worktrees() {
+        for worktree in workspace.worktrees() {
             let name = name_of(&worktree);
-            let report = match memory::bring_home(&worktree) {
+            let report = match memory::merge_into_main(&worktree) {
                 Ok(report) => report,
                 Err(error) => {
                     text::report(&error.context(format!("cannot collect the memory of {name}")));
@@ -148,7 +148,7 @@ impl Memory {
     }
 }
 
-fn print(review: &Review, site: &Site) -> Result<()> {
+fn print(review: &Review, workspace: &Workspace) -> Result<()> {
     let row = |memory: &review::Memory| {
         let unused = if memory.is_used {
             ""
@@ -157,11 +157,14 @@ fn print(review: &Review, site: &Site) -> Result<()> {
         };
         [
             paint(PLAIN, &memory.agent),
-            paint(PLAIN, memory.scope.name()),
+            paint(PLAIN, memory.scope.to_string()),
             paint(PLAIN, format!("{}/{LINE_LIMIT}", memory.lines)),
             paint(PLAIN, format!("{}/{SIZE_LIMIT}", memory.bytes)),
             paint(PLAIN, memory.topics.to_string()),
-            paint(FAINT, show::path(&memory.folder, site.project()) + unused),
+            paint(
+                FAINT,
+                show::path(&memory.folder, workspace.project()) + unused,
+            ),
         ]
     };
     if !review.memories.is_empty() {
@@ -180,7 +183,7 @@ fn print(review: &Review, site: &Site) -> Result<()> {
             DOUBTFUL,
             format!(
                 "{}{line}: {}",
-                show::path(&finding.file, site.project()),
+                show::path(&finding.file, workspace.project()),
                 finding.message
             ),
         )?;

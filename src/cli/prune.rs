@@ -14,7 +14,8 @@ use crate::lifecycle::prune::{Forecast, Pruner};
 use crate::lifecycle::{Project, Removal, leftover_news, name_of};
 use crate::text;
 
-/// Remove the agents' worktrees that are not in use and hold at most ignored files, which are rescued
+/// Remove the agents' worktrees that are not in use and hold at most ignored files, which are
+/// rescued
 #[derive(Args)]
 #[command(after_help = "Example:\n  treefence prune --older-than 2d --dry-run")]
 pub struct Prune {

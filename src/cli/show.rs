@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime};
 
-use crate::cli::output::{DOUBTFUL, paint};
+use crate::cli::output::{DOUBTFUL, PLAIN, paint};
 use crate::memory::Report;
 
 /// Prints one line of text that anybody may have written.
@@ -16,18 +16,15 @@ pub fn line(style: Style, text: impl AsRef<str>) -> io::Result<()> {
     writeln!(anstream::stdout(), "{}", paint(style, text))
 }
 
-/// Prints what bringing memory home did, indented below the worktree's own line.
+/// Prints what a merge of memory did, indented below the worktree's own line.
 pub fn memory_report(report: &Report) -> io::Result<()> {
-    report.merged.iter().try_for_each(|path| {
-        line(
-            Style::new(),
-            format!("  merged {path} into the main checkout"),
-        )
-    })?;
-    report
-        .warnings()
-        .iter()
-        .try_for_each(|warning| line(DOUBTFUL, format!("  {warning}")))
+    for path in &report.merged {
+        line(PLAIN, format!("  merged {path} into the main checkout"))?;
+    }
+    for warning in report.warnings() {
+        line(DOUBTFUL, format!("  {warning}"))?;
+    }
+    Ok(())
 }
 
 /// `path` from `base` if it is below it.
@@ -38,7 +35,7 @@ pub fn path(path: &Path, base: &Path) -> String {
         .to_string()
 }
 
-/// In its largest whole unit.
+/// The time since `since` in its largest whole unit, such as `3h`.
 pub fn age(since: Timestamp) -> String {
     let seconds = Timestamp::now().duration_since(since).as_secs().max(0);
     let (length, unit) = [(86_400, 'd'), (3_600, 'h'), (60, 'm')]
@@ -48,7 +45,7 @@ pub fn age(since: Timestamp) -> String {
     format!("{}{unit}", seconds / length)
 }
 
-/// In the local time zone.
+/// `time` in the local time zone.
 pub fn time(time: Timestamp) -> String {
     time.to_zoned_datetime(TimeZone::system())
         .strftime("%F %T")

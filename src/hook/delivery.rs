@@ -1,7 +1,7 @@
 //! Getting each message to where it is read.
 
 use crate::checkout::Checkout;
-use crate::protocol::{Caller, Kind, Messages, Tool};
+use crate::protocol::{Caller, EventKind, Messages, Tool};
 use crate::state::news::{self, Audience};
 use crate::text;
 
@@ -20,7 +20,7 @@ pub fn tell_later(caller: &Caller, lines: impl IntoIterator<Item = String>) {
 }
 
 /// Keeps the lines that the person would not see now, or adds those that have waited.
-pub fn route(caller: &Caller, kind: &Kind, messages: &mut Messages) {
+pub fn route(caller: &Caller, kind: &EventKind, messages: &mut Messages) {
     let session = Audience::Session(&caller.session);
     let lines = &mut messages.for_person;
     let repository = || {
@@ -29,8 +29,8 @@ pub fn route(caller: &Caller, kind: &Kind, messages: &mut Messages) {
     };
     let is_pause_in_work = match kind {
         _ if caller.agent_id.is_some() => return news::post(session, lines),
-        Kind::SessionStart { .. } | Kind::Stop => true,
-        Kind::PostToolUse(call, _) => matches!(call.tool, Tool::ExitWorktree { .. }),
+        EventKind::SessionStart { .. } | EventKind::Stop => true,
+        EventKind::PostToolUse(call, _) => matches!(call.tool, Tool::ExitWorktree { .. }),
         _ => return,
     };
     lines.extend(news::take(session));

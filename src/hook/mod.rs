@@ -18,7 +18,7 @@ use std::io::{self, Read, Write};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::protocol::{Event, Kind, Reply};
+use crate::protocol::{Event, EventKind, Reply};
 use crate::{limits, text};
 use delivery::tell;
 
@@ -59,20 +59,20 @@ fn read_payload() -> Result<String> {
 }
 
 fn answer(Event { caller, kind }: &Event) -> Result<()> {
-    if matches!(kind, Kind::Stop | Kind::SubagentStop) {
+    if matches!(kind, EventKind::Stop | EventKind::SubagentStop) {
         fencing::at_stop(caller);
     }
     let mut messages = match kind {
-        Kind::SessionStart { source } => start::session(caller, source)?,
-        Kind::SubagentStart => start::subagent(caller)?,
-        Kind::SubagentStop => occupancy::subagent_stop(caller)?,
-        Kind::Stop => rescues::at_end_of_turn(caller),
-        Kind::WorktreeCreate { name } => return send(&worktree::create(caller, name)?),
-        Kind::WorktreeRemove { path } => worktree::remove(caller, path)?,
+        EventKind::SessionStart { source } => start::session(caller, source)?,
+        EventKind::SubagentStart => start::subagent(caller)?,
+        EventKind::SubagentStop => occupancy::subagent_stop(caller)?,
+        EventKind::Stop => rescues::at_end_of_turn(caller),
+        EventKind::WorktreeCreate { name } => return send(&worktree::create(caller, name)?),
+        EventKind::WorktreeRemove { path } => worktree::remove(caller, path)?,
         // It answers first and logs afterwards, so that no trouble with the disk can change its
         // verdict.
-        Kind::PreToolUse(call) => return pre_tool::answer(caller, call),
-        Kind::PostToolUse(call, ending) => post_tool::answer(caller, call, ending)?,
+        EventKind::PreToolUse(call) => return pre_tool::answer(caller, call),
+        EventKind::PostToolUse(call, ending) => post_tool::answer(caller, call, ending)?,
     };
     delivery::route(caller, kind, &mut messages);
     let event = kind.name();

@@ -6,7 +6,7 @@ use super::delivery::tell_later;
 use super::{other_hooks, rescues, tell};
 use crate::checkout::Checkout;
 use crate::lifecycle::{self, Project, Remover, occupants, standby};
-use crate::memory::{self, Site, definition};
+use crate::memory::{self, Workspace, definition};
 use crate::protocol::{Caller, Messages};
 use crate::state::assignments;
 
@@ -46,16 +46,16 @@ pub fn subagent_stop(caller: &Caller) -> Result<Messages> {
     let (Some(worktree), Some(id)) = (worktree, &caller.agent_id) else {
         return Ok(Messages::default());
     };
-    let mut news = match memory::bring_home(&worktree) {
+    let mut news = match memory::merge_into_main(&worktree) {
         Ok(report) => report.warnings(),
         Err(error) => vec![format!("cannot bring the agent's memory home: {error:#}")],
     };
     let is_its_own = occupants::belongs_to(&worktree, id);
     if lifecycle::is_ours(&worktree) {
         occupants::leave(&worktree, id)?;
-        let site = Site::new(&caller.cwd, Some(&worktree));
+        let workspace = Workspace::new(&caller.cwd, Some(&worktree));
         if is_its_own
-            && !other_hooks::may_keep_running(caller, &site)
+            && !other_hooks::may_keep_running(caller, &workspace)
             && occupants::have_all_left(&worktree)?
         {
             occupants::unlock(&worktree)?;
@@ -80,11 +80,11 @@ fn worktree_may_go(caller: &Caller, worktree: &Checkout) -> bool {
 }
 
 fn has_turn_limit(caller: &Caller, worktree: &Checkout) -> bool {
-    let site = Site::new(&caller.cwd, Some(worktree));
+    let workspace = Workspace::new(&caller.cwd, Some(worktree));
     match caller.agent_type.as_deref() {
         // An agent from the client's command line has no file that we could read.
         Some(name) if !definition::is_built_in(name) => {
-            definition::find(&site, name).is_none_or(|agent| agent.has_turn_limit)
+            definition::find(&workspace, name).is_none_or(|agent| agent.has_turn_limit)
         }
         _ => false,
     }

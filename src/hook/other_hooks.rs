@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::guard::Situation;
 use crate::lifecycle::Process;
-use crate::memory::{Site, definition};
+use crate::memory::{Workspace, definition};
 use crate::protocol::Caller;
 use crate::settings::claude::{self, Scope};
 use crate::settings::plugins;
@@ -21,7 +21,7 @@ use crate::setup::hooks::{self, Handler};
 const EXPORTING: [&str; 4] = ["SessionStart", "Setup", "CwdChanged", "FileChanged"];
 
 /// Whether another hook may answer SubagentStop by sending the agent back to work.
-pub fn may_keep_running(caller: &Caller, site: &Site) -> bool {
+pub fn may_keep_running(caller: &Caller, workspace: &Workspace) -> bool {
     let agent_type = caller.agent_type.as_deref().unwrap_or_default();
     let has_one = |settings: &Value| {
         let groups = groups(settings, "SubagentStop");
@@ -37,9 +37,9 @@ pub fn may_keep_running(caller: &Caller, site: &Site) -> bool {
         "--input-format" => value == "stream-json",
         _ => false,
     };
-    any_settings(site.project(), &has_one)
+    any_settings(workspace.project(), &has_one)
         || client_options().iter().any(declares_one)
-        || definition::find(site, agent_type).is_some_and(|agent| agent.has_stop_hooks)
+        || definition::find(workspace, agent_type).is_some_and(|agent| agent.has_stop_hooks)
 }
 
 /// Whether the PowerShell tool is on, and may be given variables through `CLAUDE_ENV_FILE`. The

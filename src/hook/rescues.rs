@@ -100,7 +100,7 @@ fn rescue(worktree: &Checkout) -> Vec<String> {
     }
     failsafe::lift_time_limits();
     let name = name_of(worktree);
-    let mut news = match memory::bring_home(worktree) {
+    let mut news = match memory::merge_into_main(worktree) {
         Ok(report) => report.warnings(),
         Err(error) => vec![format!("cannot bring the memory of {name} home: {error:#}")],
     };

@@ -32,7 +32,7 @@ fn clear(
     caller: &Caller,
     news: &mut Vec<String>,
 ) -> Result<()> {
-    news.extend(memory::bring_home(worktree)?.warnings());
+    news.extend(memory::merge_into_main(worktree)?.warnings());
     if occupants::has_stopped(worktree)
         && occupants::user_of(worktree, &WorkingFolders::now()?)?.is_none()
     {
@@ -52,7 +52,7 @@ fn clear(
 pub fn secure_notes(checkout: &Checkout) -> Result<Report> {
     let is_at_risk = checkout.is_worktree() && !is_ours(checkout) && is_for_agents(checkout);
     if is_at_risk {
-        memory::bring_home(checkout)
+        memory::merge_into_main(checkout)
     } else {
         Ok(Report::default())
     }

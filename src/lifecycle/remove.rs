@@ -119,7 +119,7 @@ pub(super) fn remove_locked(
         let reason = format!("holds {work}");
         return Ok(Removal::Kept { reason });
     }
-    removed.memory = memory::bring_home(worktree)?;
+    removed.memory = memory::merge_into_main(worktree)?;
     if worktree.git.is_none() {
         remove_copy(project, worktree)?;
     } else {

@@ -11,8 +11,9 @@ use crate::protocol::Caller;
 
 const FORMAT_VERSION: u32 = 1;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::AsRefStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Outcome {
     Ok,
     Failed,
@@ -102,20 +103,6 @@ impl<'a> Record<'a> {
 }
 
 impl Outcome {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::Failed => "failed",
-            Self::Denied => "denied",
-            Self::Asked => "asked",
-            Self::Warned => "warned",
-            Self::Fenced => "fenced",
-            Self::Changed => "changed",
-            Self::Created => "created",
-            Self::Removed => "removed",
-        }
-    }
-
     /// Whether the guard or the fence objected to the call.
     pub fn is_refusal(self) -> bool {
         matches!(

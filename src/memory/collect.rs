@@ -14,8 +14,9 @@ use super::store::Store;
 use crate::checkout::Checkout;
 use crate::files::Durability;
 
-/// Doing it twice changes nothing. A note that cannot be read or written stays behind alone.
-pub fn bring_home(worktree: &Checkout) -> Result<Report> {
+/// Merges the worktree's notes into the main checkout. A second call changes nothing. A note that
+/// cannot be read or written stays behind, and the others are still merged.
+pub fn merge_into_main(worktree: &Checkout) -> Result<Report> {
     if !has_memory(worktree)? {
         return Ok(Report::default());
     }

@@ -12,7 +12,7 @@ use super::scope::CHECKOUT_FOLDERS;
 use crate::checkout::Checkout;
 use crate::git::{self, Git};
 
-/// Empty for a copy.
+/// Empty for a working copy that is not a git worktree.
 #[derive(Default)]
 pub(super) struct Committed {
     at_head: BTreeMap<String, Note>,

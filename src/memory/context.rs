@@ -1,4 +1,5 @@
-//! The instructions that every custom agent inherits: the CLAUDE.md files, their imports, and the rules.
+//! The instructions that every custom agent inherits: the CLAUDE.md files, their imports, and the
+//! rules.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -8,7 +9,7 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
 use serde::Serialize;
 
 use super::definition::markdown_files;
-use super::{Site, front_matter};
+use super::{Workspace, front_matter};
 use crate::checkout::paths;
 use crate::settings::claude::{self, ClaudeSettings};
 use crate::{dirs, files};
@@ -22,15 +23,16 @@ const BYTES_PER_TOKEN: usize = 4;
 /// One file that an agent reads before its task.
 #[derive(Clone, Serialize)]
 pub struct Load {
-    pub kind: Kind,
+    pub kind: LoadKind,
     pub file: PathBuf,
     pub bytes: usize,
     pub tokens: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+#[strum(serialize_all = "snake_case")]
+pub enum LoadKind {
     Prompt,
     /// The organisation's CLAUDE.md.
     Policy,
@@ -42,7 +44,7 @@ pub enum Kind {
 }
 
 impl Load {
-    pub(super) fn new(kind: Kind, file: &Path, bytes: usize) -> Self {
+    pub(super) fn new(kind: LoadKind, file: &Path, bytes: usize) -> Self {
         Self {
             kind,
             file: file.to_path_buf(),
@@ -52,57 +54,43 @@ impl Load {
     }
 }
 
-impl Kind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Prompt => "prompt",
-            Self::Policy => "policy",
-            Self::Instructions => "instructions",
-            Self::Import => "import",
-            Self::Rule => "rule",
-            Self::Skill => "skill",
-            Self::Memory => "memory",
-        }
-    }
-}
-
-/// In the client's order.
-pub(super) fn inherited(site: &Site, settings: &ClaudeSettings) -> Vec<Load> {
+/// The inherited files, in the order in which the client loads them.
+pub(super) fn inherited(workspace: &Workspace, settings: &ClaudeSettings) -> Vec<Load> {
     let mut loader = Loader {
         excludes: settings.list("/claudeMdExcludes"),
         seen: HashSet::new(),
         loads: Vec::new(),
     };
     if let Some(managed) = claude::Scope::Managed.file(None) {
-        loader.add(Kind::Policy, &managed.with_file_name("CLAUDE.md"), 0);
+        loader.add(LoadKind::Policy, &managed.with_file_name("CLAUDE.md"), 0);
     }
     if let Some(config) = dirs::claude_config() {
-        loader.add(Kind::Instructions, &config.join("CLAUDE.md"), 0);
+        loader.add(LoadKind::Instructions, &config.join("CLAUDE.md"), 0);
         loader.add_rules(&config);
     }
-    let mut folders: Vec<_> = site.cwd.ancestors().collect();
+    let mut folders: Vec<_> = workspace.cwd.ancestors().collect();
     folders.reverse();
     // A worktree inside the main checkout has its own copy of what is committed there.
     let is_doubled = |folder: &Path| {
-        site.checkout.is_some_and(|checkout| {
+        workspace.checkout.is_some_and(|checkout| {
             checkout.is_worktree() && checkout.main.as_deref() == Some(folder)
         })
     };
     let before = loader.loads.len();
     for folder in &folders {
         if !is_doubled(folder) {
-            loader.add(Kind::Instructions, &folder.join("CLAUDE.md"), 0);
-            loader.add(Kind::Instructions, &folder.join(".claude/CLAUDE.md"), 0);
+            loader.add(LoadKind::Instructions, &folder.join("CLAUDE.md"), 0);
+            loader.add(LoadKind::Instructions, &folder.join(".claude/CLAUDE.md"), 0);
             loader.add_rules(&folder.join(".claude"));
         }
-        loader.add(Kind::Instructions, &folder.join("CLAUDE.local.md"), 0);
+        loader.add(LoadKind::Instructions, &folder.join("CLAUDE.local.md"), 0);
     }
     if loader.loads[before..]
         .iter()
-        .all(|load| load.kind != Kind::Instructions)
+        .all(|load| load.kind != LoadKind::Instructions)
     {
         for folder in folders.into_iter().filter(|folder| !is_doubled(folder)) {
-            loader.add(Kind::Instructions, &folder.join("AGENTS.md"), 0);
+            loader.add(LoadKind::Instructions, &folder.join("AGENTS.md"), 0);
         }
     }
     loader.loads
@@ -117,10 +105,10 @@ struct Loader {
 impl Loader {
     fn add_rules(&mut self, claude_folder: &Path) {
         markdown_files(&claude_folder.join("rules"))
-            .for_each(|rule| self.add(Kind::Rule, &rule, 0));
+            .for_each(|rule| self.add(LoadKind::Rule, &rule, 0));
     }
 
-    fn add(&mut self, kind: Kind, file: &Path, depth: usize) {
+    fn add(&mut self, kind: LoadKind, file: &Path, depth: usize) {
         let matches = |pattern: &String| {
             wildmatch(
                 pattern.as_str().into(),
@@ -128,13 +116,15 @@ impl Loader {
                 wildmatch::Mode::NO_MATCH_SLASH_LITERAL,
             )
         };
-        let is_excluded = kind != Kind::Policy && self.excludes.iter().any(matches);
-        let Some(text) = files::read_text(file).ok().filter(|_| !is_excluded) else {
+        if kind != LoadKind::Policy && self.excludes.iter().any(matches) {
+            return;
+        }
+        let Ok(text) = files::read_text(file) else {
             return;
         };
         let (fields, body) = front_matter::split(&text).ok().flatten().unzip();
         // A rule with `paths` loads only once a matching file is read.
-        let is_on_demand = kind == Kind::Rule
+        let is_on_demand = kind == LoadKind::Rule
             && fields.is_some_and(|fields| !front_matter::items(&fields["paths"]).is_empty());
         if is_on_demand || !self.seen.insert(paths::resolve(file)) {
             return;
@@ -142,13 +132,16 @@ impl Loader {
         let body = body.unwrap_or(&text);
         self.loads
             .push(Load::new(kind, file, body.len() - comment_bytes(body)));
-        for import in imports(body).into_iter().filter(|_| depth < IMPORT_DEPTH) {
+        if depth >= IMPORT_DEPTH {
+            return;
+        }
+        for import in imports(body) {
             let from_home = import
                 .strip_prefix("~/")
                 .and_then(|rest| Some(dirs::home()?.join(rest)));
             let target =
                 from_home.unwrap_or_else(|| path_clean::clean(file.with_file_name(import)));
-            self.add(Kind::Import, &target, depth + 1);
+            self.add(LoadKind::Import, &target, depth + 1);
         }
     }
 }

@@ -9,7 +9,7 @@ use yaml_rust2::Yaml;
 
 use super::front_matter::{self, items};
 use super::scope::folder_name;
-use super::{Scope, Site};
+use super::{Scope, Workspace};
 use crate::settings::{claude, plugins};
 use crate::{dirs, files};
 
@@ -46,7 +46,7 @@ pub struct Unusable {
 }
 
 /// One `agents` folder. A plugin's agents carry its name in front of theirs.
-struct Shelf {
+struct AgentsFolder {
     folder: PathBuf,
     plugin: Option<String>,
 }
@@ -56,29 +56,32 @@ pub fn is_built_in(name: &str) -> bool {
 }
 
 /// The definition that the client uses for `name`. Reads nothing for a built-in agent.
-pub fn find(site: &Site, name: &str) -> Option<Agent> {
+pub fn find(workspace: &Workspace, name: &str) -> Option<Agent> {
     if is_built_in(name) {
         return None;
     }
-    shelves(site, name.contains(':')).iter().find_map(|shelf| {
-        // The file is nearly always called as the agent is, which spares reading the others.
-        let namesake = std::iter::once(shelf.folder.join(format!("{name}.md")));
-        let mut agents = namesake
-            .chain(shelf.files())
-            .filter_map(|file| shelf.read(&file).ok()?);
-        agents.find(|agent| agent.name == name)
-    })
+    sources(workspace, name.contains(':'))
+        .iter()
+        .find_map(|source| {
+            // The file is nearly always named after the agent, so try that one first.
+            let usual_file = std::iter::once(source.folder.join(format!("{name}.md")));
+            let mut agents = usual_file
+                .chain(source.files())
+                .filter_map(|file| source.read(&file).ok()?);
+            agents.find(|agent| agent.name == name)
+        })
 }
 
 /// Every agent, by name, and the files that fail to define one.
-pub fn all(site: &Site) -> (Vec<Agent>, Vec<Unusable>) {
+pub fn all(workspace: &Workspace) -> (Vec<Agent>, Vec<Unusable>) {
     let (mut agents, mut unusable) = (Vec::<Agent>::new(), Vec::new());
-    for shelf in shelves(site, true) {
-        for file in shelf.files() {
-            match shelf.read(&file) {
-                Ok(agent) => agents.extend(
-                    agent.filter(|agent| agents.iter().all(|known| known.name != agent.name)),
-                ),
+    for source in sources(workspace, true) {
+        for file in source.files() {
+            match source.read(&file) {
+                Ok(Some(agent)) if agents.iter().all(|known| known.name != agent.name) => {
+                    agents.push(agent)
+                }
+                Ok(_) => {}
                 Err(error) => unusable.push(Unusable {
                     file,
                     reason: format!("{error:#}"),
@@ -90,38 +93,39 @@ pub fn all(site: &Site) -> (Vec<Agent>, Vec<Unusable>) {
     (agents, unusable)
 }
 
-/// From the strongest to the weakest. A worktree's own come after main's, since its agent can edit them.
-fn shelves(site: &Site, with_plugins: bool) -> Vec<Shelf> {
+/// The `agents` folders, highest precedence first. A worktree's own come after main's, since its
+/// agent can edit them.
+fn sources(workspace: &Workspace, with_plugins: bool) -> Vec<AgentsFolder> {
     let managed = claude::Scope::Managed
         .file(None)
         .map(|settings| settings.with_file_name(".claude"));
-    let projects = site
-        .lasting_holders()
+    let projects = workspace
+        .main_project_dirs()
         .into_iter()
-        .chain(site.holders())
-        .map(|holder| holder.join(".claude"));
-    let mut shelves = Vec::<Shelf>::new();
+        .chain(workspace.project_dirs())
+        .map(|project_dir| project_dir.join(".claude"));
+    let mut sources = Vec::<AgentsFolder>::new();
     for folder in managed
         .into_iter()
         .chain(projects)
         .chain(dirs::claude_config())
         .map(|folder| folder.join("agents"))
     {
-        if shelves.iter().all(|known| known.folder != folder) {
-            shelves.push(Shelf {
+        if sources.iter().all(|known| known.folder != folder) {
+            sources.push(AgentsFolder {
                 folder,
                 plugin: None,
             });
         }
     }
     if with_plugins {
-        let plugins = plugins::enabled(site.project()).into_iter();
-        shelves.extend(plugins.map(|plugin| Shelf {
+        let plugins = plugins::enabled(workspace.project()).into_iter();
+        sources.extend(plugins.map(|plugin| AgentsFolder {
             folder: plugin.folder.join("agents"),
             plugin: Some(plugin.name),
         }));
     }
-    shelves
+    sources
 }
 
 /// The Markdown files at any depth below `folder`, in a steady order.
@@ -137,7 +141,7 @@ pub(super) fn markdown_files(folder: &Path) -> impl Iterator<Item = PathBuf> + u
     files.filter(|file| file.extension().is_some_and(|extension| extension == "md"))
 }
 
-impl Shelf {
+impl AgentsFolder {
     fn files(&self) -> impl Iterator<Item = PathBuf> {
         markdown_files(&self.folder)
     }
@@ -158,17 +162,14 @@ impl Shelf {
         fields["description"]
             .as_str()
             .context("it has no `description`")?;
-        let tools = Some(&fields["tools"])
-            .filter(|tools| !tools.is_badvalue())
-            .map(items);
+        let listed = items(&fields["tools"]);
+        let has_all_tools = fields["tools"].is_badvalue() || listed.iter().any(|tool| tool == "*");
         Ok(Some(Agent {
             name: self.qualified(name, file),
             file: file.to_path_buf(),
-            tools: tools.filter(|tools| !tools.iter().any(|tool| tool == "*")),
+            tools: if has_all_tools { None } else { Some(listed) },
             disallowed_tools: items(&fields["disallowedTools"]),
-            memory: Scope::ALL
-                .into_iter()
-                .find(|scope| fields["memory"].as_str() == Some(scope.name())),
+            memory: fields["memory"].as_str().and_then(|name| name.parse().ok()),
             isolation: fields["isolation"].as_str().map(str::to_owned),
             omits_claude_md: fields["omitClaudeMd"] == Yaml::Boolean(true)
                 || fields["omitClaudeMd"].as_str() == Some("true"),

@@ -15,7 +15,7 @@ use crate::checkout::{Checkout, paths};
 
 /// A file that a call is about to write or delete.
 pub struct Named<'a> {
-    /// Resolved.
+    /// With links resolved.
     pub file: &'a Path,
     /// Whether nothing else in the call can change it.
     pub is_sole_writer: bool,
@@ -34,7 +34,7 @@ pub fn call_starts(worktree: &Checkout, call_id: &str, named: &[Named]) -> Resul
         let Some(path) = path.filter(|path| notes::is_note_path(path)) else {
             continue;
         };
-        // Without a record the call can only add, which is the safe side.
+        // Without a record the merge only adds lines, so nothing is lost.
         let Ok(before) = Note::read(named.file) else {
             continue;
         };
@@ -69,7 +69,7 @@ pub fn call_ends(worktree: &Checkout, call_id: &str) -> Result<()> {
         if !notes::is_direct(&worktree.root, path) {
             continue;
         }
-        // The merge reports a note that is unreadable or unfit, for as long as it is.
+        // An unreadable or flawed note is not recorded; the merge reports it.
         let Ok(after) = Note::read(&worktree.root.join(path)) else {
             continue;
         };

@@ -5,9 +5,10 @@ use std::fmt;
 use std::path::Path;
 
 use super::Scope;
-use crate::{dirs, secrets};
+use crate::dirs;
+use crate::secrets::{self, SecretKind};
 
-/// Below these lies one folder for each person or drive.
+/// Folders that hold one subfolder for each user or drive.
 const PERSONAL_PARENTS: [&str; 8] = [
     "/home/",
     "/Users/",
@@ -22,18 +23,18 @@ const PERSONAL_PARENTS: [&str; 8] = [
 /// Accounts that are the same on every machine, or stand for any.
 const COMMON_ACCOUNTS: [&str; 6] = ["runner", "node", "vscode", "linuxbrew", "Shared", "..."];
 
-/// Words after which a path is a route.
+/// Words after which a path is an HTTP route and not a file.
 const ROUTE_WORDS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "route", "endpoint"];
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Flaw {
     pub line: usize,
-    pub kind: Kind,
+    pub kind: FlawKind,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Kind {
-    Secret(&'static str),
+pub(super) enum FlawKind {
+    Secret(SecretKind),
     /// `instead` is the portable way to write it, where there is one.
     MachinePath {
         path: String,
@@ -50,7 +51,7 @@ pub(super) fn find(text: &str, scope: Scope, roots: &[&Path]) -> Vec<Flaw> {
     let mut flaws: Vec<_> = secrets
         .map(|secret| Flaw {
             line: line_at(secret.span.start),
-            kind: Kind::Secret(secret.kind),
+            kind: FlawKind::Secret(secret.kind),
         })
         .collect();
     if scope == Scope::Project {
@@ -67,7 +68,8 @@ pub(super) fn find(text: &str, scope: Scope, roots: &[&Path]) -> Vec<Flaw> {
     flaws
 }
 
-/// The first flaw that `new` adds to `old`. An old flaw must not stop an agent from adding a sound note beside it.
+/// The first flaw that `new` adds to `old`. An old flaw must not stop an agent from adding a sound
+/// note beside it.
 pub(super) fn first_added(old: &str, new: &str, scope: Scope, roots: &[&Path]) -> Option<Flaw> {
     let (known, lines): (HashSet<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
     find(new, scope, roots).into_iter().find(|flaw| {
@@ -77,7 +79,7 @@ pub(super) fn first_added(old: &str, new: &str, scope: Scope, roots: &[&Path]) -
     })
 }
 
-fn machine_paths(line: &str, roots: &[&Path], home: Option<&Path>) -> Vec<Kind> {
+fn machine_paths(line: &str, roots: &[&Path], home: Option<&Path>) -> Vec<FlawKind> {
     let mut found = Vec::new();
     let mut end = 0;
     for (at, _) in line.char_indices() {
@@ -86,7 +88,7 @@ fn machine_paths(line: &str, roots: &[&Path], home: Option<&Path>) -> Vec<Kind> 
             && let Some((path, instead)) = machine_path(&line[at..], roots, home)
         {
             end = at + path.len();
-            found.push(Kind::MachinePath {
+            found.push(FlawKind::MachinePath {
                 path: path.to_owned(),
                 instead,
             });
@@ -123,12 +125,11 @@ fn machine_path<'a>(
     let below = |folder: &Path| {
         let folder = folder.to_str().filter(|folder| folder.len() > 1)?;
         let rest = word_at(text.strip_prefix(folder)?);
-        (rest.is_empty() || rest.starts_with('/')).then(|| {
-            (
-                &text[..folder.len() + rest.len()],
-                rest.trim_start_matches('/'),
-            )
-        })
+        if !rest.is_empty() && !rest.starts_with('/') {
+            return None;
+        }
+        let path = &text[..folder.len() + rest.len()];
+        Some((path, rest.trim_start_matches('/')))
     };
     if let Some((path, relative)) = roots.iter().find_map(|root| below(root)) {
         let in_worktree = relative
@@ -150,7 +151,10 @@ fn machine_path<'a>(
     let is_somebody = |owner: &str| {
         !COMMON_ACCOUNTS.contains(&owner) && !owner.starts_with(['$', '{', ':', '*', '['])
     };
-    (owner.is_some_and(is_somebody) || is_windows_home(path)).then_some((path, None))
+    if owner.is_some_and(is_somebody) || is_windows_home(path) {
+        return Some((path, None));
+    }
+    None
 }
 
 fn word_at(text: &str) -> &str {
@@ -162,7 +166,7 @@ fn word_at(text: &str) -> &str {
 }
 
 /// Never shows the secret.
-impl fmt::Display for Kind {
+impl fmt::Display for FlawKind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Secret(kind) => {
@@ -191,7 +195,7 @@ mod tests {
         let found = machine_paths(line, &roots, Some(Path::new("/home/ann"))).into_iter();
         found
             .filter_map(|kind| {
-                if let Kind::MachinePath { path, instead } = kind {
+                if let FlawKind::MachinePath { path, instead } = kind {
                     Some((path, instead))
                 } else {
                     None

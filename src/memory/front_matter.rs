@@ -17,7 +17,8 @@ pub(super) fn split(text: &str) -> Result<Option<(Yaml, &str)>> {
     let body = rest
         .strip_prefix("---")
         .context("its front matter has no closing `---`")?;
-    // People write `description: Use when: ...`, which is no YAML. The client quotes such values and tries again.
+    // People write `description: Use when: ...`, which is not valid YAML. The client quotes such
+    // values and tries again.
     let documents = YamlLoader::load_from_str(block).or_else(|error| {
         YamlLoader::load_from_str(&block.lines().map(with_value_quoted).collect::<String>())
             .map_err(|_| error)

@@ -1,8 +1,8 @@
 //! Hiding a worktree's memory from git.
 //!
-//! Memory goes home as uncommitted changes. If `git add -A` put the same notes on the agent's
-//! branch, git would refuse to merge that branch. Hidden notes are also safe from `git stash`, `git
-//! reset --hard` and `git clean -fd`.
+//! Memory is merged into main as uncommitted changes. If `git add -A` put the same notes on the
+//! agent's branch, git would refuse to merge that branch. Hidden notes are also safe from `git
+//! stash`, `git reset --hard` and `git clean -fd`.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -117,7 +117,7 @@ fn list(worktree: &Checkout, folders: &[&str]) -> Result<Vec<(u8, String)>> {
         .args(["ls-files", "-z", "-v", "--"])
         .args(folders)
         .bytes()?;
-    // A name that is not UTF-8 is no note.
+    // A file whose name is not UTF-8 is not treated as a note.
     let parse = |record: &[u8]| Some((record[0], record.get(2..)?.to_str().ok()?.to_owned()));
     Ok(git::records(&output).filter_map(parse).collect())
 }

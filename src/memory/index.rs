@@ -44,7 +44,8 @@ pub(super) fn links(index: &str) -> Vec<(usize, String)> {
     links.collect()
 }
 
-/// Whether the index names `topic` in any way, since an agent can follow a bare name as well as a link.
+/// Whether the index names `topic` in any way, since an agent can follow a bare name as well as a
+/// link.
 pub(super) fn mentions(index: &str, topic: &str) -> bool {
     let is_in_a_name = |c: char| c.is_alphanumeric() || "_-".contains(c);
     let names = [

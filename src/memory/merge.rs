@@ -1,4 +1,5 @@
-//! A three-way merge for notes. Unlike git's it always gives a readable note: where both sides wrote, both stay.
+//! A three-way merge for notes. Unlike git's it always gives a readable note: where both sides
+//! wrote, both stay.
 
 use diffy::{DiffOptions, Line};
 
@@ -22,7 +23,8 @@ pub(super) enum Deletions {
 struct Edits {
     /// For each line of the base.
     deleted: Vec<bool>,
-    /// For the gap before each line, and for the end. A replacement follows the lines that it replaces.
+    /// For the gap before each line, and for the end. A replacement follows the lines that it
+    /// replaces.
     inserted: Vec<Vec<String>>,
 }
 
@@ -82,13 +84,14 @@ pub(super) fn merge(base: &str, ours: &str, theirs: &str, deletions: Deletions) 
     }
 }
 
-/// The part of `theirs` that is news, when both sides inserted at one place.
+/// The part of `theirs` that `ours` lacks, when both sides inserted at one place.
 fn beyond<'a>(ours: &[String], theirs: &'a [String], is_new_note: bool) -> &'a [String] {
     if theirs.is_empty() || ours.windows(theirs.len()).any(|run| run == theirs) {
         return &[];
     }
     let shared = ours.iter().zip(theirs).take_while(|(a, b)| a == b).count();
-    // A new note's heading is wanted once. Elsewhere a blank line or a fence may start two entries by chance.
+    // If both sides created the note, keep their shared heading once. Elsewhere, equal first lines
+    // (a blank line, a code fence) may belong to different entries.
     let is_substantial = ours[..shared]
         .iter()
         .any(|line| line.contains(char::is_alphanumeric) && !line.starts_with("```"));

@@ -5,6 +5,9 @@
 //! made since. A `plan` replays those edits on main's note. Any other difference may be git's
 //! doing, so it can add lines but never take one out. `collect` carries the plan out, and first
 //! gives `removals` a copy of each note that loses something.
+//!
+//! `definition` reads the agents that a [`Workspace`] can see, and `write_rules` judges their
+//! writes. `review` and `profile` gather what `treefence memory` and `treefence agents` print.
 
 mod collect;
 mod committed;
@@ -15,7 +18,6 @@ mod flaws;
 mod front_matter;
 mod hiding;
 mod index;
-mod lane;
 mod last_write;
 mod merge;
 mod notes;
@@ -27,18 +29,19 @@ mod report;
 pub mod review;
 mod scope;
 mod seed;
-mod site;
 mod snapshot;
 mod store;
+mod workspace;
+mod write_rules;
 
-pub use collect::bring_home;
-pub use lane::refusal;
+pub use collect::merge_into_main;
 pub use last_write::last_write;
 pub use plan::MergePlan;
 pub use report::Report;
 pub use scope::Scope;
 pub use seed::{after_git, before_git, begin, missing_includes, refresh, seed};
-pub use site::Site;
+pub use workspace::Workspace;
+pub use write_rules::refusal;
 
 /// Whether a command or a path could be about a memory folder. It is asked on every call, so it
 /// only looks for the name.

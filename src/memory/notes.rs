@@ -13,7 +13,7 @@ use super::scope::CHECKOUT_FOLDERS;
 use crate::checkout::paths;
 use crate::files;
 
-/// A larger file is no note, and is left to the rules for any other file.
+/// A larger file is not treated as a note, but like any other file in the worktree.
 const SIZE_LIMIT: u64 = 4 << 20;
 
 const CONFLICT_START: &[u8] = b"<<<<<<< ";
@@ -23,7 +23,7 @@ const CONFLICT_END: &[u8] = b">>>>>>> ";
 #[derive(Default)]
 pub(super) struct Notes {
     pub readable: BTreeMap<String, Note>,
-    /// Files and folders.
+    /// The files and folders that could not be read.
     pub unreadable: Vec<Remark>,
 }
 
@@ -172,7 +172,8 @@ impl Notes {
     }
 }
 
-/// A `.gitignore` is git's business, and ours for hiding. Paths reach git one to a line.
+/// A `.gitignore` is not a note. Nor is a name with a line break, since paths are passed to git one
+/// to a line.
 pub(super) fn is_note_path(path: &str) -> bool {
     let is_in = |folder: &&str| {
         path.strip_prefix(folder)

@@ -70,7 +70,7 @@ impl MergePlan {
         let present = Notes::in_worktree(&worktree.root);
         let mut paths: BTreeSet<_> = present.readable.keys().cloned().collect();
         for path in snapshot.notes.keys() {
-            // Something that has taken a note's place, such as a link, is no business of ours.
+            // A note that was replaced by something else, such as a link, is not merged.
             if !paths.contains(path) && notes::is_absent(&worktree.root.join(path)) {
                 paths.insert(path.clone());
             }

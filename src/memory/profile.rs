@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::context::{self, Kind, Load};
+use super::context::{self, Load, LoadKind};
 use super::definition::{self, Agent, Unusable};
 use super::index::{self, INDEX};
-use super::{Scope, Site};
+use super::{Scope, Workspace};
 use crate::settings::claude::ClaudeSettings;
 use crate::{dirs, files};
 
-/// More inherited tokens than a lean agent needs in all.
+/// An agent that inherits more tokens than this gets a warning.
 const HEAVY_TOKENS: usize = 5_000;
 
 const MEMORY_TOOLS: [&str; 3] = ["Read", "Write", "Edit"];
@@ -49,26 +49,31 @@ pub struct Memory {
     pub disabled_by: Option<&'static str>,
 }
 
-pub fn all(site: &Site) -> Profiles {
-    let settings = ClaudeSettings::load(Some(site.project()));
-    let inherited = context::inherited(site, &settings);
-    let (agents, unusable) = definition::all(site);
+pub fn all(workspace: &Workspace) -> Profiles {
+    let settings = ClaudeSettings::load(Some(workspace.project()));
+    let inherited = context::inherited(workspace, &settings);
+    let (agents, unusable) = definition::all(workspace);
     Profiles {
         agents: agents
             .into_iter()
-            .map(|agent| profile(agent, site, &settings, &inherited))
+            .map(|agent| profile(agent, workspace, &settings, &inherited))
             .collect(),
         unusable,
     }
 }
 
-fn profile(agent: Agent, site: &Site, settings: &ClaudeSettings, inherited: &[Load]) -> Profile {
-    let holders = site.lasting_holders();
-    let holder = holders
+fn profile(
+    agent: Agent,
+    workspace: &Workspace,
+    settings: &ClaudeSettings,
+    inherited: &[Load],
+) -> Profile {
+    let project_dirs = workspace.main_project_dirs();
+    let project_dir = project_dirs
         .iter()
-        .find(|holder| holder.join(".claude").is_dir())
-        .map_or(site.project(), PathBuf::as_path);
-    let memory = agent.memory.zip(agent.memory_folder(holder));
+        .find(|project_dir| project_dir.join(".claude").is_dir())
+        .map_or(workspace.project(), PathBuf::as_path);
+    let memory = agent.memory.zip(agent.memory_folder(project_dir));
     let memory = memory.map(|(scope, folder)| Memory {
         scope,
         folder,
@@ -91,28 +96,32 @@ fn profile(agent: Agent, site: &Site, settings: &ClaudeSettings, inherited: &[Lo
             .collect()
     };
 
-    let mut loads = vec![Load::new(Kind::Prompt, &agent.file, agent.prompt_bytes)];
+    let mut loads = vec![Load::new(LoadKind::Prompt, &agent.file, agent.prompt_bytes)];
     loads.extend(
         inherited
             .iter()
-            .filter(|load| !agent.omits_claude_md || load.kind == Kind::Policy)
+            .filter(|load| !agent.omits_claude_md || load.kind == LoadKind::Policy)
             .cloned(),
     );
     let avoidable: usize = loads
         .iter()
         .skip(1)
-        .filter(|load| load.kind != Kind::Policy)
+        .filter(|load| load.kind != LoadKind::Policy)
         .map(|load| load.tokens)
         .sum();
-    loads.extend(agent.skills.iter().filter_map(|name| skill(name, &holders)));
-    loads.extend(live_memory.and_then(|memory| {
+    loads.extend(
+        agent
+            .skills
+            .iter()
+            .filter_map(|name| skill(name, &project_dirs)),
+    );
+    if let Some(memory) = live_memory {
         let file = memory.folder.join(INDEX);
-        Some(Load::new(
-            Kind::Memory,
-            &file,
-            index::loaded(&files::read_text(&file).ok()?).0.len(),
-        ))
-    }));
+        if let Ok(text) = files::read_text(&file) {
+            let (loaded, _) = index::loaded(&text);
+            loads.push(Load::new(LoadKind::Memory, &file, loaded.len()));
+        }
+    }
 
     let mut warnings = Vec::new();
     if let Some(switch) = memory.as_ref().and_then(|memory| memory.disabled_by) {
@@ -123,18 +132,22 @@ fn profile(agent: Agent, site: &Site, settings: &ClaudeSettings, inherited: &[Lo
     }
     if avoidable > HEAVY_TOKENS {
         warnings.push(format!(
-            "it inherits about {avoidable} tokens of instructions; if it can do without them, add `omitClaudeMd: true`"
+            "it inherits about {avoidable} tokens of instructions; if it can do without them, \
+             add `omitClaudeMd: true`"
         ));
     }
-    let is_isolated = agent.isolation.as_deref() == Some("worktree");
+    let base_ref = match agent.isolation.as_deref() {
+        Some("worktree") => Some(
+            settings
+                .value("/worktree/baseRef")
+                .unwrap_or_else(|| "fresh".into()),
+        ),
+        _ => None,
+    };
     Profile {
         tools: agent.tools.as_ref().map(listed),
         tools_from_memory,
-        base_ref: is_isolated.then(|| {
-            settings
-                .value("/worktree/baseRef")
-                .unwrap_or_else(|| "fresh".into())
-        }),
+        base_ref,
         memory,
         bytes: loads.iter().map(|load| load.bytes).sum(),
         tokens: loads.iter().map(|load| load.tokens).sum(),
@@ -153,26 +166,25 @@ fn memory_switch(settings: &ClaudeSettings) -> Option<&'static str> {
     let value = in_settings
         .map(|value| value.to_string())
         .or_else(|| env::var(MEMORY_SWITCH).ok());
-    match value
-        .unwrap_or_default()
-        .trim_matches('"')
-        .to_ascii_lowercase()
-        .as_str()
-    {
+    let value = value.unwrap_or_default().to_ascii_lowercase();
+    match value.trim_matches('"') {
         "1" | "true" | "yes" | "on" => Some(MEMORY_SWITCH),
         "0" | "false" | "no" | "off" => None,
-        _ => (settings.value("/autoMemoryEnabled") == Some(false)).then_some("autoMemoryEnabled"),
+        _ if settings.value("/autoMemoryEnabled") == Some(false) => Some("autoMemoryEnabled"),
+        _ => None,
     }
 }
 
-fn skill(name: &str, holders: &[PathBuf]) -> Option<Load> {
-    let folders = dirs::claude_config()
-        .into_iter()
-        .chain(holders.iter().map(|holder| holder.join(".claude")));
+fn skill(name: &str, project_dirs: &[PathBuf]) -> Option<Load> {
+    let folders = dirs::claude_config().into_iter().chain(
+        project_dirs
+            .iter()
+            .map(|project_dir| project_dir.join(".claude")),
+    );
     let mut candidates = folders.map(|folder| folder.join("skills").join(name).join("SKILL.md"));
     candidates.find_map(|file| {
         Some(Load::new(
-            Kind::Skill,
+            LoadKind::Skill,
             &file,
             files::read_text(&file).ok()?.len(),
         ))

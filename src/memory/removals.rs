@@ -13,7 +13,7 @@ use super::notes::{self, Note};
 use super::replay::Replay;
 use super::report::{Remark, Report};
 use super::store::{self, Store};
-use super::{Site, collect};
+use super::{Workspace, collect};
 use crate::checkout::records;
 use crate::files;
 
@@ -84,8 +84,8 @@ impl Removal {
 }
 
 /// Oldest first, with an error for each record that is damaged.
-pub fn all(site: &Site) -> Result<(Vec<Removal>, Vec<anyhow::Error>)> {
-    let folder = locate(site)?.1.join(FOLDER);
+pub fn all(workspace: &Workspace) -> Result<(Vec<Removal>, Vec<anyhow::Error>)> {
+    let folder = locate(workspace)?.1.join(FOLDER);
     let (mut removals, mut errors) = (Vec::<Removal>::new(), Vec::new());
     for entry in files::optional(fs::read_dir(folder))?.into_iter().flatten() {
         let file = entry?.path();
@@ -102,10 +102,10 @@ pub fn all(site: &Site) -> Result<(Vec<Removal>, Vec<anyhow::Error>)> {
 }
 
 /// Puts the removed lines back. Whatever the note has gained since stays.
-pub fn restore(site: &Site, id: &str) -> Result<Report> {
+pub fn restore(workspace: &Workspace, id: &str) -> Result<Report> {
     let unknown = || format!("there is no removal {id}; `treefence memory restore` lists them");
     ensure!(id.chars().all(|c| c.is_ascii_hexdigit()), unknown());
-    let (main, folder) = locate(site)?;
+    let (main, folder) = locate(workspace)?;
     let store = Store::lock(folder)?;
     let file = file(&store.folder, id);
     let removal: Removal = records::read(&file)?.with_context(unknown)?;
@@ -122,10 +122,11 @@ pub fn restore(site: &Site, id: &str) -> Result<Report> {
     Ok(report)
 }
 
-/// The main checkout and its store. Without git, only a store tells where the project starts.
-fn locate<'a>(site: &'a Site) -> Result<(&'a Path, PathBuf)> {
-    let project = site.project();
-    if site.checkout.is_none() {
+/// The main checkout and its store. Outside git, the project is the nearest folder that has a
+/// store.
+fn locate<'a>(workspace: &'a Workspace) -> Result<(&'a Path, PathBuf)> {
+    let project = workspace.project();
+    if workspace.checkout.is_none() {
         for main in project.ancestors() {
             let folder = store::folder(None, main)?;
             if folder.try_exists()? {
@@ -133,7 +134,7 @@ fn locate<'a>(site: &'a Site) -> Result<(&'a Path, PathBuf)> {
             }
         }
     }
-    Ok((project, store::folder(site.checkout, project)?))
+    Ok((project, store::folder(workspace.checkout, project)?))
 }
 
 fn file(store: &Path, id: &str) -> PathBuf {

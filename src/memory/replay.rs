@@ -30,8 +30,8 @@ impl Replay {
         }
     }
 
-    /// Takes what `theirs` has gained by unknown means. It is measured against whichever of `base`
-    /// and the `committed` versions explains most of it, so that what git put there is no gain.
+    /// Adds the lines that `theirs` gained outside a recorded edit. It is compared with the closest
+    /// of `base` and the `committed` versions, so that lines from git do not count as new.
     pub fn add(&mut self, base: Option<&Note>, theirs: Option<&Note>, committed: &[Note]) {
         let Some(note) = theirs else {
             return;
@@ -70,7 +70,8 @@ impl Replay {
             (Some(Note::Text(ours)), Some(Note::Text(theirs))) => {
                 let base_text = base.and_then(Note::text).unwrap_or("");
                 let merged = merge::merge(base_text, ours, theirs, deletions);
-                // Indexes are lists and add up. Two topics that took one name need a reader.
+                // Two new indexes can simply be joined. Two new topic files with the same name may
+                // be about different things, so a person should look.
                 let is_clash = base.is_none()
                     && !self.path.ends_with(INDEX)
                     && ![ours, theirs].contains(&&merged.text);

@@ -11,7 +11,7 @@ use super::definition::{self, Agent, markdown_files};
 use super::index::{self, INDEX};
 pub use super::index::{LINE_LIMIT, SIZE_LIMIT};
 use super::scope::folder_name;
-use super::{MergePlan, Scope, Site, flaws, notes};
+use super::{MergePlan, Scope, Workspace, flaws, notes};
 use crate::checkout::Checkout;
 use crate::{files, secrets};
 
@@ -36,7 +36,7 @@ pub struct Memory {
 
 #[derive(Serialize)]
 pub struct Finding {
-    pub kind: Kind,
+    pub kind: FindingKind,
     pub file: PathBuf,
     pub line: Option<usize>,
     pub message: String,
@@ -44,7 +44,7 @@ pub struct Finding {
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum FindingKind {
     PastLimit,
     BrokenLink,
     UnlistedTopic,
@@ -55,22 +55,23 @@ pub enum Kind {
     Unreadable,
 }
 
-pub fn of(site: &Site) -> Result<Review> {
-    let (agents, _) = definition::all(site);
+pub fn of(workspace: &Workspace) -> Result<Review> {
+    let (agents, _) = definition::all(workspace);
     let mut review = Review::default();
-    for holder in site.lasting_holders() {
-        review.scope(Scope::Project, &holder, site, &agents)?;
-        review.scope(Scope::Local, &holder, site, &agents)?;
+    for project_dir in workspace.main_project_dirs() {
+        review.scope(Scope::Project, &project_dir, workspace, &agents)?;
+        review.scope(Scope::Local, &project_dir, workspace, &agents)?;
     }
-    review.scope(Scope::User, site.project(), site, &agents)?;
-    site.worktrees()
+    review.scope(Scope::User, workspace.project(), workspace, &agents)?;
+    workspace
+        .worktrees()
         .iter()
         .for_each(|worktree| review.stranded(worktree));
     Ok(review)
 }
 
 impl Review {
-    fn add(&mut self, kind: Kind, file: &Path, line: Option<usize>, message: &str) {
+    fn add(&mut self, kind: FindingKind, file: &Path, line: Option<usize>, message: &str) {
         let (file, message) = (
             file.to_string_lossy().into_owned().into(),
             secrets::mask(message).into_owned(),
@@ -83,8 +84,14 @@ impl Review {
         });
     }
 
-    fn scope(&mut self, scope: Scope, holder: &Path, site: &Site, agents: &[Agent]) -> Result<()> {
-        let Some(top) = scope.folder(holder) else {
+    fn scope(
+        &mut self,
+        scope: Scope,
+        project_dir: &Path,
+        workspace: &Workspace,
+        agents: &[Agent],
+    ) -> Result<()> {
+        let Some(top) = scope.folder(project_dir) else {
             return Ok(());
         };
         let entries = files::optional(fs::read_dir(&top))
@@ -102,24 +109,20 @@ impl Review {
                 .into_owned();
             let agent = agents.iter().find(|agent| folder_name(&agent.name) == name);
             let is_used = agent.is_some_and(|agent| agent.memory == Some(scope));
-            // The client makes an empty folder at an agent's first start, and a user's memory may serve another
-            // project.
+            // The client makes an empty folder at an agent's first start, and a user's memory may
+            // serve another project.
             if !is_used && scope != Scope::User && markdown_files(&folder).next().is_some() {
                 let message = match agent {
                     Some(agent) => {
-                        format!(
-                            "the agent {} no longer has `memory: {}`",
-                            agent.name,
-                            scope.name()
-                        )
+                        format!("the agent {} no longer has `memory: {}`", agent.name, scope)
                     }
                     None => format!("there is no agent called {name}"),
                 };
-                self.add(Kind::Orphaned, &folder, None, &message);
+                self.add(FindingKind::Orphaned, &folder, None, &message);
             }
             // An index that cannot be read is reported with the other files below.
             let text = files::read_text(&folder.join(INDEX)).unwrap_or_default();
-            let topics = self.index(holder, &folder, &text);
+            let topics = self.index(project_dir, &folder, &text);
             let agent = agent.map_or(name, |agent| agent.name.clone());
             self.memories.push(Memory {
                 agent,
@@ -133,12 +136,14 @@ impl Review {
         }
         for entry in WalkDir::new(&top).follow_links(true).sort_by_file_name() {
             match entry {
-                Ok(entry) if entry.file_type().is_file() => self.fitness(entry.path(), scope, site),
+                Ok(entry) if entry.file_type().is_file() => {
+                    self.fitness(entry.path(), scope, workspace)
+                }
                 Ok(_) => {}
                 Err(_) if notes::is_absent(&top) => {}
                 Err(error) => {
                     let file = error.path().unwrap_or(&top);
-                    self.add(Kind::Unreadable, file, None, &error.to_string());
+                    self.add(FindingKind::Unreadable, file, None, &error.to_string());
                 }
             }
         }
@@ -146,7 +151,7 @@ impl Review {
     }
 
     /// Returns the number of topic files.
-    fn index(&mut self, holder: &Path, folder: &Path, text: &str) -> usize {
+    fn index(&mut self, project_dir: &Path, folder: &Path, text: &str) -> usize {
         let file = folder.join(INDEX);
         if let (_, Some(first_cut)) = index::loaded(text) {
             for (line, entry) in (1..)
@@ -155,7 +160,7 @@ impl Review {
                 .filter(|(_, entry)| !entry.trim().is_empty())
             {
                 self.add(
-                    Kind::PastLimit,
+                    FindingKind::PastLimit,
                     &file,
                     Some(line),
                     &format!("past the load limit: {}", entry.trim()),
@@ -163,12 +168,13 @@ impl Review {
             }
         }
         for (line, target) in index::links(text) {
-            // A route is no file, and a link into the source may be relative to the project.
-            let is_elsewhere =
-                target.starts_with('/') || target.contains('/') && holder.join(&target).exists();
+            // An HTTP route is not a file, and a link into the source may be relative to the
+            // project.
+            let is_elsewhere = target.starts_with('/')
+                || target.contains('/') && project_dir.join(&target).exists();
             if !is_elsewhere && !folder.join(&target).exists() {
                 self.add(
-                    Kind::BrokenLink,
+                    FindingKind::BrokenLink,
                     &file,
                     Some(line),
                     &format!("links to {target}, which does not exist"),
@@ -187,7 +193,7 @@ impl Review {
                     .to_string_lossy(),
             ) {
                 self.add(
-                    Kind::UnlistedTopic,
+                    FindingKind::UnlistedTopic,
                     topic,
                     None,
                     &format!("{INDEX} does not mention it, so its agent will not find it"),
@@ -197,16 +203,16 @@ impl Review {
         topics.len()
     }
 
-    fn fitness(&mut self, file: &Path, scope: Scope, site: &Site) {
+    fn fitness(&mut self, file: &Path, scope: Scope, workspace: &Workspace) {
         let text = match files::read_text(file) {
             Ok(text) => text,
-            Err(error) => return self.add(Kind::Unreadable, file, None, &error.to_string()),
+            Err(error) => return self.add(FindingKind::Unreadable, file, None, &error.to_string()),
         };
-        for flaw in flaws::find(&text, scope, &site.roots()) {
-            let kind = if matches!(flaw.kind, flaws::Kind::Secret(_)) {
-                Kind::Secret
+        for flaw in flaws::find(&text, scope, &workspace.roots()) {
+            let kind = if matches!(flaw.kind, flaws::FlawKind::Secret(_)) {
+                FindingKind::Secret
             } else {
-                Kind::AbsolutePath
+                FindingKind::AbsolutePath
             };
             self.add(kind, file, Some(flaw.line), &format!("holds {}", flaw.kind));
         }
@@ -218,7 +224,7 @@ impl Review {
             Ok(None) => return,
             Err(error) => {
                 return self.add(
-                    Kind::Unreadable,
+                    FindingKind::Unreadable,
                     &worktree.root,
                     None,
                     &format!("{error:#}"),
@@ -229,11 +235,16 @@ impl Review {
             let path = &change.merged.path;
             let message =
                 "has changed only in this worktree; `treefence memory collect` brings it home";
-            self.add(Kind::Stranded, &worktree.root.join(path), None, message);
+            self.add(
+                FindingKind::Stranded,
+                &worktree.root.join(path),
+                None,
+                message,
+            );
         }
         for left in plan.report.left_behind {
             self.add(
-                Kind::Stranded,
+                FindingKind::Stranded,
                 &worktree.root.join(left.path),
                 None,
                 &format!("cannot go home: it {}", left.text),

@@ -14,8 +14,9 @@ pub(super) const LOCAL_FOLDER: &str = ".claude/agent-memory-local";
 /// The folders that each checkout has for itself.
 pub(super) const CHECKOUT_FOLDERS: [&str; 2] = [PROJECT_FOLDER, LOCAL_FOLDER];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::EnumString)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Scope {
     Project,
     Local,
@@ -23,16 +24,6 @@ pub enum Scope {
 }
 
 impl Scope {
-    pub(super) const ALL: [Self; 3] = [Self::Project, Self::Local, Self::User];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Project => "project",
-            Self::Local => "local",
-            Self::User => "user",
-        }
-    }
-
     /// The folder with every agent's memory of this scope, for a client that works in `project`.
     pub(super) fn folder(self, project: &Path) -> Option<PathBuf> {
         Some(match self {
@@ -42,9 +33,10 @@ impl Scope {
         })
     }
 
-    /// The scope of the memory that `path` lies in, if any. It is resolved, or relative to a checkout.
+    /// The scope of the memory that `path` lies in, if any. It is resolved, or relative to a
+    /// checkout.
     pub(super) fn of(path: &Path) -> Option<Self> {
-        // Spares nearly every write the system calls below.
+        // Most paths fail this test, which saves the system calls below.
         path.as_os_str().as_encoded_bytes().find("agent-memory")?;
         let users = Self::User
             .folder(path)
@@ -52,10 +44,15 @@ impl Scope {
         if users.is_some_and(|folder| paths::below(path, &folder).is_some()) {
             return Some(Self::User);
         }
-        path.ancestors().find_map(|folder| {
-            let project = folder.ends_with(PROJECT_FOLDER).then_some(Self::Project);
-            project.or(folder.ends_with(LOCAL_FOLDER).then_some(Self::Local))
-        })
+        for folder in path.ancestors() {
+            if folder.ends_with(PROJECT_FOLDER) {
+                return Some(Self::Project);
+            }
+            if folder.ends_with(LOCAL_FOLDER) {
+                return Some(Self::Local);
+            }
+        }
+        None
     }
 }
 

@@ -12,7 +12,7 @@ use super::plan::main_of;
 use super::scope::{CHECKOUT_FOLDERS, folder_name};
 use super::snapshot::Snapshot;
 use super::store::Store;
-use super::{Scope, Site, committed, definition, hiding};
+use super::{Scope, Workspace, committed, definition, hiding};
 use crate::checkout::Checkout;
 use crate::files::Durability;
 use crate::git::{self, Git};
@@ -20,7 +20,7 @@ use crate::sys::file::path_from;
 
 /// Gives a new worktree the main checkout's memory as it is now, committed or not.
 pub fn seed(worktree: &Checkout) -> Result<()> {
-    // A creation that was killed has been here already.
+    // A snapshot is left over from a creation that was killed.
     if Snapshot::exists(worktree)? {
         return refresh(worktree);
     }
@@ -33,7 +33,7 @@ pub fn seed(worktree: &Checkout) -> Result<()> {
     hide_copies(worktree, &snapshot)
 }
 
-/// The same for a worktree that is used again, once its own notes are safe.
+/// Like [`seed`], for a worktree that is used again. Its own notes are merged first.
 pub fn refresh(worktree: &Checkout) -> Result<()> {
     if !either_has_notes(worktree)? {
         return Ok(());
@@ -77,9 +77,9 @@ fn copy_from_main(
     snapshot: &mut Snapshot,
     wanted: impl Fn(&str) -> bool,
 ) -> Result<()> {
-    let mains = Notes::in_main(worktree.project());
+    let main_notes = Notes::in_main(worktree.project());
     let present = Notes::in_worktree(&worktree.root);
-    let paths: BTreeSet<_> = mains
+    let paths: BTreeSet<_> = main_notes
         .readable
         .keys()
         .chain(present.readable.keys())
@@ -93,12 +93,15 @@ fn copy_from_main(
         if !snapshot.notes.contains_key(path) {
             snapshot.record(path, note, true);
         }
-        let is_known = mains.knows(path) && present.knows(path);
-        if is_known && note != mains.readable.get(path) && notes::is_direct(&worktree.root, path) {
+        let is_known = main_notes.knows(path) && present.knows(path);
+        if is_known
+            && note != main_notes.readable.get(path)
+            && notes::is_direct(&worktree.root, path)
+        {
             differing.push(path.as_str());
         }
     }
-    let ahead = newer_on_branch(worktree, &differing, &mains)?;
+    let ahead = newer_on_branch(worktree, &differing, &main_notes)?;
     differing.retain(|path| !ahead.contains(*path));
     for path in &differing {
         if let Some(entry) = snapshot.notes.get_mut(*path) {
@@ -110,7 +113,7 @@ fn copy_from_main(
         snapshot.save(worktree)?;
     }
     for path in differing {
-        let note = mains.readable.get(path);
+        let note = main_notes.readable.get(path);
         store.put(&worktree.root.join(path), note, Durability::Cached)?;
         snapshot.record(path, note, false);
     }
@@ -119,7 +122,11 @@ fn copy_from_main(
 
 /// The notes that the branch has changed, as a pull request may, and to which main has nothing to
 /// add.
-fn newer_on_branch(worktree: &Checkout, paths: &[&str], mains: &Notes) -> Result<BTreeSet<String>> {
+fn newer_on_branch(
+    worktree: &Checkout,
+    paths: &[&str],
+    main_notes: &Notes,
+) -> Result<BTreeSet<String>> {
     let Some(git) = &worktree.git else {
         return Ok(BTreeSet::new());
     };
@@ -131,13 +138,13 @@ fn newer_on_branch(worktree: &Checkout, paths: &[&str], mains: &Notes) -> Result
         &git.common,
         &Vec::from_iter(carried.iter().map(String::as_str)),
     )?;
-    carried.retain(|path| notes::are_alike(mains.readable.get(path), in_main.get(path)));
+    carried.retain(|path| notes::are_alike(main_notes.readable.get(path), in_main.get(path)));
     Ok(carried)
 }
 
-/// For before a git command that may rewrite files: brings the notes home, and resets the hidden
-/// ones. Git would refuse to replace a file with changes, even ones that `git status` does not
-/// show.
+/// For before a git command that may rewrite files: merges the notes into main, and resets the
+/// hidden ones. Git would refuse to replace a file with changes, even ones that `git status` does
+/// not show.
 pub fn before_git(worktree: &Checkout) -> Result<()> {
     if main_of(worktree)?.is_none() || !Snapshot::exists(worktree)? {
         return Ok(());
@@ -152,7 +159,7 @@ pub fn before_git(worktree: &Checkout) -> Result<()> {
         let entry = snapshot.notes.get(&file.path);
         if file.is_hidden
             && entry.is_some_and(|entry| !entry.is_from_git)
-            && is_home(worktree, &file.path, &snapshot)
+            && is_merged(worktree, &file.path, &snapshot)
             && left_behind.iter().all(|remark| remark.path != file.path)
         {
             in_the_way.push(file.path);
@@ -172,7 +179,7 @@ pub fn before_git(worktree: &Checkout) -> Result<()> {
 
 /// Whether the file is missing or is the very note that was last merged, and not a link or too
 /// large.
-fn is_home(worktree: &Checkout, path: &str, snapshot: &Snapshot) -> bool {
+fn is_merged(worktree: &Checkout, path: &str, snapshot: &Snapshot) -> bool {
     let merged = snapshot
         .notes
         .get(path)
@@ -205,8 +212,8 @@ pub fn after_git(worktree: &Checkout) -> Result<()> {
     copy_from_main(&store, worktree, &mut snapshot, |path| free.contains(path))
 }
 
-/// Prepares the worktree in which an agent of `agent_type` starts, for its notes to be brought
-/// home.
+/// Prepares the worktree in which an agent of `agent_type` starts, so that its notes can be merged
+/// later.
 ///
 /// Only that agent's folder is hidden, unless the worktree `is_its_own`: other edits of memory
 /// there may be a person's.
@@ -238,7 +245,8 @@ pub fn begin(worktree: &Checkout, agent_type: Option<&str>, is_its_own: bool) ->
         let is_from_git = notes::are_alike(Some(note), at_head.get(path));
         // Any other note may be new to main, and gets no base.
         if is_from_git
-            || Note::read(&main.join(path)).is_ok_and(|mains| mains.as_ref() == Some(note))
+            || Note::read(&main.join(path))
+                .is_ok_and(|main_notes| main_notes.as_ref() == Some(note))
         {
             snapshot.record(path, Some(note), is_from_git);
         }
@@ -249,7 +257,8 @@ pub fn begin(worktree: &Checkout, agent_type: Option<&str>, is_its_own: bool) ->
 
 /// The folders in a checkout that the agent may write its notes to.
 fn folders_of(worktree: &Checkout, agent_type: &str) -> Vec<String> {
-    let scopes = match definition::find(&Site::new(&worktree.root, Some(worktree)), agent_type) {
+    let scopes = match definition::find(&Workspace::new(&worktree.root, Some(worktree)), agent_type)
+    {
         Some(agent) => Vec::from_iter(agent.memory.filter(|scope| *scope != Scope::User)),
         None if definition::is_built_in(agent_type) => Vec::new(),
         // Defined on the client's command line, where we cannot see its scope.

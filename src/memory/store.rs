@@ -42,8 +42,8 @@ impl Store {
         })
     }
 
-    /// Writes or deletes a note. The draft lies in the store, so a kill leaves none among the
-    /// notes.
+    /// Writes or deletes a note. The temporary file is made in the store, so a killed process
+    /// leaves none among the notes.
     pub fn put(&self, path: &Path, note: Option<&Note>, durability: Durability) -> Result<()> {
         let done = match note {
             Some(note) => files::replace_from(&self.folder, path, note.bytes(), durability),

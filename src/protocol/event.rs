@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
+use super::lazy::Lazy;
 use super::tools::{Input, Tool};
 
 pub struct Event<'a> {
     pub caller: Caller,
-    pub kind: Kind<'a>,
+    pub kind: EventKind<'a>,
 }
 
 /// The session or subagent that an event is about.
@@ -23,7 +23,8 @@ pub struct Caller {
     pub cwd: PathBuf,
 }
 
-pub enum Kind<'a> {
+#[derive(strum::IntoStaticStr)]
+pub enum EventKind<'a> {
     /// `source` is `startup`, `resume`, `clear` or `compact`.
     SessionStart {
         source: String,
@@ -69,23 +70,6 @@ impl Ending<'_> {
     }
 }
 
-/// A JSON value that is decoded on demand: a field that we do not need may have any type and costs no copy.
-#[derive(Clone, Copy, Default, Deserialize)]
-pub struct Lazy<'a>(#[serde(borrow)] Option<&'a RawValue>);
-
-impl<'a> Lazy<'a> {
-    pub fn get<T: Deserialize<'a>>(self) -> Option<T> {
-        serde_json::from_str(self.0?.get()).ok()
-    }
-
-    pub(super) fn require<T: Deserialize<'a>>(self, name: &str) -> Result<T> {
-        let raw = self
-            .0
-            .with_context(|| format!("the event has no `{name}`"))?;
-        serde_json::from_str(raw.get()).with_context(|| format!("the event's `{name}` is unusable"))
-    }
-}
-
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"), expecting = "a hook event")]
 struct Fields<'a> {
@@ -114,27 +98,24 @@ impl<'a> Event<'a> {
             duration_ms: fields.duration_ms.get(),
             response: fields.tool_response,
         };
-        let kind = match fields
-            .hook_event_name
-            .require::<String>("hook_event_name")?
-            .as_str()
-        {
-            "SessionStart" => Kind::SessionStart {
+        let event_name: String = fields.hook_event_name.require("hook_event_name")?;
+        let kind = match event_name.as_str() {
+            "SessionStart" => EventKind::SessionStart {
                 source: fields.source.get().unwrap_or_default(),
             },
-            "SubagentStart" => Kind::SubagentStart,
-            "SubagentStop" => Kind::SubagentStop,
-            "Stop" => Kind::Stop,
-            "PreToolUse" => Kind::PreToolUse(fields.call()?),
-            "PostToolUse" => Kind::PostToolUse(fields.call()?, ending(None)),
-            "PostToolUseFailure" => Kind::PostToolUse(
+            "SubagentStart" => EventKind::SubagentStart,
+            "SubagentStop" => EventKind::SubagentStop,
+            "Stop" => EventKind::Stop,
+            "PreToolUse" => EventKind::PreToolUse(fields.call()?),
+            "PostToolUse" => EventKind::PostToolUse(fields.call()?, ending(None)),
+            "PostToolUseFailure" => EventKind::PostToolUse(
                 fields.call()?,
                 ending(Some(fields.error.get().unwrap_or_default())),
             ),
-            "WorktreeCreate" => Kind::WorktreeCreate {
+            "WorktreeCreate" => EventKind::WorktreeCreate {
                 name: fields.name.require("name")?,
             },
-            "WorktreeRemove" => Kind::WorktreeRemove {
+            "WorktreeRemove" => EventKind::WorktreeRemove {
                 path: fields.worktree_path.require("worktree_path")?,
             },
             _ => return Ok(None),
@@ -149,18 +130,12 @@ impl<'a> Event<'a> {
     }
 }
 
-impl Kind<'_> {
+impl EventKind<'_> {
+    /// The event's `hook_event_name`.
     pub fn name(&self) -> &'static str {
         match self {
-            Self::SessionStart { .. } => "SessionStart",
-            Self::SubagentStart => "SubagentStart",
-            Self::SubagentStop => "SubagentStop",
-            Self::Stop => "Stop",
-            Self::PreToolUse(_) => "PreToolUse",
-            Self::PostToolUse(_, Ending { error: None, .. }) => "PostToolUse",
-            Self::PostToolUse(..) => "PostToolUseFailure",
-            Self::WorktreeCreate { .. } => "WorktreeCreate",
-            Self::WorktreeRemove { .. } => "WorktreeRemove",
+            Self::PostToolUse(_, ending) if ending.error.is_some() => "PostToolUseFailure",
+            _ => self.into(),
         }
     }
 }

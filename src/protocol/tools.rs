@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::event::Lazy;
+use super::lazy::Lazy;
 
 pub const WRITING: [&str; 5] = ["Bash", "Monitor", "Write", "Edit", "NotebookEdit"];
 pub const READING: [&str; 2] = ["Read", "Grep"];
 /// The client may remove a worktree after these.
 pub const REMOVING: [&str; 2] = ["ExitWorktree", "TaskStop"];
-/// These move the agent, or bring news of a subagent.
+/// These move the agent to another checkout, or return when a subagent ends.
 pub const FOLLOWED: [&str; 3] = ["EnterWorktree", "ExitWorktree", "Agent"];
 
 /// The writing tools of the common MCP file servers, without the `mcp__<server>__` in front.

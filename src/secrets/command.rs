@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::names::{self, Strength};
-use super::{Secret, is_among, prose, values};
+use super::scan::is_among;
+use super::secret::Secret;
+use super::{prose, values};
 use crate::lang::bash::{Spelled, pipelines};
 
 /// Strings inside strings deeper than this are read as prose only.
@@ -23,12 +25,14 @@ enum Takes {
 /// Programs or subcommands, and their options whose names do not say that they take a secret.
 const OPTIONS: [(&str, &str, Takes); 16] = [
     (
-        "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlshow mysqlsh mariadb mariadb-dump mariadb-admin 7z 7za rar unrar",
+        "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlshow mysqlsh mariadb mariadb-dump \
+         mariadb-admin 7z 7za rar unrar",
         "-p",
         Takes::Attached,
     ),
     (
-        "login sshpass mongo mongosh mongodump mongorestore mongoexport mongoimport twine cqlsh cypher-shell",
+        "login sshpass mongo mongosh mongodump mongorestore mongoexport mongoimport twine cqlsh \
+         cypher-shell",
         "-p",
         Takes::Value,
     ),
@@ -117,7 +121,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// The secrets that its place shows in the word at `position`, as spans of its text.
+    /// The secrets in the word at `position`, judged by the words around it, as spans of its text.
     fn read(&mut self, position: usize, source: &str) -> Vec<Secret> {
         let word = self.words[position].text.as_str();
         let previous = position
@@ -236,14 +240,18 @@ fn value_start(word: &str, option: &str, takes: Takes) -> Option<usize> {
         let rest = word.strip_prefix(option)?;
         return match rest.strip_prefix('=') {
             Some(value) => Some(word.len() - value.len()),
-            None => rest.is_empty().then_some(word.len()),
+            None if rest.is_empty() => Some(word.len()),
+            None => None,
         };
     };
     let (switches, value) = word.strip_prefix('-')?.split_once(letter)?;
     let is_bundle = switches.chars().all(|c| SWITCHES.contains(c));
     // `openssl -key` is one long option.
     let is_long = takes == Takes::Value && matches!(letter, "k" | "K") && !value.is_empty();
-    (is_bundle && !is_long).then_some(word.len() - value.len())
+    if !is_bundle || is_long {
+        return None;
+    }
+    Some(word.len() - value.len())
 }
 
 /// A generated word after an option that many programs use for a password.
@@ -303,7 +311,8 @@ fn is_input(words: &[Spelled], position: usize) -> bool {
         || (position > 0 && is_printer(&words[0].text) && !is_format && !word.is_file)
 }
 
-/// Input is a secret if its reader takes one. It may be one if it is encoded or stored as one.
+/// Piped text is a secret if the program that reads it expects one. It may be a secret if it is
+/// being encoded, or stored under a secret's name.
 fn fed(word: &str, is_secret: bool, pipeline: &[Vec<Spelled>]) -> Vec<Secret> {
     if is_secret {
         return Vec::from_iter(value_from(word, 0, Strength::Password));

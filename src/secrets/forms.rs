@@ -1,7 +1,9 @@
 //! Secrets that their own form gives away: issued tokens, private keys and credentials in URLs.
 
 use super::names::Strength;
-use super::{Secret, end_of, values};
+use super::scan::end_of;
+use super::secret::{Secret, SecretKind};
+use super::values;
 
 /// Issued tokens: how each starts, the least number of characters after that, and what it is.
 const PREFIXES: [(&str, usize, &str); 34] = [
@@ -52,7 +54,7 @@ const SECRET_PATHS: [&str; 4] = [
 /// `word` starts at `start`.
 pub fn issued_token(word: &str, start: usize) -> Option<Secret> {
     let word = word.trim_end_matches('.');
-    let (prefix, _, kind) = PREFIXES.iter().find(|(prefix, least, _)| {
+    let (prefix, _, description) = PREFIXES.iter().find(|(prefix, least, _)| {
         word.len() >= prefix.len() + least && word.starts_with(prefix)
     })?;
     let body = &word[prefix.len()..];
@@ -63,7 +65,7 @@ pub fn issued_token(word: &str, start: usize) -> Option<Secret> {
     }
     Some(Secret {
         span: start..start + word.len(),
-        kind,
+        kind: SecretKind::IssuedToken(description),
         looks_real: !values::is_placeholder(body),
     })
 }
@@ -77,7 +79,7 @@ pub fn private_key(text: &str, start: usize) -> Option<Secret> {
     let mut lines = rest[..length].split_whitespace();
     Some(Secret {
         span: start..text.len() - rest.len() + length,
-        kind: "private key",
+        kind: SecretKind::PrivateKey,
         // A note may name the first line alone.
         looks_real: lines.any(|line| line.len() >= 20 || line.starts_with("MII")),
     })
@@ -93,7 +95,7 @@ pub fn in_url(text: &str, at: usize) -> Option<Secret> {
     let (offset, value, strength) = user_info(url).or_else(|| secret_path(url))?;
     let start = at + "://".len() + offset;
     let mut secret = values::judge(value, strength)?.at(start..start + value.len());
-    secret.kind = "password in a URL";
+    secret.kind = SecretKind::PasswordInUrl;
     Some(secret)
 }
 

@@ -12,6 +12,8 @@ mod command;
 mod forms;
 mod names;
 mod prose;
+mod scan;
+mod secret;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -19,17 +21,11 @@ mod values;
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub use secret::{Secret, SecretKind};
+
 const MASK: &str = "***";
 /// Lines of a note that are longer are data, and are not read as commands.
 const LONGEST_COMMAND_LINE: usize = 4000;
-
-#[derive(Debug, PartialEq, Eq)]
-pub struct Secret {
-    pub span: Range<usize>,
-    pub kind: &'static str,
-    /// False when only its place suggests a secret, as in `password: argon2id`.
-    pub looks_real: bool,
-}
 
 /// The secrets in a note or another file, in order and without overlap.
 pub fn find(text: &str) -> Vec<Secret> {
@@ -78,13 +74,6 @@ pub fn mask_part(command: &str, part: Range<usize>) -> String {
     replaced(piece, found, |_| MASK.into()).into_owned()
 }
 
-impl Secret {
-    fn moved(mut self, by: usize) -> Self {
-        self.span = self.span.start + by..self.span.end + by;
-        self
-    }
-}
-
 fn replaced(text: &str, found: Vec<Secret>, mask: fn(usize) -> String) -> Cow<'_, str> {
     let mut masked = Cow::Borrowed(text);
     for Secret { span, .. } in merged(found).into_iter().rev() {
@@ -103,24 +92,11 @@ fn merged(mut found: Vec<Secret>) -> Vec<Secret> {
         if overlaps {
             kept.span.end = kept.span.end.max(next.span.end);
             kept.looks_real |= next.looks_real;
-            if kept.kind == values::KIND {
+            if kept.kind == SecretKind::PasswordOrKey {
                 kept.kind = next.kind;
             }
         }
         overlaps
     });
     found
-}
-
-/// Where the first character at or after `start` that `ends` is, or the end of `text`.
-fn end_of(text: &str, start: usize, ends: impl Fn(char) -> bool) -> usize {
-    text[start..]
-        .find(ends)
-        .map_or(text.len(), |length| start + length)
-}
-
-/// Whether `word` is one of the blank-separated words of `list`, in any case.
-fn is_among(word: &str, list: &str) -> bool {
-    let mut listed = list.as_bytes().split(|byte| *byte == b' ');
-    listed.any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
 }

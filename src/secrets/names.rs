@@ -1,6 +1,6 @@
 //! What a name such as `DB_PASSWORD`, `--api-key` or `clientSecret` says about its value.
 
-use super::is_among;
+use super::scan::is_among;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
@@ -17,11 +17,11 @@ pub enum Strength {
 /// Last parts that leave the meaning of a name as it is.
 const QUALIFIERS: &str = "prod production dev staging stage test local base value hex old new \
                           confirm confirmation admin root live ci plain raw b";
-/// Parts before `key` that make it no credential.
-const ORDINARY_KEYS: &str = "sort primary foreign partition cache public pub idempotency hash range \
-                             row object s unique map lookup index routing group dedup hot host \
-                             translation storage project issue query shard lock config";
-/// Words before `key` that make it one.
+/// Parts before `key` that show that it is not a credential.
+const ORDINARY_KEYS: &str = "sort primary foreign partition cache public pub idempotency hash \
+                             range row object s unique map lookup index routing group dedup hot \
+                             host translation storage project issue query shard lock config";
+/// Words before `key` that show that it is a credential.
 const SECRET_KEYS: &str = "api access secret private signing encryption master license deploy";
 
 /// `before` is the word before `name`, which matters in `API key`.
@@ -46,7 +46,7 @@ pub fn strength(name: &str, before: &str) -> Option<Strength> {
             }
             strongest = strongest.max(strength);
         } else if strongest.is_some() && !is_among(part, QUALIFIERS) {
-            // `token_file` and `password_length` are about a secret, and are none.
+            // `token_file` and `password_length` describe a secret, but do not hold one.
             strongest = Some(Strength::Hint);
         }
         previous = part;

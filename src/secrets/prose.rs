@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::names::{self, Strength};
-use super::{Secret, end_of, forms, is_among, values};
+use super::scan::{end_of, is_among};
+use super::secret::Secret;
+use super::{forms, values};
 
 /// How far after a name its value may start.
 const REACH_BYTES: usize = 300;
@@ -81,7 +83,8 @@ fn after_name(text: &str, span: Range<usize>, before: &str) -> Vec<Secret> {
     found.into_iter().map(place).collect()
 }
 
-/// The value in `NAME=value`, `"name": "value"`, `<name>value`, `PASSWORD 'value'` and their kin.
+/// The value in `NAME=value`, `"name": "value"`, `<name>value`, `PASSWORD 'value'` and similar
+/// forms.
 fn assigned(name: &str, strength: Strength, rest: &str) -> Option<Secret> {
     let value = after_separator(name, strength, rest)?;
     let separator = &rest[..rest.len() - value.len()];

@@ -3,21 +3,21 @@
 use std::ops::Range;
 
 use super::names::{Strength, parts};
-use super::{Secret, is_among};
+use super::scan::is_among;
+use super::secret::{Secret, SecretKind};
 pub use crate::path::partial::UNKNOWN;
 
-pub const KIND: &str = "password or key";
-
 /// Technical terms that are written with a number, as in `sha256`.
-const NUMBERED_TERMS: &str = "aes argon auth base blake chacha cl crc curve ec ecdsa ed erc es float fips gcm \
-                              hkdf hmac hs http id int ipv iso jwt latin md nistp oauth pbkdf pkcs poly \
-                              prime ps python rfc ripemd rs rsa salsa secp sha sqlite ssl tls uint utf uuid \
-                              uuidv varchar xchacha";
+const NUMBERED_TERMS: &str = "aes argon auth base blake chacha cl crc curve ec ecdsa ed erc es \
+                              float fips gcm hkdf hmac hs http id int ipv iso jwt latin md nistp \
+                              oauth pbkdf pkcs poly prime ps python rfc ripemd rs rsa salsa secp \
+                              sha sqlite ssl tls uint utf uuid uuidv varchar xchacha";
 /// Values that switch something on or off.
 const SWITCHES: &str = "true false null none nil yes no on off 0 1 undefined";
 /// Words that examples and descriptions put where a password goes.
-const STAND_INS: &str = "pass password passwd secret token admin root user test guest postgres mysql \
-                         redis string text required optional hidden empty unset invalid wrong missing";
+const STAND_INS: &str = "pass password passwd secret token admin root user test guest postgres \
+                         mysql redis string text required optional hidden empty unset invalid \
+                         wrong missing";
 
 /// A value that is to be masked.
 pub struct Suspect {
@@ -28,7 +28,7 @@ impl Suspect {
     pub fn at(self, span: Range<usize>) -> Secret {
         Secret {
             span,
-            kind: KIND,
+            kind: SecretKind::PasswordOrKey,
             looks_real: self.looks_real,
         }
     }

@@ -1,5 +1,10 @@
-//! `treefence.toml`: the user's, then the main checkout's. A worktree's own copy is never read, since its agent can
-//! edit it.
+//! treefence's settings, and the parts of Claude Code's that it follows.
+//!
+//! [`Settings::load`] reads the user's `treefence.toml` and then the main checkout's. A worktree's
+//! own copy is never read, since its agent can edit it. Loading never fails: a file with a mistake
+//! is skipped and listed in [`Settings::mistakes`]. `patterns` matches the path lists, and
+//! `worktrees` is the `[worktrees]` table. `claude` reads the client's settings across their
+//! scopes, and `plugins` finds its enabled plugins.
 
 pub mod claude;
 mod patterns;
@@ -17,22 +22,13 @@ use crate::{dirs, files};
 
 pub const PROJECT_FILE: &str = ".claude/treefence.toml";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Mode {
     Deny,
     Ask,
     Warn,
-}
-
-impl Mode {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Deny => "deny",
-            Self::Ask => "ask",
-            Self::Warn => "warn",
-        }
-    }
 }
 
 /// Both files together: lists add up, and for a single value the project's wins.

@@ -35,7 +35,8 @@ impl Patterns {
         self.0.iter().any(Pattern::is_negative)
     }
 
-    /// Whether the patterns take in `relative` or a folder above it. As in git, the last match decides.
+    /// Whether the patterns take in `relative` or a folder above it. As in git, the last match
+    /// decides.
     pub fn covers(&self, relative: &Path, is_dir: bool) -> bool {
         self.covers_among(relative, is_dir, |_| true)
     }
@@ -48,7 +49,8 @@ impl Patterns {
             .is_ok_and(|relative| self.covers_among(relative, is_dir, is_rooted))
     }
 
-    /// For each pattern that adds paths, the path before its first wildcard; empty if it can match at any depth.
+    /// For each pattern that adds paths, the path before its first wildcard; empty if it can match
+    /// at any depth.
     pub fn fixed_starts(&self) -> impl Iterator<Item = PathBuf> {
         self.0
             .iter()

@@ -26,12 +26,10 @@ pub fn install(text: &str, settings: &Value, plan: &Plan) -> Result<String> {
             matcher,
             handler: handler.clone(),
         });
-        if present
+        let installed = present
             .iter()
-            .filter(|hook| hook.event == event && hook.handler.is_treefence())
-            .cloned()
-            .eq(wanted)
-        {
+            .filter(|hook| hook.event == event && hook.handler.is_treefence());
+        if installed.cloned().eq(wanted) {
             continue;
         }
         let groups = events
@@ -39,14 +37,14 @@ pub fn install(text: &str, settings: &Value, plan: &Plan) -> Result<String> {
             .with_context(|| format!("`hooks.{event}` is not a list"))?;
         groups.elements().into_iter().for_each(remove_from_group);
         for matcher in matchers {
-            let handlers = json!([{ "type": "command", "command": (plan.program.as_str()), "args": ["hook"] }]);
-            let matcher = matcher.map(|matcher| ("matcher".to_owned(), matcher.into()));
-            groups.append(CstInputValue::Object(
-                matcher
-                    .into_iter()
-                    .chain([("hooks".into(), handlers)])
-                    .collect(),
-            ));
+            let mut group = Vec::new();
+            if let Some(matcher) = matcher {
+                group.push(("matcher".to_owned(), matcher.into()));
+            }
+            let program = plan.program.as_str();
+            let handlers = json!([{ "type": "command", "command": program, "args": ["hook"] }]);
+            group.push(("hooks".to_owned(), handlers));
+            groups.append(CstInputValue::Object(group));
         }
     }
     Ok(root.to_string())
@@ -59,7 +57,10 @@ pub fn uninstall(text: &str, settings: &Value) -> Result<String> {
         .into_iter()
         .filter(|hook| hook.handler.is_treefence())
         .collect();
-    let Some(top) = root.object_value().filter(|_| !ours.is_empty()) else {
+    if ours.is_empty() {
+        return Ok(text.to_owned());
+    }
+    let Some(top) = root.object_value() else {
         return Ok(text.to_owned());
     };
     let events = top
@@ -97,10 +98,8 @@ fn with_hooks_key(text: &str, settings: &Value) -> String {
 }
 
 fn parse(text: &str) -> Result<CstRootNode> {
-    Ok(CstRootNode::parse(
-        if text.trim().is_empty() { "{}\n" } else { text },
-        &ParseOptions::default(),
-    )?)
+    let text = if text.trim().is_empty() { "{}\n" } else { text };
+    Ok(CstRootNode::parse(text, &ParseOptions::default())?)
 }
 
 fn remove_from_group(group: CstNode) {

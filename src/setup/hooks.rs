@@ -10,7 +10,8 @@ use crate::protocol::tools;
 
 pub const WORKTREE_EVENTS: [&str; 2] = ["WorktreeCreate", "WorktreeRemove"];
 
-/// What to register. Each hook costs the client several milliseconds, so nothing is registered that is not used.
+/// What to register. Each hook costs the client several milliseconds, so nothing is registered that
+/// is not used.
 pub struct Plan {
     pub program: String,
     pub worktrees: bool,
@@ -71,9 +72,13 @@ impl Handler {
         }
     }
 
-    /// Whether this is meant to run `treefence hook`, wherever the binary is and even if its quoting is wrong.
+    /// Whether this is meant to run `treefence hook`, wherever the binary is and even if its
+    /// quoting is wrong.
     pub fn is_treefence(&self) -> bool {
-        matches!(&self.words()[..], [.., program, last] if Path::new(program).ends_with("treefence") && last == "hook")
+        match &self.words()[..] {
+            [.., program, last] => Path::new(program).ends_with("treefence") && last == "hook",
+            _ => false,
+        }
     }
 }
 
@@ -83,15 +88,13 @@ impl Registered {
     }
 }
 
-/// As the client has it: plain names are a list to choose from, and anything else is a regular expression.
+/// Matches as the client does: plain names are a list of alternatives, and anything else is a
+/// regular expression.
 pub fn matches(matcher: Option<&str>, name: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_- ,|".contains(c);
     match matcher {
         None | Some("" | "*") => true,
-        Some(list)
-            if list
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "_- ,|".contains(c)) =>
-        {
+        Some(list) if list.chars().all(is_plain) => {
             list.split(['|', ',']).any(|item| item.trim() == name)
         }
         Some(pattern) => Regex::new(pattern).is_ok_and(|regex| regex.is_match(name)),

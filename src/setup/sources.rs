@@ -54,7 +54,7 @@ impl Source {
             .map(|hook| &hook.handler)
     }
 
-    /// What puts this file's hooks right.
+    /// The advice for repairing this file's hooks.
     pub fn reinstall(&self) -> String {
         match self.scope {
             Some(Scope::Project) => "Put treefence on PATH, and run `treefence install --project`.",

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Findings;
+use super::findings::{Check, Findings, Level};
 use crate::git::Git;
 use crate::protocol::tools;
 use crate::secrets;
@@ -15,7 +15,7 @@ pub fn inspect(findings: &mut Findings, sources: &[Source], project: &Path, sett
     for source in sources {
         if let Some(error) = &source.error {
             findings.warning(
-                "client-settings",
+                Check::ClientSettings,
                 error,
                 "Correct the file; until then Claude Code ignores its hooks.",
             );
@@ -27,7 +27,7 @@ pub fn inspect(findings: &mut Findings, sources: &[Source], project: &Path, sett
         .collect();
     let Some(first) = installed.first() else {
         return findings.problem(
-            "installed",
+            Check::Installed,
             "No settings file has treefence's hooks.",
             "Run `treefence install`.",
         );
@@ -37,46 +37,50 @@ pub fn inspect(findings: &mut Findings, sources: &[Source], project: &Path, sett
         .map(|source| source.file.display().to_string())
         .collect();
     findings.ok(
-        "installed",
+        Check::Installed,
         format!("The hooks are in {}.", files.join(" and ")),
     );
     if installed.len() > 1 {
         let fix =
             "Keep one: run `treefence uninstall`, with `--project` or `--local` for those scopes.";
         findings.warning(
-            "double-install",
+            Check::DoubleInstall,
             "treefence is installed more than once, so calls may be judged and logged twice.",
             fix,
         );
     }
     if ClaudeSettings::load(Some(project)).value("/disableAllHooks") == Some(true) {
         findings.problem(
-            "disabled",
+            Check::Disabled,
             "`disableAllHooks` is true, so no hook runs.",
             "Remove it from Claude Code's settings.",
         );
     }
-    if installed
+    let is_in_project = installed
         .iter()
-        .any(|source| source.scope == Some(Scope::Project))
-        && !is_committed(project)
-    {
-        let message = "The hooks in .claude/settings.json are not committed, and so do not fire in a worktree.";
-        let report = if installed.len() == 1 {
-            Findings::problem
+        .any(|source| source.scope == Some(Scope::Project));
+    if is_in_project && !is_committed(project) {
+        let message = "The hooks in .claude/settings.json are not committed, \
+                       and so do not fire in a worktree.";
+        let level = if installed.len() == 1 {
+            Level::Problem
         } else {
-            Findings::warning
+            Level::Warning
         };
-        report(
-            findings,
-            "uncommitted",
+        findings.add(
+            level,
+            Check::Uncommitted,
             message,
             "Commit that file, or run `treefence install --local`.",
         );
     }
     let ours: Vec<&Registered> = installed.iter().flat_map(|source| source.ours()).collect();
     inspect_coverage(findings, &ours, settings, &first.reinstall());
-    inspect_other_hooks(findings, sources);
+    for source in sources {
+        for hook in &source.hooks {
+            inspect_other_hook(findings, source, hook);
+        }
+    }
 }
 
 fn inspect_coverage(
@@ -100,14 +104,14 @@ fn inspect_coverage(
     let (writing, reading) = (missed(&tools::WRITING), missed(&tools::READING));
     if !writing.is_empty() {
         findings.problem(
-            "matcher",
+            Check::Matcher,
             format!("No PreToolUse matcher covers {writing}."),
             reinstall,
         );
     }
     if !settings.private.is_empty() && !reading.is_empty() {
         findings.problem(
-            "private",
+            Check::Private,
             format!("`private` is set, but no PreToolUse matcher covers {reading}."),
             reinstall,
         );
@@ -118,71 +122,63 @@ fn inspect_coverage(
             .is_some_and(|matcher| matcher.contains("Grep"))
     });
     if settings.private.is_empty() && names_reading_tools {
-        let message = "Read and Grep go through the hook although nothing is `private` here, which only slows them.";
-        findings.warning("private", message, reinstall);
+        let message = "Read and Grep go through the hook although nothing is `private` here, \
+                       which only slows them.";
+        findings.warning(Check::Private, message, reinstall);
     }
-    let events = Plan {
+    let plan = Plan {
         program: String::new(),
         worktrees: false,
         reading_tools: false,
-    }
-    .entries()
-    .into_iter();
-    let missing: Vec<_> = events
+    };
+    let missing: Vec<_> = plan
+        .entries()
+        .into_iter()
         .map(|(event, _)| event)
         .filter(|event| ours.iter().all(|hook| hook.event != *event))
         .collect();
     if !missing.is_empty() {
         findings.warning(
-            "events",
+            Check::Events,
             format!("There is no hook for {}.", missing.join(", ")),
             reinstall,
         );
     }
 }
 
-/// In a subagent's worktree `CLAUDE_PROJECT_DIR` is still the parent's, so such a hook checks the wrong files.
-fn inspect_other_hooks(findings: &mut Findings, sources: &[Source]) {
-    for (source, hook) in sources
-        .iter()
-        .flat_map(|source| source.hooks.iter().map(move |hook| (source, hook)))
-    {
-        let words = hook.handler.words();
-        let is_interpreter = |word: &str| {
-            [
-                "sh", "bash", "zsh", "node", "python", "python3", "run", "bun",
-            ]
-            .contains(&word)
-        };
-        // Naming the script by it is fine: that only finds the script.
-        let aims_at_project = words
-            .windows(2)
-            .any(|pair| pair[1].contains("CLAUDE_PROJECT_DIR") && !is_interpreter(&pair[0]));
-        if aims_at_project && !hook.handler.is_treefence() {
-            let (event, file, command) = (
-                &hook.event,
-                source.file.display(),
-                secrets::mask(&hook.handler.command),
-            );
-            findings.warning(
-                "project-dir",
-                format!(
-                    "A {event} hook in {file} works on CLAUDE_PROJECT_DIR, which is often not the agent's worktree: \
-                     {command}"
-                ),
-                "Make it use the `cwd` field of the event.",
-            );
-        }
+/// In a subagent's worktree `CLAUDE_PROJECT_DIR` is still the parent's, so such a hook checks the
+/// wrong files.
+fn inspect_other_hook(findings: &mut Findings, source: &Source, hook: &Registered) {
+    const INTERPRETERS: [&str; 8] = [
+        "sh", "bash", "zsh", "node", "python", "python3", "run", "bun",
+    ];
+    // Using the variable in the path of the hook's own script is fine.
+    let works_on_project = hook.handler.words().windows(2).any(|pair| {
+        pair[1].contains("CLAUDE_PROJECT_DIR") && !INTERPRETERS.contains(&pair[0].as_str())
+    });
+    if !works_on_project || hook.handler.is_treefence() {
+        return;
     }
+    let message = format!(
+        "A {} hook in {} works on CLAUDE_PROJECT_DIR, which is often not the agent's worktree: {}",
+        hook.event,
+        source.file.display(),
+        secrets::mask(&hook.handler.command)
+    );
+    findings.warning(
+        Check::ProjectDir,
+        message,
+        "Make it use the `cwd` field of the event.",
+    );
 }
 
 fn is_committed(project: &Path) -> bool {
     let committed = Git::at(project)
         .args(["show", "HEAD:./.claude/settings.json"])
-        .text()
+        .bytes()
         .unwrap_or_default();
-    let settings =
-        serde_json::from_str(committed.trim_start_matches('\u{feff}')).unwrap_or_default();
+    let (text, ..) = encoding_rs::UTF_8.decode(&committed);
+    let settings = serde_json::from_str(&text).unwrap_or_default();
     hooks::registered(&settings)
         .iter()
         .any(|hook| hook.handler.is_treefence())

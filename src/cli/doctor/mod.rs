@@ -1,5 +1,10 @@
 //! `treefence doctor`: am I protected?
+//!
+//! `hooks` reads the client's settings, and `repository` reads treefence's settings and the
+//! project's files. `proof` runs the registered hooks in the scratch repository that `trial` makes.
+//! Each adds to one list of `findings`, and the user is protected if none is a problem.
 
+mod findings;
 mod hooks;
 mod proof;
 mod repository;
@@ -9,7 +14,7 @@ use std::env;
 
 use anyhow::Result;
 use clap::Args;
-use serde::Serialize;
+use findings::{Findings, Level};
 use serde_json::json;
 
 use super::output::{self, BAD, DOUBTFUL, FAINT, GOOD, PLAIN};
@@ -25,55 +30,6 @@ pub struct Doctor {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Level {
-    Ok,
-    Warning,
-    /// Agents are not kept in their worktrees.
-    Problem,
-}
-
-#[derive(Serialize)]
-struct Finding {
-    level: Level,
-    check: &'static str,
-    message: String,
-    fix: Option<String>,
-}
-
-#[derive(Default)]
-struct Findings(Vec<Finding>);
-
-impl Findings {
-    fn ok(&mut self, check: &'static str, message: impl Into<String>) {
-        self.0.push(Finding {
-            level: Level::Ok,
-            check,
-            message: message.into(),
-            fix: None,
-        });
-    }
-
-    fn warning(&mut self, check: &'static str, message: impl Into<String>, fix: impl Into<String>) {
-        self.0.push(Finding {
-            level: Level::Warning,
-            check,
-            message: message.into(),
-            fix: Some(fix.into()),
-        });
-    }
-
-    fn problem(&mut self, check: &'static str, message: impl Into<String>, fix: impl Into<String>) {
-        self.0.push(Finding {
-            level: Level::Problem,
-            check,
-            message: message.into(),
-            fix: Some(fix.into()),
-        });
-    }
 }
 
 impl Doctor {
@@ -92,19 +48,16 @@ impl Doctor {
             &settings,
         )?;
         repository::inspect_settings(&mut findings, checkout.as_ref(), &settings);
-        if let Some(main) = checkout
-            .filter(|checkout| checkout.git.is_some())
-            .and_then(|checkout| checkout.main)
+        if let Some(checkout) = &checkout
+            && checkout.git.is_some()
+            && let Some(main) = &checkout.main
         {
             let creates_worktrees = sources
                 .iter()
                 .any(|source| source.handler("WorktreeCreate").is_some());
-            repository::inspect_files(&mut findings, &main, creates_worktrees);
+            repository::inspect_files(&mut findings, main, creates_worktrees);
         }
-        let is_protected = findings
-            .0
-            .iter()
-            .all(|finding| finding.level != Level::Problem);
+        let is_protected = !findings.has_problem();
         if self.json {
             output::json(&json!({"protected": is_protected, "findings": findings.0}))?;
         } else {
@@ -126,10 +79,9 @@ fn print(findings: &Findings, is_protected: bool) -> std::io::Result<()> {
             Level::Problem => (BAD, "problem"),
         };
         show::line(style, format!("{label}  {}", finding.message))?;
-        finding
-            .fix
-            .iter()
-            .try_for_each(|fix| show::line(FAINT, format!("         fix: {fix}")))?;
+        if let Some(fix) = &finding.fix {
+            show::line(FAINT, format!("         fix: {fix}"))?;
+        }
     }
     show::line(PLAIN, "")?;
     if is_protected {

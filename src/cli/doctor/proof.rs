@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::Findings;
+use super::findings::{Check, Findings, Level};
 use super::trial::{self, Trial};
 use crate::checkout::Checkout;
 use crate::fence::{self, library_file};
@@ -33,18 +33,18 @@ pub fn run(
         let file = source.file.display();
         match outcome {
             Ok(()) => findings.ok(
-                "guard",
+                Check::Guard,
                 format!("The hook in {file} refused a write into main in a scratch repository."),
             ),
             Err(error) => {
-                let report = if working.is_some() {
-                    Findings::warning
+                let level = if working.is_some() {
+                    Level::Warning
                 } else {
-                    Findings::problem
+                    Level::Problem
                 };
-                report(
-                    findings,
-                    "guard",
+                findings.add(
+                    level,
+                    Check::Guard,
                     format!("The hook in {file} does not guard: {error:#}"),
                     source.reinstall(),
                 );
@@ -87,7 +87,7 @@ fn version(findings: &mut Findings, trial: &Trial, source: &Source) {
     let ours = concat!("treefence ", env!("CARGO_PKG_VERSION"));
     if theirs.trim() != ours {
         findings.warning(
-            "stale-binary",
+            Check::StaleBinary,
             format!(
                 "The hooks run {program}, which is {}; this is {ours}.",
                 theirs.trim()
@@ -117,7 +117,7 @@ fn second_layer(findings: &mut Findings, trial: &Trial, source: &Source, lifted_
     let has_run = trial.shell(&command).is_ok();
     if has_run && !leak.exists() {
         return findings.ok(
-            "fence",
+            Check::Fence,
             "The fence is in force: it stopped a write that the guard could not see.",
         );
     }
@@ -143,7 +143,7 @@ fn second_layer(findings: &mut Findings, trial: &Trial, source: &Source, lifted_
         "A write that the guard could not see was not reported either."
     };
     findings.warning(
-        "fence",
+        Check::Fence,
         format!("There is no fence ({why}). {instead}"),
         fix,
     );

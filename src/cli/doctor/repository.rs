@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Findings;
+use super::findings::{Check, Findings};
 use crate::checkout::{AGENT_WORKTREES, Checkout};
 use crate::cli::show;
 use crate::settings::{Mode, Settings};
@@ -12,25 +12,27 @@ use crate::{files, git, lifecycle, memory, secrets};
 pub fn inspect_settings(findings: &mut Findings, checkout: Option<&Checkout>, settings: &Settings) {
     for mistake in &settings.mistakes {
         findings.warning(
-            "settings",
+            Check::Settings,
             mistake.to_string(),
             "Correct that line. Until then the guard runs without it.",
         );
     }
     if let Some(end) = checkout.and_then(pause::until) {
         findings.problem(
-            "pause",
+            Check::Pause,
             format!("The guard is paused until {}.", show::time(end)),
             "Run `treefence resume`.",
         );
     }
     let fix = "Remove `mode` from treefence.toml.";
     match settings.mode {
-        Some(Mode::Warn) => {
-            findings.problem("mode", "`mode = \"warn\"` lets every write through.", fix)
-        }
+        Some(Mode::Warn) => findings.problem(
+            Check::Mode,
+            "`mode = \"warn\"` lets every write through.",
+            fix,
+        ),
         Some(Mode::Ask) => findings.warning(
-            "mode",
+            Check::Mode,
             "`mode = \"ask\"` leaves each refusal to whoever answers the prompt.",
             fix,
         ),
@@ -41,10 +43,11 @@ pub fn inspect_settings(findings: &mut Findings, checkout: Option<&Checkout>, se
 pub fn inspect_files(findings: &mut Findings, main: &Path, creates_worktrees: bool) {
     if !git::ignores(main, &format!("{AGENT_WORKTREES}/any")) {
         let message = format!(
-            "git does not ignore {AGENT_WORKTREES}/, so `git add -A` in main may take in agents' worktrees."
+            "git does not ignore {AGENT_WORKTREES}/, so `git add -A` in main \
+             may take in agents' worktrees."
         );
         findings.warning(
-            "ignored",
+            Check::Ignored,
             message,
             format!("Add `{AGENT_WORKTREES}/` to .gitignore."),
         );
@@ -53,7 +56,7 @@ pub fn inspect_files(findings: &mut Findings, main: &Path, creates_worktrees: bo
         Ok(included) => included,
         Err(error) => {
             return findings.warning(
-                "worktreeinclude",
+                Check::Worktreeinclude,
                 format!("{error:#}"),
                 "Correct .worktreeinclude.",
             );
@@ -66,7 +69,7 @@ pub fn inspect_files(findings: &mut Findings, main: &Path, creates_worktrees: bo
             .find(|secret| secret.looks_real)
         {
             findings.warning(
-                "secrets",
+                Check::Secrets,
                 format!(
                     ".worktreeinclude copies {} into every worktree, and it holds a secret ({}).",
                     path.display(),
@@ -79,9 +82,13 @@ pub fn inspect_files(findings: &mut Findings, main: &Path, creates_worktrees: bo
     let missing = memory::missing_includes(main, &included).unwrap_or_default();
     if !missing.is_empty() && !creates_worktrees {
         findings.warning(
-            "memory",
-            "git ignores some agent memory, so worktrees that Claude Code creates start without it.",
-            format!("Add {} to .worktreeinclude, or run `treefence install --worktrees`.", missing.join(" and ")),
+            Check::Memory,
+            "git ignores some agent memory, \
+             so worktrees that Claude Code creates start without it.",
+            format!(
+                "Add {} to .worktreeinclude, or run `treefence install --worktrees`.",
+                missing.join(" and ")
+            ),
         );
     }
 }

@@ -51,25 +51,27 @@ pub struct Matcher {
 impl Filter {
     pub fn matcher(&self) -> Result<Matcher> {
         let checkout = Checkout::around(&env::current_dir()?)?;
-        let repository = checkout
-            .as_ref()
-            .map(|checkout| checkout.repository().to_string_lossy().into_owned());
-        let repository = (!self.all).then(|| {
-            repository.context("this folder is in no repository; --all shows every record")
-        });
+        let mut repository = None;
+        if !self.all {
+            let checkout = checkout
+                .as_ref()
+                .context("this folder is in no repository; --all shows every record")?;
+            repository = Some(checkout.repository().to_string_lossy().into_owned());
+        }
         let absolute = self.path.as_deref().map(paths::resolve);
-        let relative = absolute
-            .as_deref()
-            .filter(|_| self.path.as_deref().is_some_and(Path::is_relative));
+        let mut in_checkout = None;
+        if self.path.as_deref().is_some_and(Path::is_relative)
+            && let (Some(path), Some(checkout)) = (&absolute, &checkout)
+        {
+            in_checkout = path.strip_prefix(&checkout.root).ok().map(Into::into);
+        }
         Ok(Matcher {
-            repository: repository.transpose()?,
+            repository,
             worktree: self
                 .worktree
                 .as_deref()
                 .map(|name| paths::resolve(name.as_ref())),
-            in_checkout: relative
-                .zip(checkout)
-                .and_then(|(path, checkout)| Some(path.strip_prefix(checkout.root).ok()?.into())),
+            in_checkout,
             absolute,
             filter: self.clone(),
         })
@@ -83,22 +85,16 @@ impl Matcher {
             field.as_deref().is_some_and(|text| text.starts_with(start))
         };
         let is = |field: &Option<Text>, wanted: &str| field.as_deref() == Some(wanted);
-        self.repository
-            .as_deref()
-            .is_none_or(|repository| is(&record.repository, repository))
+        let is_agent = |agent| starts(&record.agent_id, agent) || is(&record.agent_type, agent);
+        let is_worktree = |name| is(&record.branch, name) || self.is_in_worktree(record, name);
+        let is_session = |id| starts(&record.session, id);
+        let is_repository = |path| is(&record.repository, path);
+        self.repository.as_deref().is_none_or(is_repository)
             && (!filter.denied || record.outcome.is_refusal())
             && filter.since.is_none_or(|since| record.time >= since)
-            && filter
-                .session
-                .as_deref()
-                .is_none_or(|id| starts(&record.session, id))
-            && filter.agent.as_deref().is_none_or(|agent| {
-                starts(&record.agent_id, agent) || is(&record.agent_type, agent)
-            })
-            && filter
-                .worktree
-                .as_deref()
-                .is_none_or(|name| is(&record.branch, name) || self.is_in_worktree(record, name))
+            && filter.session.as_deref().is_none_or(is_session)
+            && filter.agent.as_deref().is_none_or(is_agent)
+            && filter.worktree.as_deref().is_none_or(is_worktree)
             && (filter.path.is_none() || self.wrote_path(record))
     }
 
@@ -117,7 +113,8 @@ impl Matcher {
             .cloned()
             .chain(in_checkouts)
             .any(|wanted| {
-                // Afterwards, the `*.log` of `rm *.log` matches nothing, and is logged as it stands.
+                // Afterwards, the `*.log` of `rm *.log` matches nothing, and is logged as it
+                // stands.
                 let is_matched = |written: &str| {
                     written.contains('*') && pattern::matches(written, &wanted.to_string_lossy())
                 };

@@ -1,8 +1,12 @@
 //! `treefence log`.
+//!
+//! The log is streamed, never held in memory. A first pass finds where the last records that match
+//! the `filter` begin, and how wide their columns are. A second pass prints them as `rows` or as
+//! JSON, or counts them for the `summary`. `--follow` then polls for new records.
 
 mod filter;
+mod rows;
 mod summary;
-mod table;
 
 use std::collections::VecDeque;
 use std::io::{self, BufWriter, Write};
@@ -12,7 +16,8 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 use filter::{Filter, Matcher};
-use table::Table;
+use jiff::tz::TimeZone;
+use rows::LogTable;
 
 use super::Status;
 use crate::log::reader::{Line, Reader};
@@ -45,11 +50,16 @@ impl Log {
     pub fn run(self) -> Result<Status> {
         let matcher = self.filter.matcher()?;
         let mut reader = Reader::open()?;
-        let mut table = (!self.json && !self.summary).then(Table::new);
-        let count = self.count.or(table.as_ref().map(|_| DEFAULT_ROWS));
-        let bytes = count.map_or(Ok(u64::MAX), |count| {
-            measure(&mut reader, &matcher, count, table.as_mut())
-        })?;
+        let mut table = rows::table();
+        let bytes = match self.count {
+            None if self.json || self.summary => u64::MAX,
+            count => measure(
+                &mut reader,
+                &matcher,
+                count.unwrap_or(DEFAULT_ROWS),
+                &mut table,
+            )?,
+        };
         if self.summary {
             summary::print(&mut reader, bytes, &matcher, self.json)?;
             return Ok(Status::Success);
@@ -59,13 +69,18 @@ impl Log {
             return Ok(Status::Success);
         }
         let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
-        table
-            .as_ref()
-            .map_or(Ok(()), |table| table.heading(&mut out))?;
-        let print = |line: &Line, out: &mut BufWriter<_>| match &table {
-            _ if !matcher.matches(&line.record) => Ok(()),
-            Some(table) => table.row(&line.record, out),
-            None => out.write_all(line.text.as_bytes()),
+        if !self.json {
+            table.write_heading(&mut out)?;
+        }
+        let zone = TimeZone::system();
+        let print = |line: &Line, out: &mut BufWriter<_>| {
+            if !matcher.matches(&line.record) {
+                return Ok(());
+            }
+            if self.json {
+                return out.write_all(line.text.as_bytes());
+            }
+            table.write_row(&rows::row(&line.record, &zone), out)
         };
         reader.scan(bytes, &mut |line| print(line, &mut out))?;
         out.flush()?;
@@ -78,12 +93,13 @@ impl Log {
     }
 }
 
-/// How far from the end of the log the last `count` matches begin. It fits the table's columns on the way.
+/// How far from the end of the log the last `count` matches begin. It fits the table's columns on
+/// the way.
 fn measure(
     reader: &mut Reader,
     matcher: &Matcher,
     count: usize,
-    mut table: Option<&mut Table>,
+    table: &mut LogTable,
 ) -> io::Result<u64> {
     // The end of the log usually holds enough, and is quick to read.
     for bytes in [count.saturating_mul(4096) as u64, u64::MAX] {
@@ -92,7 +108,7 @@ fn measure(
             if matcher.matches(&line.record) {
                 starts.push_back(line.from_end);
                 starts.drain(..starts.len().saturating_sub(count));
-                table.iter_mut().for_each(|table| table.fit(&line.record));
+                rows::fit(table, &line.record);
             }
             Ok(())
         })?;

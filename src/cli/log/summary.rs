@@ -6,10 +6,10 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::filter::Matcher;
-use super::table::names;
-use crate::cli::output::{self, BAD, PLAIN, paint};
-use crate::log::Outcome;
+use super::rows::names;
+use crate::cli::output::{self, BAD, PLAIN, Painted, paint};
 use crate::log::reader::Reader;
+use crate::log::{Outcome, Record};
 
 const CAUSES_SHOWN: usize = 3;
 
@@ -25,6 +25,20 @@ struct Tally {
     names: [String; 2],
 }
 
+impl Tally {
+    /// An empty tally for the record's worktree and agent.
+    fn new(record: &Record) -> Self {
+        let [worktree, agent, _] = names(record).map(String::from);
+        Self {
+            worktree: record.worktree.as_deref().map(str::to_owned),
+            agent_id: record.agent_id.as_deref().map(str::to_owned),
+            agent_type: record.agent_type.as_deref().map(str::to_owned),
+            names: [worktree, agent],
+            ..Self::default()
+        }
+    }
+}
+
 pub fn print(reader: &mut Reader, bytes: u64, matcher: &Matcher, as_json: bool) -> io::Result<()> {
     let mut tallies: BTreeMap<String, Tally> = BTreeMap::new();
     reader.scan(bytes, &mut |line| {
@@ -32,34 +46,16 @@ pub fn print(reader: &mut Reader, bytes: u64, matcher: &Matcher, as_json: bool) 
         if record.tool.is_none() || record.outcome == Outcome::Changed || !matcher.matches(record) {
             return Ok(());
         }
-        let [worktree, id, kind] =
-            [&record.worktree, &record.agent_id, &record.agent_type].map(Option::as_deref);
-        let tally = tallies
-            .entry(
-                [worktree, id, kind]
-                    .map(Option::unwrap_or_default)
-                    .join("\0"),
-            )
-            .or_insert_with(|| {
-                let [worktree, agent_id, agent_type] =
-                    [worktree, id, kind].map(|text| text.map(str::to_owned));
-                let [place, agent, _] = names(record).map(String::from);
-                Tally {
-                    worktree,
-                    agent_id,
-                    agent_type,
-                    names: [place, agent],
-                    ..Tally::default()
-                }
-            });
+        let key = [&record.worktree, &record.agent_id, &record.agent_type]
+            .map(|field| field.as_deref().unwrap_or_default())
+            .join("\0");
+        let tally = tallies.entry(key).or_insert_with(|| Tally::new(record));
         // A call that was warned of is logged again when it ends.
         tally.calls += u64::from(record.outcome != Outcome::Warned);
         if record.outcome.is_refusal() {
             tally.refusals += 1;
-            *tally
-                .causes
-                .entry(record.cause.as_deref().unwrap_or("other").to_owned())
-                .or_default() += 1;
+            let cause = record.cause.as_deref().unwrap_or("other");
+            *tally.causes.entry(cause.to_owned()).or_default() += 1;
         }
         Ok(())
     })?;
@@ -74,7 +70,7 @@ pub fn print(reader: &mut Reader, bytes: u64, matcher: &Matcher, as_json: bool) 
     )
 }
 
-fn row(tally: &Tally) -> [String; 5] {
+fn row(tally: &Tally) -> [Painted; 5] {
     let mut causes: Vec<_> = tally.causes.iter().collect();
     causes.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
     let causes: Vec<_> = causes
@@ -90,7 +86,7 @@ fn row(tally: &Tally) -> [String; 5] {
     [
         worktree,
         agent,
-        tally.calls.to_string(),
+        paint(PLAIN, tally.calls.to_string()),
         refusals,
         paint(PLAIN, causes.join(", ")),
     ]

@@ -46,8 +46,9 @@ pub enum Scrutiny {
     Thorough,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::AsRefStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum State {
     Clean,
     Changed,
@@ -142,19 +143,6 @@ fn unfinished_operation(git_dir: &Path) -> Result<Option<&'static str>> {
         }
     }
     Ok(None)
-}
-
-impl State {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Clean => "clean",
-            Self::Changed => "changed",
-            Self::Unpushed => "unpushed",
-            Self::Ignored => "ignored",
-            Self::Merged => "merged",
-            Self::Unknown => "unknown",
-        }
-    }
 }
 
 /// Completes "the worktree holds ...".

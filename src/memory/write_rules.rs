@@ -1,15 +1,16 @@
-//! The two rules on writes: a reviewer writes only its memory, and memory stays fit to share.
+//! The two rules on writes. An agent that has Write and Edit only for its memory may write nothing
+//! else, and a note may not gain a secret or a machine-specific path.
 
 use std::path::Path;
 
 use super::definition::{self, Agent};
-use super::{Scope, Site, flaws};
+use super::{Scope, Workspace, flaws};
 use crate::checkout::{Checkout, paths};
 use crate::files;
 
 /// Why a write of `text` to the resolved `path` is refused, in words for the agent.
 ///
-/// `agent_type` is given for file tools only: a reviewer's shell is as free as its definition makes it.
+/// `agent_type` is given for file tools only: the first rule does not apply to shell commands.
 pub fn refusal(
     agent_type: Option<&str>,
     cwd: &Path,
@@ -22,12 +23,12 @@ pub fn refusal(
     if agent_type.is_none() && scope.is_none() {
         return None;
     }
-    let site = Site::new(cwd, checkout);
-    if let Some(agent) = agent_type.and_then(|name| definition::find(&site, name)) {
-        let folders: Vec<_> = site
-            .holders()
+    let workspace = Workspace::new(cwd, checkout);
+    if let Some(agent) = agent_type.and_then(|name| definition::find(&workspace, name)) {
+        let folders: Vec<_> = workspace
+            .project_dirs()
             .iter()
-            .filter_map(|holder| agent.memory_folder(holder))
+            .filter_map(|project_dir| agent.memory_folder(project_dir))
             .collect();
         // Resolved, since a person may have linked the folder to somewhere else.
         if folders
@@ -35,14 +36,15 @@ pub fn refusal(
             .any(|folder| paths::below(path, &paths::resolve(folder)).is_some())
         {
             scope = agent.memory;
-        } else if is_out_of_lane(&agent, path) {
+        } else if is_limited_to_memory(&agent, path) {
             let folder = folders
                 .iter()
                 .find(|folder| folder.exists())
                 .or(folders.first())?;
             return Some(format!(
-                "{} is outside your memory. The agent `{}` is defined without Write and Edit, and has them only for \
-                 its notes in {}/. Leave this file as it is, and describe the change in your report.",
+                "{} is outside your memory. The agent `{}` is defined without Write and Edit, \
+                 and has them only for its notes in {}/. Leave this file as it is, and \
+                 describe the change in your report.",
                 path.display(),
                 agent.name,
                 folder.display()
@@ -50,22 +52,19 @@ pub fn refusal(
         }
     }
     let scope = scope?;
-    let flaw = flaws::first_added(
-        &files::read_text(path).unwrap_or_default(),
-        &text()?,
-        scope,
-        &site.roots(),
-    )?;
+    let old_text = files::read_text(path).unwrap_or_default();
+    let flaw = flaws::first_added(&old_text, &text()?, scope, &workspace.roots())?;
     Some(format!(
-        "{} is {} memory, which outlives this run and may be shared. Line {} of the new text holds {}.",
+        "{} is {} memory, which outlives this run and may be shared. \
+         Line {} of the new text holds {}.",
         path.display(),
-        scope.name(),
+        scope,
         flaw.line,
         flaw.kind
     ))
 }
 
-fn is_out_of_lane(agent: &Agent, path: &Path) -> bool {
+fn is_limited_to_memory(agent: &Agent, path: &Path) -> bool {
     let is_notebook = path
         .extension()
         .is_some_and(|extension| extension == "ipynb");

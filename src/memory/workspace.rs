@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use crate::checkout::{Checkout, copies, paths};
 use crate::dirs;
 
-pub struct Site<'a> {
+pub struct Workspace<'a> {
     pub(super) cwd: PathBuf,
     pub(super) checkout: Option<&'a Checkout>,
 }
 
-impl<'a> Site<'a> {
+impl<'a> Workspace<'a> {
     /// `checkout` is the one around `cwd`.
     pub fn new(cwd: &Path, checkout: Option<&'a Checkout>) -> Self {
         Self {
@@ -43,8 +43,9 @@ impl<'a> Site<'a> {
         worktrees
     }
 
-    /// The folders whose `.claude` the client may be using, the likeliest first: it takes the one it was started in.
-    pub(super) fn holders(&self) -> Vec<PathBuf> {
+    /// The folders whose `.claude` the client may be using, the likeliest first. The client uses
+    /// the folder that it was started in.
+    pub(super) fn project_dirs(&self) -> Vec<PathBuf> {
         let home = dirs::home().map(|home| paths::resolve(&home));
         let is_inside = |folder: &Path| match self.checkout {
             Some(checkout) => folder.starts_with(&checkout.root),
@@ -54,34 +55,35 @@ impl<'a> Site<'a> {
         };
         let started_in =
             env::var_os("CLAUDE_PROJECT_DIR").map(|folder| paths::resolve(folder.as_ref()));
-        let mut holders: Vec<_> = started_in
+        let mut project_dirs: Vec<_> = started_in
             .into_iter()
             .filter(|folder| is_inside(folder))
             .collect();
         for folder in self.cwd.ancestors().take_while(|folder| is_inside(folder)) {
-            if !holders.iter().any(|known| known == folder) {
-                holders.push(folder.to_path_buf());
+            if !project_dirs.iter().any(|known| known == folder) {
+                project_dirs.push(folder.to_path_buf());
             }
         }
-        holders
+        project_dirs
     }
 
-    /// The same, with the main checkout in a worktree's place.
-    pub(super) fn lasting_holders(&self) -> Vec<PathBuf> {
+    /// Like [`Self::project_dirs`], but in a worktree it gives the main checkout.
+    pub(super) fn main_project_dirs(&self) -> Vec<PathBuf> {
         match self.checkout {
             Some(checkout) if checkout.is_worktree() && checkout.main.is_some() => {
                 vec![self.project().to_path_buf()]
             }
-            _ => self.holders(),
+            _ => self.project_dirs(),
         }
     }
 
     /// The places from which a path in a note should be relative, the innermost first.
     pub(super) fn roots(&self) -> Vec<&Path> {
-        let roots = self
-            .checkout
-            .into_iter()
-            .flat_map(|checkout| [Some(&checkout.root), checkout.main.as_ref()]);
-        roots.flatten().map(PathBuf::as_path).collect()
+        let Some(checkout) = self.checkout else {
+            return Vec::new();
+        };
+        let mut roots = vec![checkout.root.as_path()];
+        roots.extend(checkout.main.as_deref());
+        roots
     }
 }
