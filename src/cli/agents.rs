@@ -59,23 +59,20 @@ fn print(agent: &Profile, project: &Path) -> Result<()> {
     let field = |name: &str, value: String| show::line(PLAIN, format!("  {name:<10} {value}"));
     show::line(HEADING, &agent.name)?;
     field("tools", tools(agent))?;
-    let base = agent
-        .base_ref
-        .as_ref()
-        .map(|base| format!(", base ref {base}"))
-        .unwrap_or_default();
-    field(
-        "isolation",
-        format!("{}{base}", agent.isolation.as_deref().unwrap_or("none")),
-    )?;
-    let memory = agent.memory.as_ref().map(|memory| {
-        format!(
+    let mut isolation = agent.isolation.as_deref().unwrap_or("none").to_owned();
+    if let Some(base) = &agent.base_ref {
+        isolation += &format!(", base ref {base}");
+    }
+    field("isolation", isolation)?;
+    let memory = match &agent.memory {
+        Some(memory) => format!(
             "{}, in {}",
             memory.scope,
             show::path(&memory.folder, project)
-        )
-    });
-    field("memory", memory.unwrap_or_else(|| "none".into()))?;
+        ),
+        None => "none".into(),
+    };
+    field("memory", memory)?;
     field(
         "loads",
         format!("{} bytes, about {} tokens", agent.bytes, agent.tokens),

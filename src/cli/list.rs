@@ -16,9 +16,8 @@ use crate::lifecycle::{Project, State, Stored, standby};
 
 /// Show every worktree of the repository, what it holds, and the rescues
 #[derive(Args)]
-#[command(
-    after_help = "Example:\n  treefence list --json | jq '.worktrees[] | select(.state == \"merged\")'"
-)]
+#[command(after_help = "Example:\n  treefence list --json | \
+                  jq '.worktrees[] | select(.state == \"merged\")'")]
 pub struct List {
     /// Print JSON
     #[arg(long)]

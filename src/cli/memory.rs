@@ -133,18 +133,17 @@ impl Memory {
             reports.push((name, report));
         }
         if self.json {
-            output::json(&Vec::from_iter(
-                reports
-                    .iter()
-                    .map(|(name, report)| json!({"worktree": name, "memory": report})),
-            ))?;
+            let rows = reports
+                .iter()
+                .map(|(name, report)| json!({"worktree": name, "memory": report}));
+            output::json(&Vec::from_iter(rows))?;
         } else if reports.is_empty() && !has_failed {
             show::line(PLAIN, "No memory is stranded.")?;
         }
-        Ok(!has_failed
-            && reports
-                .iter()
-                .all(|(_, report)| report.left_behind.is_empty()))
+        let is_all_merged = reports
+            .iter()
+            .all(|(_, report)| report.left_behind.is_empty());
+        Ok(is_all_merged && !has_failed)
     }
 }
 
@@ -175,28 +174,19 @@ fn print(review: &Review, workspace: &Workspace) -> Result<()> {
         show::line(PLAIN, "")?;
     }
     for finding in &review.findings {
-        let line = finding
-            .line
-            .map(|line| format!(":{line}"))
-            .unwrap_or_default();
-        show::line(
-            DOUBTFUL,
-            format!(
-                "{}{line}: {}",
-                show::path(&finding.file, workspace.project()),
-                finding.message
-            ),
-        )?;
+        let mut place = show::path(&finding.file, workspace.project());
+        if let Some(line) = finding.line {
+            place += &format!(":{line}");
+        }
+        show::line(DOUBTFUL, format!("{place}: {}", finding.message))?;
     }
     if review.findings.is_empty() {
-        show::line(
-            GOOD,
-            if review.memories.is_empty() {
-                "No agent has any memory yet."
-            } else {
-                "No findings."
-            },
-        )?;
+        let message = if review.memories.is_empty() {
+            "No agent has any memory yet."
+        } else {
+            "No findings."
+        };
+        show::line(GOOD, message)?;
     }
     Ok(())
 }

@@ -31,10 +31,8 @@ impl Pause {
             self.duration.is_positive(),
             "a pause must last longer than zero"
         );
-        let (checkout, end) = (
-            checkout()?,
-            ZonedDateTime::now().checked_add(self.duration)?,
-        );
+        let checkout = checkout()?;
+        let end = ZonedDateTime::now().checked_add(self.duration)?;
         pause::start(&checkout, end.timestamp())?;
         let (project, end) = (checkout.project().display(), show::time(end.timestamp()));
         show::line(
@@ -49,14 +47,12 @@ impl Pause {
 
 impl Resume {
     pub fn run(self) -> Result<Status> {
-        show::line(
-            PLAIN,
-            if pause::end(&checkout()?) {
-                "The guard is on again."
-            } else {
-                "The guard was not paused."
-            },
-        )?;
+        let message = if pause::end(&checkout()?) {
+            "The guard is on again."
+        } else {
+            "The guard was not paused."
+        };
+        show::line(PLAIN, message)?;
         Ok(Status::Success)
     }
 }

@@ -183,7 +183,7 @@ fn original_around(cwd: &Path, git: Option<&Checkout>) -> Result<Option<PathBuf>
         .unwrap_or(cwd);
     let commands = sound_settings(root)?.worktrees.commands;
     Ok(commands
-        .filter(|commands| commands.are_the_projects || git.is_none())
+        .filter(|commands| commands.are_from_project || git.is_none())
         .map(|_| root.to_path_buf()))
 }
 

@@ -66,7 +66,7 @@ pub fn call_ends(worktree: &Checkout, call_id: &str) -> Result<()> {
         let Some(call) = entry.running_call.take_if(|call| call.id == call_id) else {
             continue;
         };
-        if !notes::is_direct(&worktree.root, path) {
+        if !notes::is_reached_without_links(&worktree.root, path) {
             continue;
         }
         // An unreadable or flawed note is not recorded; the merge reports it.
@@ -77,6 +77,8 @@ pub fn call_ends(worktree: &Checkout, call_id: &str) -> Result<()> {
         if after == call.before || is_unfit {
             continue;
         }
+        // If something else in the call may have changed the note, keep its text but record no
+        // difference, so that the merge deletes nothing.
         let before = if call.is_sole_writer {
             call.before
         } else {

@@ -32,7 +32,7 @@ pub(super) fn hide(
     for folder in folders {
         let marker = format!("{folder}/.gitignore");
         let file = worktree.root.join(&marker);
-        if is_marker(&file) || !notes::is_direct(&worktree.root, &marker) {
+        if is_marker(&file) || !notes::is_reached_without_links(&worktree.root, &marker) {
             continue;
         }
         let contents = match files::optional(fs::read(&file))? {

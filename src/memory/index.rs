@@ -26,22 +26,20 @@ pub(super) fn loaded(index: &str) -> (&str, Option<usize>) {
 
 /// The line and the target of each link to a file.
 pub(super) fn links(index: &str) -> Vec<(usize, String)> {
-    let links = Parser::new(index)
-        .into_offset_iter()
-        .filter_map(|(event, span)| {
-            let Event::Start(Tag::Link { dest_url, .. }) = event else {
-                return None;
-            };
-            let target = dest_url
-                .split('#')
-                .next()
-                .filter(|target| !target.is_empty() && !target.contains([':', '@']))?;
-            Some((
-                1 + index[..span.start].matches('\n').count(),
-                target.replace("%20", " "),
-            ))
-        });
-    links.collect()
+    let mut links = Vec::new();
+    for (event, span) in Parser::new(index).into_offset_iter() {
+        let Event::Start(Tag::Link { dest_url, .. }) = event else {
+            continue;
+        };
+        let target = dest_url.split('#').next().unwrap_or_default();
+        // Skip anchors, URLs and mail addresses.
+        if target.is_empty() || target.contains([':', '@']) {
+            continue;
+        }
+        let line = 1 + index[..span.start].matches('\n').count();
+        links.push((line, target.replace("%20", " ")));
+    }
+    links
 }
 
 /// Whether the index names `topic` in any way, since an agent can follow a bare name as well as a

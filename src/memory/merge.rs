@@ -28,13 +28,11 @@ struct Edits {
     inserted: Vec<Vec<String>>,
 }
 
-/// The result has the line ends of `ours`.
+/// The result keeps the line ends and the byte order mark of `ours`.
 pub(super) fn merge(base: &str, ours: &str, theirs: &str, deletions: Deletions) -> Merged {
     let base = normalised(base);
-    let (our_edits, mut their_edits) = (
-        Edits::between(&base, &normalised(ours)),
-        Edits::between(&base, &normalised(theirs)),
-    );
+    let our_edits = Edits::between(&base, &normalised(ours));
+    let mut their_edits = Edits::between(&base, &normalised(theirs));
     let our_lines: Vec<_> = ours.trim_start_matches(BYTE_ORDER_MARK).lines().collect();
     let base: Vec<_> = base.lines().collect();
     if deletions == Deletions::Ignore {
@@ -48,12 +46,8 @@ pub(super) fn merge(base: &str, ours: &str, theirs: &str, deletions: Deletions) 
         // An entry that we have anywhere is not added again, unless they only moved it.
         let is_repeat =
             |line: &&str| is_entry(line) && our_lines.contains(line) && !base.contains(line);
-        lines.extend(
-            beyond(we_add, they_add, base.is_empty())
-                .iter()
-                .map(String::as_str)
-                .filter(|line| !is_repeat(line)),
-        );
+        let added = not_in_ours(we_add, they_add, base.is_empty()).iter();
+        lines.extend(added.map(String::as_str).filter(|line| !is_repeat(line)));
         match (our_edits.deleted.get(gap), their_edits.deleted.get(gap)) {
             (Some(false), Some(false)) => lines.push(base[gap]),
             (Some(true), Some(true)) => {
@@ -69,23 +63,19 @@ pub(super) fn merge(base: &str, ours: &str, theirs: &str, deletions: Deletions) 
         };
     }
     let line_end = if ours.contains("\r\n") { "\r\n" } else { "\n" };
-    let mark = ours
-        .chars()
-        .next()
-        .filter(|first| *first == BYTE_ORDER_MARK)
-        .map(String::from);
-    Merged {
-        text: mark.unwrap_or_default()
-            + &lines
-                .iter()
-                .flat_map(|line| [line, line_end])
-                .collect::<String>(),
-        has_conflict,
+    let mut text = String::new();
+    if ours.starts_with(BYTE_ORDER_MARK) {
+        text.push(BYTE_ORDER_MARK);
     }
+    for line in lines {
+        text.push_str(line);
+        text.push_str(line_end);
+    }
+    Merged { text, has_conflict }
 }
 
 /// The part of `theirs` that `ours` lacks, when both sides inserted at one place.
-fn beyond<'a>(ours: &[String], theirs: &'a [String], is_new_note: bool) -> &'a [String] {
+fn not_in_ours<'a>(ours: &[String], theirs: &'a [String], is_new_note: bool) -> &'a [String] {
     if theirs.is_empty() || ours.windows(theirs.len()).any(|run| run == theirs) {
         return &[];
     }
@@ -157,11 +147,8 @@ impl Edits {
 
     /// What stands in place of the deleted line `at`.
     fn replacement(&self, at: usize) -> &[String] {
-        &self.inserted[at
-            + self.deleted[at..]
-                .iter()
-                .take_while(|is_deleted| **is_deleted)
-                .count()]
+        let deleted_run = self.deleted[at..].iter().take_while(|deleted| **deleted);
+        &self.inserted[at + deleted_run.count()]
     }
 }
 

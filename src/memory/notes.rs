@@ -92,12 +92,12 @@ pub(super) fn are_alike(a: Option<&Note>, b: Option<&Note>) -> bool {
     }
 }
 
-/// Whether `relative` is reached without a link, which in a worktree could lead anywhere.
-pub(super) fn is_direct(root: &Path, relative: &str) -> bool {
+/// A symbolic link in a worktree could lead anywhere, so notes behind one are left alone.
+pub(super) fn is_reached_without_links(root: &Path, relative: &str) -> bool {
     paths::resolve_from(root, relative.as_ref()) == root.join(relative)
 }
 
-/// False also if that cannot be told.
+/// Whether nothing is at `path`. False if the check itself fails.
 pub(super) fn is_absent(path: &Path) -> bool {
     matches!(files::optional(path.symlink_metadata()), Ok(None))
 }
@@ -109,7 +109,7 @@ pub(super) fn may_exist(root: &Path) -> bool {
 }
 
 impl Notes {
-    /// Links count only in the main checkout, where a person has made them.
+    /// Links are followed only in the main checkout, where a person has made them.
     pub fn in_main(root: &Path) -> Self {
         Self::walk(root, true)
     }
@@ -127,7 +127,7 @@ impl Notes {
     fn walk(root: &Path, follows_links: bool) -> Self {
         let mut notes = Self::default();
         for folder in CHECKOUT_FOLDERS {
-            if !follows_links && !is_direct(root, folder) {
+            if !follows_links && !is_reached_without_links(root, folder) {
                 continue;
             }
             let top = root.join(folder);
@@ -155,9 +155,10 @@ impl Notes {
             return;
         };
         match Note::read(file) {
-            Ok(note) => self
-                .readable
-                .extend(note.map(|note| (path.to_owned(), note))),
+            Ok(Some(note)) => {
+                self.readable.insert(path.to_owned(), note);
+            }
+            Ok(None) => {}
             Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {}
             Err(error) => self.fail(root, file, error),
         }

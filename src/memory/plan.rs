@@ -44,11 +44,11 @@ impl Change {
 
 /// The checkout that the worktree's memory goes to. What is left of a deleted worktree has none.
 pub(super) fn main_of(worktree: &Checkout) -> Result<Option<&Path>> {
-    let proof = match worktree.git {
+    let marker = match worktree.git {
         Some(_) => worktree.root.join(".git"),
         None => worktree.root.clone(),
     };
-    if !worktree.is_worktree() || files::optional(proof.metadata())?.is_none() {
+    if !worktree.is_worktree() || files::optional(marker.metadata())?.is_none() {
         return Ok(None);
     }
     Ok(worktree.main.as_deref())
@@ -81,7 +81,7 @@ impl MergePlan {
         let mut unexplained = Vec::new();
         for path in &paths {
             let (entry, note) = (entry(path), present.readable.get(path));
-            if !entry.edits.is_empty() || note.is_some() && note != entry.note.as_ref() {
+            if !entry.edits.is_empty() || (note.is_some() && note != entry.note.as_ref()) {
                 changed.push(path.as_str());
                 let versions = unseen_versions(entry, note).into_iter();
                 unexplained.extend(versions.map(|version| (path.as_str(), version)));
@@ -110,9 +110,9 @@ impl MergePlan {
         }))
     }
 
-    /// Whether the file at `relative` is in the main checkout already or will be, and so is no
-    /// work.
-    pub fn takes_care_of(&self, relative: &Path) -> bool {
+    /// Whether the file at `relative` is in the main checkout already or will be, and so does not
+    /// count as work.
+    pub fn covers(&self, relative: &Path) -> bool {
         match relative.to_str() {
             Some(path) if self.paths.contains(path) => !self.report.leaves_behind(path),
             _ => hiding::is_marker(&self.root.join(relative)),
@@ -166,7 +166,7 @@ fn change(
         committed.is_carried_by_branch(path) && (in_main.is_none() || entry.note.is_none());
     if goes_with_branch && merged.note != in_main {
         let is_committed = |note| are_alike(note, committed.at_head(path));
-        if !is_committed(present) || !entry.edits.is_empty() && !is_committed(last) {
+        if !is_committed(present) || (!entry.edits.is_empty() && !is_committed(last)) {
             return Err(WAITS_FOR_BRANCH.into());
         }
         merged = Replay::new(path, in_main.clone());

@@ -59,23 +59,21 @@ pub fn of(workspace: &Workspace) -> Result<Review> {
     let (agents, _) = definition::all(workspace);
     let mut review = Review::default();
     for project_dir in workspace.main_project_dirs() {
-        review.scope(Scope::Project, &project_dir, workspace, &agents)?;
-        review.scope(Scope::Local, &project_dir, workspace, &agents)?;
+        review.check_scope(Scope::Project, &project_dir, workspace, &agents)?;
+        review.check_scope(Scope::Local, &project_dir, workspace, &agents)?;
     }
-    review.scope(Scope::User, workspace.project(), workspace, &agents)?;
+    review.check_scope(Scope::User, workspace.project(), workspace, &agents)?;
     workspace
         .worktrees()
         .iter()
-        .for_each(|worktree| review.stranded(worktree));
+        .for_each(|worktree| review.check_worktree(worktree));
     Ok(review)
 }
 
 impl Review {
     fn add(&mut self, kind: FindingKind, file: &Path, line: Option<usize>, message: &str) {
-        let (file, message) = (
-            file.to_string_lossy().into_owned().into(),
-            secrets::mask(message).into_owned(),
-        );
+        let file = file.to_string_lossy().into_owned().into();
+        let message = secrets::mask(message).into_owned();
         self.findings.push(Finding {
             kind,
             file,
@@ -84,7 +82,7 @@ impl Review {
         });
     }
 
-    fn scope(
+    fn check_scope(
         &mut self,
         scope: Scope,
         project_dir: &Path,
@@ -122,7 +120,7 @@ impl Review {
             }
             // An index that cannot be read is reported with the other files below.
             let text = files::read_text(&folder.join(INDEX)).unwrap_or_default();
-            let topics = self.index(project_dir, &folder, &text);
+            let topics = self.check_index(project_dir, &folder, &text);
             let agent = agent.map_or(name, |agent| agent.name.clone());
             self.memories.push(Memory {
                 agent,
@@ -137,7 +135,7 @@ impl Review {
         for entry in WalkDir::new(&top).follow_links(true).sort_by_file_name() {
             match entry {
                 Ok(entry) if entry.file_type().is_file() => {
-                    self.fitness(entry.path(), scope, workspace)
+                    self.check_flaws(entry.path(), scope, workspace)
                 }
                 Ok(_) => {}
                 Err(_) if notes::is_absent(&top) => {}
@@ -151,20 +149,15 @@ impl Review {
     }
 
     /// Returns the number of topic files.
-    fn index(&mut self, project_dir: &Path, folder: &Path, text: &str) -> usize {
+    fn check_index(&mut self, project_dir: &Path, folder: &Path, text: &str) -> usize {
         let file = folder.join(INDEX);
         if let (_, Some(first_cut)) = index::loaded(text) {
-            for (line, entry) in (1..)
-                .zip(text.lines())
-                .skip(first_cut - 1)
-                .filter(|(_, entry)| !entry.trim().is_empty())
-            {
-                self.add(
-                    FindingKind::PastLimit,
-                    &file,
-                    Some(line),
-                    &format!("past the load limit: {}", entry.trim()),
-                );
+            for (line, entry) in (1..).zip(text.lines()).skip(first_cut - 1) {
+                let entry = entry.trim();
+                if !entry.is_empty() {
+                    let message = format!("past the load limit: {entry}");
+                    self.add(FindingKind::PastLimit, &file, Some(line), &message);
+                }
             }
         }
         for (line, target) in index::links(text) {
@@ -173,37 +166,24 @@ impl Review {
             let is_elsewhere = target.starts_with('/')
                 || target.contains('/') && project_dir.join(&target).exists();
             if !is_elsewhere && !folder.join(&target).exists() {
-                self.add(
-                    FindingKind::BrokenLink,
-                    &file,
-                    Some(line),
-                    &format!("links to {target}, which does not exist"),
-                );
+                let message = format!("links to {target}, which does not exist");
+                self.add(FindingKind::BrokenLink, &file, Some(line), &message);
             }
         }
         let topics: Vec<_> = markdown_files(folder)
             .filter(|topic| *topic != file)
             .collect();
         for topic in &topics {
-            if !index::mentions(
-                text,
-                &topic
-                    .strip_prefix(folder)
-                    .unwrap_or(topic)
-                    .to_string_lossy(),
-            ) {
-                self.add(
-                    FindingKind::UnlistedTopic,
-                    topic,
-                    None,
-                    &format!("{INDEX} does not mention it, so its agent will not find it"),
-                );
+            let relative = topic.strip_prefix(folder).unwrap_or(topic);
+            if !index::mentions(text, &relative.to_string_lossy()) {
+                let message = format!("{INDEX} does not mention it, so its agent will not find it");
+                self.add(FindingKind::UnlistedTopic, topic, None, &message);
             }
         }
         topics.len()
     }
 
-    fn fitness(&mut self, file: &Path, scope: Scope, workspace: &Workspace) {
+    fn check_flaws(&mut self, file: &Path, scope: Scope, workspace: &Workspace) {
         let text = match files::read_text(file) {
             Ok(text) => text,
             Err(error) => return self.add(FindingKind::Unreadable, file, None, &error.to_string()),
@@ -218,37 +198,25 @@ impl Review {
         }
     }
 
-    fn stranded(&mut self, worktree: &Checkout) {
+    fn check_worktree(&mut self, worktree: &Checkout) {
         let plan = match MergePlan::plan(worktree) {
             Ok(Some(plan)) => plan,
             Ok(None) => return,
             Err(error) => {
-                return self.add(
-                    FindingKind::Unreadable,
-                    &worktree.root,
-                    None,
-                    &format!("{error:#}"),
-                );
+                let message = format!("{error:#}");
+                return self.add(FindingKind::Unreadable, &worktree.root, None, &message);
             }
         };
         for change in plan.changes.iter().filter(|change| change.alters_main()) {
-            let path = &change.merged.path;
+            let file = worktree.root.join(&change.merged.path);
             let message =
                 "has changed only in this worktree; `treefence memory collect` brings it home";
-            self.add(
-                FindingKind::Stranded,
-                &worktree.root.join(path),
-                None,
-                message,
-            );
+            self.add(FindingKind::Stranded, &file, None, message);
         }
         for left in plan.report.left_behind {
-            self.add(
-                FindingKind::Stranded,
-                &worktree.root.join(left.path),
-                None,
-                &format!("cannot go home: it {}", left.text),
-            );
+            let file = worktree.root.join(left.path);
+            let message = format!("cannot go home: it {}", left.text);
+            self.add(FindingKind::Stranded, &file, None, &message);
         }
     }
 }

@@ -96,7 +96,7 @@ fn copy_from_main(
         let is_known = main_notes.knows(path) && present.knows(path);
         if is_known
             && note != main_notes.readable.get(path)
-            && notes::is_direct(&worktree.root, path)
+            && notes::is_reached_without_links(&worktree.root, path)
         {
             differing.push(path.as_str());
         }
@@ -184,7 +184,7 @@ fn is_merged(worktree: &Checkout, path: &str, snapshot: &Snapshot) -> bool {
         .notes
         .get(path)
         .and_then(|entry| entry.note.as_ref());
-    notes::is_direct(&worktree.root, path)
+    notes::is_reached_without_links(&worktree.root, path)
         && Note::read(&worktree.root.join(path))
             .is_ok_and(|note| note.is_none() || note.as_ref() == merged)
 }
@@ -283,7 +283,7 @@ pub fn missing_includes(main: &Path, included: &[PathBuf]) -> Result<Vec<String>
         .filter(|path| !included.iter().any(|file| file == *path));
     let ignored = Git::at(main)
         .args(["check-ignore", "-z", "--stdin"])
-        .stdin_paths(not_included.filter(|path| notes::is_direct(main, path)))?
+        .stdin_paths(not_included.filter(|path| notes::is_reached_without_links(main, path)))?
         .query()?
         .unwrap_or_default();
     let misses_any =

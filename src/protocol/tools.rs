@@ -96,13 +96,13 @@ impl<'a> Tool<'a> {
                 background: input.run_in_background.get().unwrap_or(false),
             },
             // A monitor may watch a socket instead of running a command.
-            "Monitor" => input
-                .command
-                .get()
-                .map_or(Self::Other, |command| Self::Shell {
+            "Monitor" => match input.command.get() {
+                Some(command) => Self::Shell {
                     command,
                     background: true,
-                }),
+                },
+                None => Self::Other,
+            },
             "Write" => write(
                 input.file_path.require("tool_input.file_path")?,
                 input.content,
@@ -136,7 +136,7 @@ impl<'a> Tool<'a> {
 
     fn from_mcp(name: &str, input: &Input<'a>) -> Option<Self> {
         let (_server, action) = name.strip_prefix("mcp__")?.rsplit_once("__")?;
-        // Forges have tools of the same names, whose paths are in a remote `repo`.
+        // Servers such as GitHub's have tools of these names that write to a remote `repo`.
         if !MCP_WRITING.contains(&action) || input.repo.get::<String>().is_some() {
             return None;
         }

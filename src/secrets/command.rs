@@ -9,13 +9,13 @@ use super::{prose, values};
 use crate::lang::bash::{Spelled, pipelines};
 
 /// Strings inside strings deeper than this are read as prose only.
-const MOST_LEVELS: u32 = 6;
+const MAX_DEPTH: u32 = 6;
 
 /// Where a program's option has its password.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Takes {
+enum ValuePosition {
     /// In the same word or the next.
-    Value,
+    AttachedOrNext,
     /// In the same word only.
     Attached,
     /// After the user's name and a `:`, `%` or `/`.
@@ -23,49 +23,65 @@ enum Takes {
 }
 
 /// Programs or subcommands, and their options whose names do not say that they take a secret.
-const OPTIONS: [(&str, &str, Takes); 16] = [
+const OPTIONS: [(&str, &str, ValuePosition); 16] = [
     (
         "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlshow mysqlsh mariadb mariadb-dump \
          mariadb-admin 7z 7za rar unrar",
         "-p",
-        Takes::Attached,
+        ValuePosition::Attached,
     ),
     (
         "login sshpass mongo mongosh mongodump mongorestore mongoexport mongoimport twine cqlsh \
          cypher-shell",
         "-p",
-        Takes::Value,
+        ValuePosition::AttachedOrNext,
     ),
-    ("curl", "-u -U --user --proxy-user", Takes::UserAndPassword),
-    ("curl", "-b", Takes::Value),
-    ("http https xh", "-a --auth", Takes::UserAndPassword),
-    ("smbclient rpcclient", "-U --user", Takes::UserAndPassword),
-    ("lftp", "-u", Takes::UserAndPassword),
-    ("redis-cli valkey-cli", "-a auth AUTH", Takes::Value),
+    (
+        "curl",
+        "-u -U --user --proxy-user",
+        ValuePosition::UserAndPassword,
+    ),
+    ("curl", "-b", ValuePosition::AttachedOrNext),
+    ("http https xh", "-a --auth", ValuePosition::UserAndPassword),
+    (
+        "smbclient rpcclient",
+        "-U --user",
+        ValuePosition::UserAndPassword,
+    ),
+    ("lftp", "-u", ValuePosition::UserAndPassword),
+    (
+        "redis-cli valkey-cli",
+        "-a auth AUTH",
+        ValuePosition::AttachedOrNext,
+    ),
     (
         "sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool",
         "-P",
-        Takes::Value,
+        ValuePosition::AttachedOrNext,
     ),
     (
         "ldapsearch ldapadd ldapmodify ldapdelete ldappasswd ldapwhoami add-generic-password",
         "-w",
-        Takes::Value,
+        ValuePosition::AttachedOrNext,
     ),
-    ("ssh-keygen", "-N -P", Takes::Value),
-    ("openssl", "-k -K", Takes::Value),
-    ("mysqladmin", "password", Takes::Value),
-    ("secret", "-b --body", Takes::Value),
-    ("unlock-keychain useradd usermod", "-p", Takes::Value),
+    ("ssh-keygen", "-N -P", ValuePosition::AttachedOrNext),
+    ("openssl", "-k -K", ValuePosition::AttachedOrNext),
+    ("mysqladmin", "password", ValuePosition::AttachedOrNext),
+    ("secret", "-b --body", ValuePosition::AttachedOrNext),
+    (
+        "unlock-keychain useradd usermod",
+        "-p",
+        ValuePosition::AttachedOrNext,
+    ),
     (
         "put-secret-value create-secret",
         "--secret-string",
-        Takes::Value,
+        ValuePosition::AttachedOrNext,
     ),
 ];
 
 pub fn find(command: &str) -> Vec<Secret> {
-    at_level(command, 0)
+    find_at_depth(command, 0)
 }
 
 /// For one line of a note, which is read as prose anyway.
@@ -75,34 +91,34 @@ pub fn in_note(line: &str) -> Vec<Secret> {
     found
 }
 
-fn at_level(text: &str, level: u32) -> Vec<Secret> {
-    if level == MOST_LEVELS {
+fn find_at_depth(text: &str, depth: u32) -> Vec<Secret> {
+    if depth == MAX_DEPTH {
         return prose::find(text);
     }
     let mut found = Vec::new();
     for pipeline in pipelines(text) {
-        let is_fed_a_secret = pipeline.iter().any(|words| reads_a_secret(words));
+        let expects_secret = pipeline.iter().any(|words| reads_a_secret(words));
         for words in &pipeline {
-            let mut reader = Reader {
+            let mut scanner = WordScanner {
                 words,
                 options: Vec::new(),
                 follows_name: false,
             };
             for (position, word) in words.iter().enumerate() {
                 let mut inside = prose::find(&word.text);
-                inside.extend(reader.read(position, text));
+                inside.extend(scanner.read(position, text));
                 if is_input(words, position) {
-                    inside.extend(fed(&word.text, is_fed_a_secret, &pipeline));
+                    inside.extend(in_input(&word.text, expects_secret, &pipeline));
                 }
                 if word.text.contains([' ', '\t', '\n']) || word.text.contains("${") {
-                    inside.extend(at_level(&word.text, level + 1));
+                    inside.extend(find_at_depth(&word.text, depth + 1));
                 }
                 found.extend(inside.into_iter().map(|secret| Secret {
                     span: word.source_of(secret.span.clone(), text),
                     ..secret
                 }));
                 for span in &word.substitutions {
-                    let nested = at_level(&text[span.clone()], level + 1);
+                    let nested = find_at_depth(&text[span.clone()], depth + 1);
                     found.extend(nested.into_iter().map(|secret| secret.moved(span.start)));
                 }
             }
@@ -112,15 +128,15 @@ fn at_level(text: &str, level: u32) -> Vec<Secret> {
 }
 
 /// Goes through the words of one command. A program counts wherever it stands, as after `sudo`.
-struct Reader<'a> {
+struct WordScanner<'a> {
     words: &'a [Spelled],
     /// Those of the programs so far.
-    options: Vec<(&'static str, Takes)>,
+    options: Vec<(&'static str, ValuePosition)>,
     /// Whether a credential has been named so far.
     follows_name: bool,
 }
 
-impl Reader<'_> {
+impl WordScanner<'_> {
     /// The secrets in the word at `position`, judged by the words around it, as spans of its text.
     fn read(&mut self, position: usize, source: &str) -> Vec<Secret> {
         let word = self.words[position].text.as_str();
@@ -149,12 +165,12 @@ impl Reader<'_> {
             self.follows_name |= strength_of(word).is_some();
         }
         let program = word.rsplit('/').next().unwrap_or(word);
-        for (programs, options, takes) in OPTIONS {
+        for (programs, options, value_position) in OPTIONS {
             if programs.len() >= program.len()
                 && is_among(program, programs)
-                && !self.options.contains(&(options, takes))
+                && !self.options.contains(&(options, value_position))
             {
-                self.options.push((options, takes));
+                self.options.push((options, value_position));
             }
         }
         found
@@ -215,25 +231,31 @@ fn password_of_user(word: &str, start: usize) -> Option<Secret> {
     value_from(word, start + user + 1, Strength::Password)
 }
 
-fn option_value((options, takes): (&str, Takes), word: &str, previous: &str) -> Option<Secret> {
+fn option_value(
+    (options, value_position): (&str, ValuePosition),
+    word: &str,
+    previous: &str,
+) -> Option<Secret> {
     let start = options.split(' ').find_map(|option| {
-        let is_next = takes != Takes::Attached
+        let is_next = value_position != ValuePosition::Attached
             && !word.starts_with('-')
-            && value_start(previous, option, takes) == Some(previous.len());
+            && value_start(previous, option, value_position) == Some(previous.len());
         if is_next {
             Some(0)
         } else {
-            value_start(word, option, takes)
+            value_start(word, option, value_position)
         }
     })?;
-    match takes {
-        Takes::UserAndPassword => password_of_user(word, start),
-        Takes::Value | Takes::Attached => value_from(word, start, Strength::Password),
+    match value_position {
+        ValuePosition::UserAndPassword => password_of_user(word, start),
+        ValuePosition::AttachedOrNext | ValuePosition::Attached => {
+            value_from(word, start, Strength::Password)
+        }
     }
 }
 
 /// Where the value starts in `word`, if that is `option`, alone or last in a bundle such as `-su`.
-fn value_start(word: &str, option: &str, takes: Takes) -> Option<usize> {
+fn value_start(word: &str, option: &str, value_position: ValuePosition) -> Option<usize> {
     /// Letters that commonly take no value, so that the bundle goes on after them.
     const SWITCHES: &str = "fsSLkvigGqrjNnB";
     let Some(letter) = option.strip_prefix('-').filter(|letter| letter.len() == 1) else {
@@ -247,7 +269,9 @@ fn value_start(word: &str, option: &str, takes: Takes) -> Option<usize> {
     let (switches, value) = word.strip_prefix('-')?.split_once(letter)?;
     let is_bundle = switches.chars().all(|c| SWITCHES.contains(c));
     // `openssl -key` is one long option.
-    let is_long = takes == Takes::Value && matches!(letter, "k" | "K") && !value.is_empty();
+    let is_long = value_position == ValuePosition::AttachedOrNext
+        && matches!(letter, "k" | "K")
+        && !value.is_empty();
     if !is_bundle || is_long {
         return None;
     }
@@ -283,7 +307,7 @@ fn generated_in(word: &str) -> Vec<Secret> {
 
 fn reads_a_secret(words: &[Spelled]) -> bool {
     let has = |wanted| words.iter().any(|word| word.text == wanted);
-    let says_so = |word: &Spelled| {
+    let reads_password = |word: &Spelled| {
         let word = word.text.as_str();
         let names_a_stream =
             word.starts_with("--") && (word.contains("stdin") || word.contains("-fd"));
@@ -294,7 +318,7 @@ fn reads_a_secret(words: &[Spelled]) -> bool {
     };
     let prints = words.first().is_some_and(|word| is_printer(&word.text));
     !prints
-        && (words.iter().any(says_so)
+        && (words.iter().any(reads_password)
             || (has("sudo") && has("-S"))
             || (has("secret") && (has("set") || has("put") || has("create"))))
 }
@@ -313,12 +337,12 @@ fn is_input(words: &[Spelled], position: usize) -> bool {
 
 /// Piped text is a secret if the program that reads it expects one. It may be a secret if it is
 /// being encoded, or stored under a secret's name.
-fn fed(word: &str, is_secret: bool, pipeline: &[Vec<Spelled>]) -> Vec<Secret> {
+fn in_input(word: &str, is_secret: bool, pipeline: &[Vec<Spelled>]) -> Vec<Secret> {
     if is_secret {
         return Vec::from_iter(value_from(word, 0, Strength::Password));
     }
     let found = generated_in(word);
-    let is_telling = |word: &Spelled| {
+    let suggests_secret = |word: &Spelled| {
         let name = word.text.rsplit('/').next().unwrap_or("");
         name == "base64"
             || (word.is_file
@@ -326,7 +350,7 @@ fn fed(word: &str, is_secret: bool, pipeline: &[Vec<Spelled>]) -> Vec<Secret> {
                     .split('.')
                     .any(|part| is_among(part, "pgpass netrc") || strength_of(part).is_some()))
     };
-    if found.is_empty() || pipeline.iter().flatten().any(is_telling) {
+    if found.is_empty() || pipeline.iter().flatten().any(suggests_secret) {
         found
     } else {
         Vec::new()

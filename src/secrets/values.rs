@@ -50,9 +50,10 @@ pub fn judge(value: &str, strength: Strength) -> Option<Suspect> {
         Strength::Hint => false,
         Strength::Weak => !is_hex(value) && value.len() >= 12,
         Strength::Key => {
-            is_generated || (value.len() >= 10 && !value.contains(['-', '_']) && is_chosen(value))
+            is_generated
+                || (value.len() >= 10 && !value.contains(['-', '_']) && looks_human_chosen(value))
         }
-        Strength::Password => is_generated || is_chosen(value),
+        Strength::Password => is_generated || looks_human_chosen(value),
     };
     Some(Suspect {
         looks_real: looks_real && !is_placeholder(value) && !value.contains([' ', UNKNOWN]),
@@ -110,7 +111,7 @@ pub fn is_hex(value: &str) -> bool {
 }
 
 /// Whether `value` is like `hunter2`, `P@ssword`, a PIN or a phrase of four words.
-fn is_chosen(value: &str) -> bool {
+fn looks_human_chosen(value: &str) -> bool {
     let is_constant = value.contains('_') && !value.contains(char::is_lowercase);
     let is_code = value.contains(['(', '[', '<', '/', ':', '=']) || value.contains('.');
     if value.len() < 6 || is_constant || is_code {

@@ -35,13 +35,13 @@ impl Patterns {
         self.0.iter().any(Pattern::is_negative)
     }
 
-    /// Whether the patterns take in `relative` or a folder above it. As in git, the last match
+    /// Whether the patterns match `relative` or a folder above it. As in git, the last match
     /// decides.
     pub fn covers(&self, relative: &Path, is_dir: bool) -> bool {
         self.covers_among(relative, is_dir, |_| true)
     }
 
-    /// The same for an absolute path, by the patterns that start at the root.
+    /// Like [`Self::covers`] for an absolute path. Only patterns that start with `/` count.
     pub fn covers_absolute(&self, path: &Path, is_dir: bool) -> bool {
         let is_rooted =
             |pattern: &Pattern| pattern.mode.contains(gix_glob::pattern::Mode::ABSOLUTE);
@@ -78,7 +78,7 @@ impl Patterns {
         })
     }
 
-    /// What the last pattern that matches `relative` itself says of it.
+    /// Whether the last pattern that matches `relative` itself includes it. `None` if none matches.
     pub fn verdict(&self, relative: &Path, is_dir: bool) -> Option<bool> {
         self.verdict_among(relative, is_dir, |_| true)
     }

@@ -24,9 +24,9 @@ pub struct Commands {
     pub create: String,
     pub status: String,
     pub remove: String,
-    /// The user's own commands are for folders outside git; a project's hold whatever else it is.
+    /// The user's own commands apply only outside git. A project's apply even in a git repository.
     #[serde(skip)]
-    pub are_the_projects: bool,
+    pub are_from_project: bool,
 }
 
 impl Worktrees {
@@ -42,7 +42,7 @@ impl Worktrees {
         self.rebuildable.extend(later.rebuildable);
         if let Some(commands) = later.commands {
             self.commands = Some(Commands {
-                are_the_projects: is_project,
+                are_from_project: is_project,
                 ..commands
             });
         }

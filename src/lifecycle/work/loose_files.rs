@@ -336,7 +336,7 @@ impl Survey<'_> {
     fn goes_home(&self, path: &Path) -> bool {
         self.memory
             .as_ref()
-            .is_some_and(|memory| memory.takes_care_of(path))
+            .is_some_and(|memory| memory.covers(path))
     }
 }
 

@@ -103,7 +103,7 @@ impl Work {
         let status = commands::run(&commands::for_copies(project)?.status, &copy.root, copy)?;
         let memory = MergePlan::plan(copy)?;
         let is_memory = |line: &str| match (&memory, line.find(".claude/")) {
-            (Some(memory), Some(start)) => memory.takes_care_of(Path::new(&line[start..])),
+            (Some(memory), Some(start)) => memory.covers(Path::new(&line[start..])),
             _ => false,
         };
         let changes = status
