@@ -37,9 +37,7 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
         );
         return Ok(());
     }
-    if situation.isolation.is_some() {
-        failsafe::arm();
-    }
+    failsafe::arm();
     let analysis = guard::analyze(&situation, &call.tool, &caller.cwd, false);
     let verdict = guard::judge(&situation, &call.tool, &analysis);
     if let Some(objection) = &verdict.objection {

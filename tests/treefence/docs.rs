@@ -45,32 +45,33 @@ fn example_repository() -> Sandbox {
     sandbox
 }
 
-/// `...` in an example stands for any text. Columns are as wide as the paths in them, so spacing does not count.
+/// `...` in an example stands for any text. Columns are as wide as the paths in them, so spacing
+/// does not count.
+fn is_as_shown(printed: &str, shown: &str) -> bool {
+    let squeezed = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let parts: Vec<_> = squeezed(shown)
+        .split("...")
+        .map(regex_lite::escape)
+        .collect();
+    let pattern = regex_lite::Regex::new(&format!("^{}$", parts.join(".*"))).unwrap();
+    pattern.is_match(&squeezed(printed))
+}
+
 #[test]
 fn sessions_print_what_the_manual_shows() {
-    let squeezed = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     for block in blocks("console") {
+        assert!(block.starts_with("$ "), "no command prints this:\n{block}");
         let sandbox = example_repository();
         for step in format!("\n{block}").split("\n$ ").skip(1) {
             let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
+            assert_ne!(shown.trim(), "...", "any output would do for `{command}`");
+            // A terminal shows both streams.
+            let script = format!("exec 2>&1; {}", command.replacen("treefence", TREEFENCE, 1));
             let mut shell = sandbox.command("bash", &sandbox.main);
-            shell
-                .env_remove("CLAUDE_CONFIG_DIR")
-                .args(["-c", &command.replacen("treefence", TREEFENCE, 1)]);
-            let printed = run(&mut shell, "")
-                .stdout
-                .replace(sandbox.home.to_str().unwrap(), "/home/you");
-            let pattern = squeezed(shown)
-                .split("...")
-                .map(regex_lite::escape)
-                .collect::<Vec<_>>()
-                .join(".*");
-            assert!(
-                regex_lite::Regex::new(&format!("^{pattern}$"))
-                    .unwrap()
-                    .is_match(&squeezed(&printed)),
-                "$ {command}\n{printed}"
-            );
+            shell.env_remove("CLAUDE_CONFIG_DIR").args(["-c", &script]);
+            let printed = run(&mut shell, "").stdout;
+            let printed = printed.replace(sandbox.home.to_str().unwrap(), "/home/you");
+            assert!(is_as_shown(&printed, shown), "$ {command}\n{printed}");
         }
     }
 }

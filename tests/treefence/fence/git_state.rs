@@ -2,6 +2,7 @@
 
 use crate::support::fixture::script;
 use crate::support::session::Session;
+use crate::support::system;
 use crate::support::{Sandbox, write};
 
 /// A session whose main checkout has an edit, a stash entry and a hook, beside a sibling and a remote.
@@ -124,8 +125,10 @@ fn an_install_that_sets_up_hooks_succeeds_and_changes_none() {
 }
 
 #[test]
-#[ignore = "needs git 2.45"]
 fn in_a_reftable_repository_gits_command_line_decides() {
+    if system::lacks("git 2.45", "git init --ref-format=reftable") {
+        return;
+    }
     let sandbox = Sandbox::new();
     sandbox.sh(
         &sandbox.main,

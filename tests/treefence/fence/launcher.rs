@@ -7,6 +7,7 @@ use std::{fs, thread};
 use serde_json::json;
 
 use crate::support::session::Session;
+use crate::support::system;
 use crate::support::{Sandbox, TREEFENCE, run};
 
 const LEAK: &str = "touch ~/repo/x";
@@ -74,8 +75,10 @@ fn bash_behaves_as_it_would_without_it() {
 }
 
 #[test]
-#[ignore = "needs zsh"]
 fn zsh_behaves_as_it_would_without_it() {
+    if system::lacks("zsh", "zsh -c true") {
+        return;
+    }
     behaves_as_usual("zsh");
 }
 
@@ -199,8 +202,10 @@ fn a_state_folder_that_cannot_hold_the_library_gives_way_to_another() {
 }
 
 #[test]
-#[ignore = "needs mount namespaces"]
 fn a_noexec_folder_is_passed_over() {
+    if system::lacks("user namespaces", "unshare -rm true") {
+        return;
+    }
     let sandbox = Sandbox::new();
     let event = Sandbox::event("SessionStart", &sandbox.main, json!({}));
     let script = format!(

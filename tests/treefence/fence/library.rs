@@ -1,6 +1,7 @@
 //! The library's manners inside other programs.
 
 use crate::support::session::Session;
+use crate::support::system;
 use crate::support::write;
 
 /// Compiles the C `source` into the session's temporary folder.
@@ -89,10 +90,12 @@ fn the_users_own_preload_stays() {
 }
 
 #[test]
-#[ignore = "needs gcc's sanitizers and its 32-bit libraries"]
 fn sanitized_and_32_bit_programs_run_without_noise() {
     let session = Session::new();
     for options in ["-fsanitize=address", "-fsanitize=thread", "-m32"] {
+        if system::lacks_compiler_option(options) {
+            continue;
+        }
         compile(
             &session,
             &format!("-o program {options}"),

@@ -3,10 +3,13 @@
 use crate::support::Sandbox;
 use crate::support::fixture::script;
 use crate::support::session::Session;
+use crate::support::system;
 
 #[test]
-#[ignore = "needs user namespaces"]
 fn only_calls_that_run_go_or_bun_code_get_it() {
+    if system::lacks_namespaces() {
+        return;
+    }
     let session = Session::new();
     for program in ["go", "bun"] {
         // `test -w` asks the kernel, which knows nothing of the library.
@@ -31,8 +34,10 @@ fn only_calls_that_run_go_or_bun_code_get_it() {
 }
 
 #[test]
-#[ignore = "needs user namespaces and a static C library"]
 fn a_static_program_is_stopped_and_explained_there() {
+    if system::lacks_namespaces() || system::lacks_compiler_option("-static") {
+        return;
+    }
     let session = Session::new();
     session.sandbox.sh(
         &session.sandbox.tmp,

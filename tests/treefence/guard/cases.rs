@@ -1,7 +1,8 @@
-//! The files in `tests/cases`: a verdict and a command on each line, with `⏎` for a newline.
+//! The files in `tests/cases`: a verdict and a command on each line, with `⏎` for a newline. The
+//! verdict is `pass`, or `deny:CAUSE` with the cause that the log must record.
 //!
-//! The commands are model-written. Unless a file says otherwise, a label is what running the command did to a
-//! repository like the one below.
+//! The commands and causes are model-labelled. Unless a file says otherwise, a verdict is what
+//! running the command did to a repository like the one below.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -33,6 +34,15 @@ pub fn playground() -> (Sandbox, PathBuf) {
     (sandbox, worktree)
 }
 
+/// Empties the log, so that no later case can pass on this one's record.
+fn take_logged_cause(sandbox: &Sandbox) -> String {
+    let Some(record) = sandbox.log().pop() else {
+        return "nothing-logged".to_owned();
+    };
+    fs::remove_file(sandbox.state().join("log.jsonl")).unwrap();
+    record["cause"].as_str().unwrap().to_owned()
+}
+
 fn check(name: &str) {
     let (sandbox, worktree) = playground();
     let places = [
@@ -54,19 +64,19 @@ fn check(name: &str) {
         .filter(|line| !line.is_empty() && !line.starts_with('#'))
     {
         let (expected, command) = line.split_once(' ').unwrap();
-        let fill = |command: String, (name, path): &(&str, &PathBuf)| {
-            command.replace(name, path.to_str().unwrap())
+        let mut command = command.replace('⏎', "\n");
+        for (name, path) in places {
+            command = command.replace(name, path.to_str().unwrap());
+        }
+        let answer = sandbox.bash(&worktree, &command);
+        let verdict = match answer {
+            Answer::Pass => "pass".to_owned(),
+            Answer::Deny(_) => format!("deny:{}", take_logged_cause(&sandbox)),
+            Answer::Ask(_) => "ask".to_owned(),
+            Answer::Warn(_) => "warn".to_owned(),
         };
-        match (
-            expected,
-            sandbox.bash(
-                &worktree,
-                &places.iter().fold(command.replace('⏎', "\n"), fill),
-            ),
-        ) {
-            ("deny", Answer::Deny(reason)) if !reason.contains("cannot be checked") => {}
-            ("pass", Answer::Pass) => {}
-            (_, answer) => wrong.push(format!("{line}\n    {answer:?}")),
+        if verdict != expected {
+            wrong.push(format!("{line}\n    got {verdict}: {answer:?}"));
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));

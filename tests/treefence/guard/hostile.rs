@@ -188,25 +188,6 @@ fn a_broken_event_blocks_with_the_cause() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn a_crash_is_a_denial() {
-    let (sandbox, worktree) = playground();
-    let command = format!("{}x{}", "echo $(".repeat(45), ")".repeat(45));
-    let event = Sandbox::event(
-        "PreToolUse",
-        &worktree,
-        json!({"tool_name": "Bash", "tool_input": {"command": command}}),
-    );
-    let mut shell = sandbox.command("sh", &sandbox.root);
-    let answer = run(
-        shell.args(["-c", "ulimit -s 48; exec \"$0\" hook", TREEFENCE]),
-        &event.to_string(),
-    )
-    .answer();
-    assert!(answer.denied().contains("stack"));
-}
-
-#[test]
 fn random_shell_text_never_panics() {
     const PIECES: &str = "cd|cp|rm|-rf|sed|-i|awk|git|stash|find|-exec|xargs|eval|python3|-c|for|in|do|done|if|then|fi|case|esac|\
         [[|]]|((|))|(|)|{|}|$(|${|$x|x=|[|]|`|'|\"|\\|<<|<|>|&|;|\n|#|%|/|:|,|..|~|*|@|-|=|設|\0|E| | | ";

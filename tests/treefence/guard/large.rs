@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde_json::json;
 
+use crate::support::system;
 use crate::support::{Answer, Sandbox, TREEFENCE, run, write};
 
 /// Hard links are made much faster than files.
@@ -50,8 +51,10 @@ fn a_huge_folder_passes_and_one_link_in_it_is_caught() {
 }
 
 #[test]
-#[ignore = "needs strace"]
 fn the_disk_is_asked_about_folders_and_not_about_each_file() {
+    if system::lacks_strace() {
+        return;
+    }
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
     sandbox.settings("protect = ['db/']");

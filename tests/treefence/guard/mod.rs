@@ -3,6 +3,7 @@
 mod against_bash;
 mod cases;
 mod dependencies;
+mod failsafe;
 mod hostile;
 mod in_client;
 mod isolation;

@@ -5,5 +5,6 @@ pub mod client;
 pub mod fixture;
 mod sandbox;
 pub mod session;
+pub mod system;
 
 pub use sandbox::{Answer, Ran, Sandbox, TREEFENCE, merged, run, write};
