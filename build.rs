@@ -86,7 +86,7 @@ fn compile(file: &Path, linker_options: &[&str]) -> Result<(), String> {
 /// systems that lack `libc.a`. So we put a folder of static libraries first on the linker's path.
 fn link_statically(folder: &str) {
     println!("cargo::rerun-if-env-changed=TREEFENCE_DYNAMIC");
-    println!("cargo::rerun-if-changed=src/hot.ld");
+    println!("cargo::rerun-if-changed=benches/hot-functions.ld");
     let is_wanted = variable("PROFILE") == "release"
         && variable("TARGET").ends_with("linux-gnu")
         && variable("TARGET") == variable("HOST")
@@ -104,7 +104,7 @@ fn link_statically(folder: &str) {
     if variable("RUSTC_LINKER").is_empty() && !variable("CARGO_ENCODED_RUSTFLAGS").contains("link")
     {
         println!(
-            "cargo::rustc-link-arg-bins=-T{}/src/hot.ld",
+            "cargo::rustc-link-arg-bins=-T{}/benches/hot-functions.ld",
             variable("CARGO_MANIFEST_DIR")
         );
     }

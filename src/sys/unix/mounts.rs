@@ -31,7 +31,7 @@ pub fn first_in(folder: &Path) -> Result<Option<PathBuf>> {
     let device = std::fs::metadata(folder.parent().unwrap_or(folder))?.dev();
     // What cannot be entered cannot be emptied either.
     for entry in walkdir::WalkDir::new(folder).into_iter().flatten() {
-        if entry.file_type().is_dir() && entry.metadata()?.dev() != device {
+        if entry.file_type().is_dir() && std::fs::symlink_metadata(entry.path())?.dev() != device {
             return Ok(Some(entry.into_path()));
         }
     }
