@@ -136,7 +136,8 @@ pub fn seal(path: &Path) -> io::Result<()> {
     sys::file::sync(folder_of(path))
 }
 
-/// Deletes a text file and returns what it held. Of several processes that try at once, one gets it.
+/// Deletes a text file and returns what it held. Of several processes that try at once, one gets
+/// it.
 pub fn take(path: &Path) -> String {
     let taken = path.with_extension(std::process::id().to_string());
     if fs::rename(path, &taken).is_err() {

@@ -13,7 +13,8 @@ use bstr::ByteSlice;
 use crate::sys::file::path_from;
 use crate::{files, subprocess};
 
-/// Variables that tie git to one repository or one command. A hook may inherit them from a git process far above it.
+/// Variables that tie git to one repository or one command. A hook may inherit them from a git
+/// process far above it.
 const INHERITED_VARIABLES: [&str; 22] = [
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_ATTR_SOURCE",
@@ -60,15 +61,16 @@ impl Git {
         }
     }
 
-    /// Starts none of the repository's hooks and monitors: an agent may have written them, and we run outside its
-    /// fence.
+    /// Starts none of the repository's hooks and monitors: an agent may have written them, and we
+    /// run outside its fence.
     pub fn hookless(folder: &Path) -> Self {
         Self::at(folder)
             .config("core.hooksPath", "/dev/null")
             .config("core.fsmonitor", "false")
     }
 
-    /// Works on exactly this checkout. Left to search, git would fall through to main when a `.git` file is gone.
+    /// Works on exactly this checkout. Left to search, git would fall through to main when a `.git`
+    /// file is gone.
     pub fn in_tree(root: &Path, git_dir: &Path) -> Self {
         Self::hookless(root)
             .env("GIT_DIR", git_dir)
@@ -262,7 +264,8 @@ pub fn ignores(root: &Path, relative: &str) -> bool {
         .unwrap_or(false)
 }
 
-/// Makes git ignore `relative` in every checkout of the repository, without touching a tracked file.
+/// Makes git ignore `relative` in every checkout of the repository, without touching a tracked
+/// file.
 pub fn exclude(root: &Path, common_dir: &Path, relative: &str) -> Result<()> {
     if ignores(root, relative) {
         return Ok(());

@@ -6,39 +6,45 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
-use super::Checkout;
 use crate::{dirs, files};
 
-pub fn register() -> Option<PathBuf> {
+#[derive(Serialize, Deserialize)]
+pub struct Entry {
+    pub root: PathBuf,
+    /// The original.
+    pub main: PathBuf,
+}
+
+fn register() -> Option<PathBuf> {
     Some(dirs::state()?.join("copies"))
 }
 
-fn entry(root: &Path) -> Result<PathBuf> {
+fn file_for(root: &Path) -> Result<PathBuf> {
     Ok(register()
         .context("there is no home folder")?
         .join(files::name_for(root.as_os_str().as_encoded_bytes())))
 }
 
 /// Notes that `root` is a copy of `original`. Both must be resolved.
-pub fn add(root: &Path, original: &Path) -> Result<Checkout> {
-    let copy = Checkout {
-        root: root.to_path_buf(),
-        main: Some(original.to_path_buf()),
-        git: None,
+pub fn add(root: &Path, original: &Path) -> Result<Entry> {
+    let copy = Entry {
+        root: root.into(),
+        main: original.into(),
     };
-    let entry = entry(root)?;
+    let entry = file_for(root)?;
     files::create_private_dir(entry.parent().unwrap_or(&entry))?;
     files::replace(&entry, &serde_json::to_vec(&copy)?)?;
     Ok(copy)
 }
 
 pub fn forget(root: &Path) -> Result<()> {
-    files::optional(fs::remove_file(entry(root)?))?;
+    files::optional(fs::remove_file(file_for(root)?))?;
     Ok(())
 }
 
-pub fn all() -> Vec<Checkout> {
+pub fn all() -> Vec<Entry> {
     let entries = register()
         .and_then(|folder| fs::read_dir(folder).ok())
         .into_iter()

@@ -23,7 +23,8 @@ pub struct GitDirs {
 }
 
 impl GitDirs {
-    /// Follows `folder/.git`. It is an error if that is something which git would hang on or refuse to read.
+    /// Follows `folder/.git`. It is an error if that is something which git would hang on or refuse
+    /// to read.
     pub fn of(folder: &Path) -> io::Result<Option<Self>> {
         let dot_git = folder.join(".git");
         let Ok(metadata) = fs::metadata(&dot_git) else {
@@ -92,11 +93,16 @@ impl GitDirs {
         if self.common.ends_with(".git") {
             let parent = self.common.parent()?;
             // A stray `core.bare = true` must not lift the guard from a checkout that has an index.
-            return (self.common.join("index").exists() || !self.is_bare())
-                .then(|| parent.to_path_buf());
+            if self.common.join("index").exists() || !self.is_bare() {
+                return Some(parent.to_path_buf());
+            }
+            return None;
         }
         if let Some(folder) = self.core_setting("worktree") {
             return Some(paths::resolve(&self.common.join(folder)));
+        }
+        if self.is_bare() {
+            return None;
         }
         // A separate git dir does not name its checkout, but a worktree often lies inside it.
         let is_main =
@@ -104,7 +110,6 @@ impl GitDirs {
         root.ancestors()
             .skip(1)
             .find(is_main)
-            .filter(|_| !self.is_bare())
             .map(Path::to_path_buf)
     }
 

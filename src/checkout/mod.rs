@@ -1,6 +1,9 @@
 //! The worktree, the main checkout and the siblings, read from git's files.
 //!
-//! Starting git would cost more than the whole hook may, and git's answers depend on variables that an agent sets.
+//! A linked worktree has a `.git` file that names its own git dir. That folder names the shared git
+//! dir in `commondir`, and the worktree in `gitdir`. A [`Checkout`] is found by following these
+//! from a folder upwards, and a [`Territory`] says whose any path is. Starting git would cost more
+//! than the whole hook may, and git's answers depend on variables that an agent sets.
 
 pub mod copies;
 mod git_files;
@@ -18,11 +21,13 @@ pub use territory::{Place, Territory};
 /// Where Claude Code puts worktrees, below the main checkout.
 pub const AGENT_WORKTREES: &str = ".claude/worktrees";
 
-/// A folder of working files: a main checkout, a linked worktree, or a copy made with other version control.
+/// A folder of working files: a main checkout, a linked worktree, or a copy made with other version
+/// control.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Checkout {
     pub root: PathBuf,
-    /// The repository's main checkout. A bare repository has none, and with a separate git dir it may be unknown.
+    /// The repository's main checkout. A bare repository has none, and with a separate git dir it
+    /// may be unknown.
     pub main: Option<PathBuf>,
     /// `None` for a copy.
     pub git: Option<GitDirs>,
@@ -44,8 +49,8 @@ impl Checkout {
                 found => innermost = innermost.or(found),
             }
         }
-        Ok(copies::all()
-            .into_iter()
+        let mut copies = copies::all().into_iter().map(Self::from);
+        Ok(copies
             .find(|copy| paths::below(cwd, &copy.root).is_some())
             .or(innermost))
     }
@@ -67,7 +72,8 @@ impl Checkout {
         }))
     }
 
-    /// The worktree that `cwd` was part of, if this is its main checkout and only its folder is left.
+    /// The worktree that `cwd` was part of, if this is its main checkout and only its folder is
+    /// left.
     pub fn vanished_worktree(&self, cwd: &Path) -> Option<Self> {
         let folder = self.root.join(AGENT_WORKTREES);
         let name = cwd.strip_prefix(&folder).ok()?.iter().next()?;
@@ -96,7 +102,8 @@ impl Checkout {
         self.git.as_ref().is_none_or(GitDirs::is_linked)
     }
 
-    /// The same path for every checkout of one repository: the shared git dir, or a copy's original.
+    /// The same path for every checkout of one repository: the shared git dir, or a copy's
+    /// original.
     pub fn repository(&self) -> &Path {
         self.git
             .as_ref()
@@ -105,8 +112,8 @@ impl Checkout {
             .unwrap_or(&self.root)
     }
 
-    /// The folder whose `.claude` holds the repository's settings: the main checkout, or else the one above the git
-    /// dir.
+    /// The folder whose `.claude` holds the repository's settings: the main checkout, or else the
+    /// one above the git dir.
     pub fn project(&self) -> &Path {
         self.main
             .as_deref()
@@ -127,26 +134,42 @@ impl Checkout {
     /// Every worktree of this repository, this one included, and those whose folder is gone too.
     pub fn worktrees(&self) -> Vec<Self> {
         let Some(git) = &self.git else {
-            return copies::all()
-                .into_iter()
-                .filter(|copy| copy.main == self.main)
-                .collect();
+            let copies = copies::all().into_iter().map(Self::from);
+            return copies.filter(|copy| copy.main == self.main).collect();
         };
-        let entries = fs::read_dir(git.common.join("worktrees"))
+        let mut worktrees = Vec::new();
+        for entry in fs::read_dir(git.common.join("worktrees"))
             .into_iter()
             .flatten()
-            .flatten();
-        let linked = entries.filter_map(|entry| {
+            .flatten()
+        {
             let git = GitDirs {
                 own: entry.path(),
                 common: git.common.clone(),
             };
-            Some(Self {
-                root: git.registered_root()?,
-                main: self.main.clone(),
-                git: Some(git),
-            })
-        });
-        linked.collect()
+            if let Some(root) = git.registered_root() {
+                worktrees.push(self.sibling(root, git));
+            }
+        }
+        worktrees
+    }
+
+    /// Another worktree of the same repository.
+    fn sibling(&self, root: PathBuf, git: GitDirs) -> Self {
+        Self {
+            root,
+            main: self.main.clone(),
+            git: Some(git),
+        }
+    }
+}
+
+impl From<copies::Entry> for Checkout {
+    fn from(copy: copies::Entry) -> Self {
+        Self {
+            root: copy.root,
+            main: Some(copy.main),
+            git: None,
+        }
     }
 }

@@ -11,7 +11,8 @@ pub const LINK_LIMIT: u32 = 40;
 #[derive(Debug)]
 pub struct LinkLoop;
 
-/// Where `path` leads, also if its end does not exist yet. A path with a link loop leads nowhere and stays as it is.
+/// Where `path` leads, also if its end does not exist yet. A path with a link loop leads nowhere
+/// and stays as it is.
 pub fn resolve(path: &Path) -> PathBuf {
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_path_buf());
     resolve_from(Path::new("/"), &absolute)
@@ -23,7 +24,8 @@ pub fn resolve_from(base: &Path, path: &Path) -> PathBuf {
         .unwrap_or_else(|LinkLoop| base.join(path))
 }
 
-/// Follows `path` from the resolved folder `base`, one name at a time, so that `link/..` comes out right.
+/// Follows `path` from the resolved folder `base`, one name at a time, so that `link/..` comes out
+/// right.
 ///
 /// `link_at` says where a link points, which lets a caller add links that do not exist yet.
 pub fn walk(
@@ -66,7 +68,8 @@ fn advance(
     Ok(())
 }
 
-/// Whether two resolved paths name one place. Where the file system ignores case or Unicode form, spellings may differ.
+/// Whether two resolved paths name one place. Where the file system ignores case or Unicode form,
+/// spellings may differ.
 pub fn same(a: &Path, b: &Path) -> bool {
     let (a_bytes, b_bytes) = (
         a.as_os_str().as_encoded_bytes(),

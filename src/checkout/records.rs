@@ -14,6 +14,19 @@ const FORMAT_VERSION: u32 = 1;
 
 pub const IN_GIT_DIR: &str = "treefence";
 
+/// A folder with one empty file for each running subagent.
+pub const RUNNING: &str = "running";
+/// The worktree's subagent has stopped, but the worktree could not go yet.
+pub const STOPPED: &str = "stopped";
+/// The worktree's folder is in the trash.
+pub const REMOVAL: &str = "removal.json";
+/// The standby copy is of this worktree, and not of an earlier one in the same place.
+pub const STANDBY: &str = "standby";
+/// The worktree's agent may end after any call, without SubagentStop.
+pub const STANDBY_AFTER_EACH_CALL: &str = "standby-after-each-call";
+/// The records that say what is going on now, and would be untrue after a restore.
+pub const PASSING: [&str; 5] = [RUNNING, STOPPED, REMOVAL, STANDBY, STANDBY_AFTER_EACH_CALL];
+
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {
     v: u32,
@@ -21,7 +34,8 @@ struct Versioned<T> {
     record: T,
 }
 
-/// In the worktree's git dir, so that the records go whenever the worktree does, whoever removes it.
+/// In the worktree's git dir, so that the records go whenever the worktree does, whoever removes
+/// it.
 pub fn folder(worktree: &Checkout) -> Result<PathBuf> {
     if let Some(git) = &worktree.git {
         return Ok(git.own.join(IN_GIT_DIR));

@@ -49,32 +49,23 @@ impl<'a> Territory<'a> {
 
     /// A protected place that lies below `folder`.
     pub fn protected_below(&self, folder: &Path) -> Option<Place> {
-        let is_below = |top: &&Path| paths::below(top, folder).is_some();
-        let main = self
-            .worktree
-            .main
-            .as_deref()
-            .filter(is_below)
-            .map(|main| Place::Main(main.into()));
-        let git = || {
-            self.common_dir()
-                .filter(is_below)
-                .map(|common| Place::SharedGit(common.into()))
-        };
-        let sibling = || {
-            self.siblings()
-                .iter()
-                .map(|sibling| sibling.root.as_path())
-                .filter(is_below)
-                .find(|root| root.exists())
-        };
-        main.or_else(git).or_else(|| {
-            folder
-                .is_dir()
-                .then(sibling)
-                .flatten()
-                .map(|root| Place::Sibling(root.into()))
-        })
+        let is_below = |top: &Path| paths::below(top, folder).is_some();
+        if let Some(main) = &self.worktree.main
+            && is_below(main)
+        {
+            return Some(Place::Main(main.clone()));
+        }
+        if let Some(common) = self.common_dir()
+            && is_below(common)
+        {
+            return Some(Place::SharedGit(common.into()));
+        }
+        if !folder.is_dir() {
+            return None;
+        }
+        let mut roots = self.siblings().iter().map(|sibling| &sibling.root);
+        let root = roots.find(|root| is_below(root) && root.exists())?;
+        Some(Place::Sibling(root.clone()))
     }
 
     /// The repository's other worktrees, less the scratch ones.
@@ -107,62 +98,58 @@ impl<'a> Territory<'a> {
             || (self.is_scratch)(other)
     }
 
+    /// The place that has `folder` as its top, if there is one.
     fn place_at(&self, folder: &Path) -> Option<Place> {
         let is = |other: &Path| paths::same(folder, other);
         if is(&self.worktree.root) {
-            return (!self.is_lost).then_some(Place::Own);
+            return if self.is_lost { None } else { Some(Place::Own) };
         }
         if self.worktree.main.as_deref().is_some_and(is) {
             return Some(Place::Main(folder.into()));
         }
         let Some(GitDirs { own, common }) = &self.worktree.git else {
-            return self
-                .siblings()
-                .iter()
-                .any(|copy| is(&copy.root))
-                .then(|| Place::Sibling(folder.into()));
+            let copy = self.siblings().iter().find(|copy| is(&copy.root))?;
+            return Some(Place::Sibling(copy.root.clone()));
         };
         if is(own) {
-            return Some(Place::Own);
+            Some(Place::Own)
+        } else if is(common) {
+            Some(Place::SharedGit(folder.into()))
+        } else if folder.parent() == Some(&common.join("worktrees")) {
+            self.place_of_git_dir(folder, common)
+        } else {
+            self.place_of_checkout(folder, common)
         }
-        if is(common) {
-            return Some(Place::SharedGit(folder.into()));
-        }
-        if folder
-            .parent()
-            .is_none_or(|parent| parent != common.join("worktrees"))
-        {
-            let git = GitDirs::of(folder)
-                .ok()
-                .flatten()
-                .filter(|git| paths::same(&git.common, common));
-            // A link to a checkout is not that checkout.
-            let git = git.filter(|_| !folder.is_symlink())?;
-            if !git.is_linked() {
-                return (!git.is_bare()).then(|| Place::Main(folder.into()));
-            }
-            let other = Checkout {
-                root: folder.into(),
-                main: self.worktree.main.clone(),
-                git: Some(git),
-            };
-            return Some(if self.owns(&other) {
-                Place::Own
-            } else {
-                Place::Sibling(other.root)
-            });
-        }
-        // Another worktree's git dir belongs to whoever owns that worktree.
+    }
+
+    /// Another worktree's git dir belongs to whoever owns that worktree.
+    fn place_of_git_dir(&self, folder: &Path, common: &Path) -> Option<Place> {
         let git = GitDirs {
             own: folder.into(),
-            common: common.clone(),
+            common: common.into(),
         };
-        let other = Checkout {
-            root: git.registered_root()?,
-            main: self.worktree.main.clone(),
-            git: Some(git),
-        };
+        let other = self.worktree.sibling(git.registered_root()?, git);
         self.owns(&other).then_some(Place::Own)
+    }
+
+    fn place_of_checkout(&self, folder: &Path, common: &Path) -> Option<Place> {
+        let git = GitDirs::of(folder).ok()??;
+        // A link to a checkout is not that checkout.
+        if !paths::same(&git.common, common) || folder.is_symlink() {
+            return None;
+        }
+        if !git.is_linked() {
+            return if git.is_bare() {
+                None
+            } else {
+                Some(Place::Main(folder.into()))
+            };
+        }
+        if self.owns(&self.worktree.sibling(folder.into(), git)) {
+            Some(Place::Own)
+        } else {
+            Some(Place::Sibling(folder.into()))
+        }
     }
 }
 

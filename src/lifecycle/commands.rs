@@ -19,7 +19,8 @@ pub(super) fn for_copies(project: &Project) -> Result<&Commands> {
     commands.with_context(|| format!("{PROJECT_FILE} has no [worktrees.commands]"))
 }
 
-/// Runs `script` in `cwd` and returns what it printed. Names and paths reach it as variables, never as shell text.
+/// Runs `script` in `cwd` and returns what it printed. Names and paths reach it as variables, never
+/// as shell text.
 pub(super) fn run(script: &str, cwd: &Path, worktree: &Checkout) -> Result<String> {
     let mut command = sys::process::shell(script);
     command.current_dir(cwd);

@@ -1,7 +1,7 @@
 //! Making a worktree, or handing out again the one that has the name.
 //!
-//! The lock says "creating" from the first step to the last, and the origin is recorded once the files are checked out.
-//! The next try reads from these two how far a killed one came.
+//! The lock says "creating" from the first step to the last, and the origin is recorded once the
+//! files are checked out. The next try reads from these two how far a killed one came.
 
 use std::collections::BTreeSet;
 use std::panic::resume_unwind;
@@ -167,7 +167,7 @@ impl Creation<'_> {
         };
         tree::delete(&records::folder(&copy)?)?;
         lock::set(&copy, &lock::creating_reason())?;
-        copies::add(&self.root, &self.project.root)
+        Ok(copies::add(&self.root, &self.project.root)?.into())
     }
 
     fn branch_against(&self, base: &Base) -> Result<Branch> {
@@ -280,7 +280,8 @@ impl Creation<'_> {
         Ok(())
     }
 
-    /// Moves a worktree that holds nothing of its own to the commit that a new one would start from.
+    /// Moves a worktree that holds nothing of its own to the commit that a new one would start
+    /// from.
     fn catch_up(&self, worktree: &Checkout) -> Result<()> {
         let lock = self.project.lock_repository()?;
         let base = base::choose(self.project, &self.name, &self.settings)?;

@@ -41,7 +41,8 @@ pub(super) fn furnish(
     Ok(())
 }
 
-/// A submodule that cannot be had leaves the worktree as useful as the client's own, which has none.
+/// A submodule that cannot be had leaves the worktree as useful as the client's own, which has
+/// none.
 pub(super) fn add_submodules(main: &Path, worktree: &Checkout) {
     if let Err(error) = submodules::populate(main, &worktree.root) {
         eprintln!(

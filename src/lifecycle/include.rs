@@ -10,7 +10,8 @@ use crate::files;
 use crate::git::{self, Git};
 use crate::sys::file::path_from;
 
-/// The files of the checkout at `root` that `.worktreeinclude` lists and git ignores, relative to `root`.
+/// The files of the checkout at `root` that `.worktreeinclude` lists and git ignores, relative to
+/// `root`.
 pub fn included_files(root: &Path) -> Result<Vec<PathBuf>> {
     let list = root.join(".worktreeinclude");
     let patterns = files::optional(files::read_text(&list))

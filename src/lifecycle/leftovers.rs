@@ -1,4 +1,5 @@
-//! What SubagentStop could not see to. The client does not send it for an agent that is stopped or runs out of turns.
+//! What SubagentStop could not see to. The client does not send it for an agent that is stopped or
+//! runs out of turns.
 
 use anyhow::Result;
 
@@ -11,8 +12,8 @@ use crate::checkout::Checkout;
 use crate::memory::{self, Report};
 use crate::protocol::Caller;
 
-/// Brings home the notes in the worktrees of sessions that have ended, and removes those whose removal was put off.
-/// Returns what the person should hear.
+/// Brings home the notes in the worktrees of sessions that have ended, and removes those whose
+/// removal was put off. Returns what the person should hear.
 pub fn clear_leftovers(checkout: &Checkout, caller: &Caller) -> Vec<String> {
     let mut news = Vec::new();
     for worktree in checkout.worktrees() {
@@ -47,8 +48,8 @@ fn clear(
     Ok(())
 }
 
-/// For after each write to memory: in a worktree that the client has made, and may remove unannounced, notes cannot
-/// wait.
+/// For after each write to memory: in a worktree that the client has made, and may remove
+/// unannounced, notes cannot wait.
 pub fn secure_notes(checkout: &Checkout) -> Result<Report> {
     let is_at_risk = checkout.is_worktree() && !is_ours(checkout) && is_for_agents(checkout);
     if is_at_risk {

@@ -1,4 +1,5 @@
-//! Git's lock on a worktree, whose reason says who holds it. A copy has the same file among its records.
+//! Git's lock on a worktree, whose reason says who holds it. A copy has the same file among its
+//! records.
 
 use std::fs;
 use std::path::PathBuf;

@@ -19,8 +19,9 @@ impl<'a> Name<'a> {
         let suits_git = !text.contains("..") && !text.ends_with('.') && !text.ends_with(".lock");
         ensure!(
             text.len() <= LENGTH_LIMIT && text.split('/').all(is_plain) && suits_git,
-            "{text:?} cannot name a worktree: use at most {LENGTH_LIMIT} letters, digits, dots, underscores and \
-             dashes, with single slashes between them, and neither `..`, `.git` nor a final `.` or `.lock`"
+            "{text:?} cannot name a worktree: use at most {LENGTH_LIMIT} letters, digits, dots, \
+             underscores and dashes, with single slashes between them, and neither `..`, `.git` \
+             nor a final `.` or `.lock`"
         );
         Ok(Self(text))
     }

@@ -8,13 +8,9 @@ use anyhow::Result;
 use super::lock::{self, Lock};
 use super::name::name_of;
 use super::processes::WorkingFolders;
-use crate::checkout::{Checkout, records};
+use crate::checkout::Checkout;
+use crate::checkout::records::{self, RUNNING, STOPPED};
 use crate::files;
-
-/// Among a worktree's records: one empty file for each running subagent.
-pub(super) const RUNNING: &str = "running";
-/// Among a worktree's records: its subagent has stopped, but the worktree could not go yet.
-pub(super) const STOPPED: &str = "stopped";
 
 /// Whether `worktree` was made for this very subagent. A plain subagent stands in its parent's.
 pub fn belongs_to(worktree: &Checkout, agent_id: &str) -> bool {

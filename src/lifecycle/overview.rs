@@ -69,7 +69,7 @@ fn summarise(
     let use_detail = occupants::user_of(worktree, running)
         .unwrap_or_else(|error| Some(format!("perhaps locked: {error:#}")));
     let (state, state_detail) = match Work::survey(project, worktree, mainline, Scrutiny::Quick) {
-        Ok(work) => (work.state(), work.is_some().then(|| work.to_string())),
+        Ok(work) => (work.state(), work.description()),
         Err(error) => (State::Unknown, Some(format!("{error:#}"))),
     };
     Summary {

@@ -29,19 +29,19 @@ impl Project {
             Some(checkout) if checkout.is_worktree() => None,
             _ => original_around(&cwd, found.as_ref())?,
         };
-        let here = original
-            .map(|root| Checkout {
+        let here = match (original, found) {
+            (Some(root), _) => Checkout {
                 main: Some(root.clone()),
                 root,
                 git: None,
-            })
-            .or(found);
-        let here = here.with_context(|| {
-            format!(
-                "{} is not in a git repository; for other version control, set [worktrees.commands] in {PROJECT_FILE}",
+            },
+            (None, Some(found)) => found,
+            (None, None) => bail!(
+                "{} is not in a git repository; for other version control, set \
+                 [worktrees.commands] in {PROJECT_FILE}",
                 cwd.display()
-            )
-        })?;
+            ),
+        };
         let root = here.project().to_path_buf();
         Ok(Self {
             settings: sound_settings(&root)?,
@@ -118,7 +118,8 @@ impl Project {
             Some(rest) => dirs::home().context("there is no home folder")?.join(rest),
             None => self.root.join(chosen),
         });
-        // A cloned repository could bring a link that sends checkouts, and later removals, anywhere.
+        // A cloned repository could bring a link that sends checkouts, and later removals,
+        // anywhere.
         let mut inside = location
             .ancestors()
             .take_while(|step| step.starts_with(&self.root));
@@ -136,7 +137,8 @@ impl Project {
         Git::hookless(&self.root).env("GIT_DIR", self.here.repository())
     }
 
-    /// Where rescues and other records of the whole project live: in the git dir, to share the life of the commits.
+    /// Where rescues and other records of the whole project live: in the git dir, to share the life
+    /// of the commits.
     pub(super) fn store(&self) -> Result<PathBuf> {
         match &self.here.git {
             Some(git) => Ok(git.common.join("treefence")),
@@ -144,14 +146,16 @@ impl Project {
         }
     }
 
-    /// The right to create, remove or restore the worktree at `root`. Take it before [`Self::lock_repository`].
+    /// The right to create, remove or restore the worktree at `root`. Take it before
+    /// [`Self::lock_repository`].
     pub(super) fn lock_worktree(&self, root: &Path) -> Result<FileLock> {
         let folder = self.store()?.join("turns");
         FileLock::acquire(&folder, root.as_os_str().as_encoded_bytes())
             .with_context(|| format!("cannot lock a file in {}", folder.display()))
     }
 
-    /// The right to change the list of worktrees and their branches. Git trips over a half-registered neighbour.
+    /// The right to change the list of worktrees and their branches. Git trips over a
+    /// half-registered neighbour.
     pub(super) fn lock_repository(&self) -> Result<FileLock> {
         self.lock_worktree(&self.here.repository().join("worktrees"))
     }
@@ -170,24 +174,31 @@ impl Project {
 
 /// The top of the working copy around `cwd`, if the settings put it under other version control.
 fn original_around(cwd: &Path, git: Option<&Checkout>) -> Result<Option<PathBuf>> {
-    let mut folders = cwd
-        .ancestors()
-        .take_while(|folder| git.is_none_or(|git| folder.starts_with(&git.root)));
-    let root = folders.find(|folder| fs::symlink_metadata(folder.join(PROJECT_FILE)).is_ok());
-    let launched_in =
-        env::var_os("CLAUDE_PROJECT_DIR").map(|folder| paths::resolve(folder.as_ref()));
-    let root = root
-        .or(launched_in
-            .as_deref()
-            .filter(|folder| cwd.starts_with(folder)))
-        .unwrap_or(cwd);
-    let commands = sound_settings(root)?.worktrees.commands;
-    Ok(commands
-        .filter(|commands| commands.are_from_project || git.is_none())
-        .map(|_| root.to_path_buf()))
+    let root = top_of_project(cwd, git);
+    match sound_settings(&root)?.worktrees.commands {
+        Some(commands) if commands.are_from_project || git.is_none() => Ok(Some(root)),
+        _ => Ok(None),
+    }
 }
 
-/// Going on without a faulty file would skip its setup, and delete what it has declared not to be rebuildable.
+/// The nearest folder with settings of its own, or else the one that the client was started in.
+fn top_of_project(cwd: &Path, git: Option<&Checkout>) -> PathBuf {
+    for folder in cwd.ancestors() {
+        if git.is_some_and(|git| !folder.starts_with(&git.root)) {
+            break;
+        }
+        if fs::symlink_metadata(folder.join(PROJECT_FILE)).is_ok() {
+            return folder.into();
+        }
+    }
+    match env::var_os("CLAUDE_PROJECT_DIR").map(|folder| paths::resolve(folder.as_ref())) {
+        Some(launched_in) if cwd.starts_with(&launched_in) => launched_in,
+        _ => cwd.into(),
+    }
+}
+
+/// Going on without a faulty file would skip its setup, and delete what it has declared not to be
+/// rebuildable.
 fn sound_settings(root: &Path) -> Result<Settings> {
     let settings = Settings::load(Some(root));
     match settings.mistakes.first() {

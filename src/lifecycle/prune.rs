@@ -57,7 +57,7 @@ impl<'a> Pruner<'a> {
             let reason = format!("holds {work}");
             return Ok(Forecast::Kept { reason });
         }
-        let rescued = work.is_some().then(|| work.to_string());
+        let rescued = work.description();
         Ok(Forecast::Removed { rescued })
     }
 

@@ -286,7 +286,8 @@ fn remove_from_git(
     remover: Remover,
     removed: &mut Removed,
 ) -> Result<()> {
-    // Held from the survey on: of two branches with the same commits, each would count on the other.
+    // Held from the survey on: of two branches with the same commits, each would count on the
+    // other.
     let _lock = project.lock_repository()?;
     // A process may have made the folder again. That one stays, and is no part of the worktree.
     let remains = Checkout {

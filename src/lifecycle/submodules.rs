@@ -8,7 +8,8 @@ use super::tree;
 use crate::checkout::GitDirs;
 use crate::git::{self, Git};
 
-/// Checks out in `root` the submodules that `source` has checked out, cloning them from there to need no network.
+/// Checks out in `root` the submodules that `source` has checked out, cloning them from there to
+/// need no network.
 pub(super) fn populate(source: &Path, root: &Path) -> Result<()> {
     for (name, path) in declared(root)? {
         let is_there = tree::entry(root, &path)?.is_some_and(|found| found.is_dir());
@@ -46,7 +47,8 @@ fn declared(root: &Path) -> Result<Vec<(String, PathBuf)>> {
 }
 
 fn check_out(root: &Path, name: &str, path: &Path, original: &Path) -> Result<()> {
-    // Settings given with `-c`, because `submodule init` would write to the config that all checkouts share.
+    // Settings given with `-c`, because `submodule init` would write to the config that all
+    // checkouts share.
     let update = |git: Git| {
         let git = git.args([
             "-c",

@@ -20,8 +20,6 @@ use crate::sys::mounts;
 
 pub const PREFIX: &str = ".treefence-trash-";
 pub const LEFTOVER_PREFIX: &str = ".treefence-leftover-";
-/// Among a worktree's records while its folder is in the trash.
-pub const RECORD: &str = "removal.json";
 /// How often a folder is emptied while a process keeps filling it.
 const MOST_ROUNDS: usize = 100;
 
@@ -54,12 +52,12 @@ impl Clearance {
             return Ok(None);
         }
         // Without a record nothing is cleared, and so all of it is rescued.
-        let record = records::read(&records::folder(worktree)?.join(RECORD));
+        let record = records::read(&records::folder(worktree)?.join(records::REMOVAL));
         Ok(Some(record.ok().flatten().unwrap_or_default()))
     }
 
     pub fn save(&self, worktree: &Checkout) -> Result<()> {
-        let record = records::folder(worktree)?.join(RECORD);
+        let record = records::folder(worktree)?.join(records::REMOVAL);
         records::write(&record, self)?;
         tree::sync_one(&record)
     }
@@ -91,7 +89,9 @@ pub fn sweep(
     if !sweep.folder(Path::new(""))? {
         leftover = Some(set_aside(&trash, &name::name_of(worktree))?);
     }
-    files::optional(fs::remove_file(records::folder(worktree)?.join(RECORD)))?;
+    files::optional(fs::remove_file(
+        records::folder(worktree)?.join(records::REMOVAL),
+    ))?;
     Ok(leftover)
 }
 

@@ -38,7 +38,8 @@ impl Reader {
         self.files.iter().map(|(_, end)| end).sum()
     }
 
-    /// Visits the records in the last `bytes` bytes. It can be called again, and gives the same records.
+    /// Visits the records in the last `bytes` bytes. It can be called again, and gives the same
+    /// records.
     pub fn scan(&mut self, bytes: u64, visit: Visit) -> io::Result<()> {
         let mut left = self.size();
         for (file, end) in &mut self.files {
@@ -97,7 +98,8 @@ impl Reader {
     }
 }
 
-/// Returns where the last whole line ends. A line that is no record, as a torn one is not, is passed over.
+/// Returns where the last whole line ends. A line that is no record, as a torn one is not, is
+/// passed over.
 fn scan(
     file: &mut File,
     start: u64,

@@ -68,7 +68,8 @@ pub struct Record<'a> {
 pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 impl<'a> Record<'a> {
-    /// A record of now, about `checkout`. `caller` is `None` for what a person does at the command line.
+    /// A record of now, about `checkout`. `caller` is `None` for what a person does at the command
+    /// line.
     pub fn new(
         outcome: Outcome,
         caller: Option<&'a Caller>,

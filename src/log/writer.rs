@@ -21,7 +21,8 @@ pub(super) fn file(folder: &Path, number: usize) -> PathBuf {
     })
 }
 
-/// Adds `record` unless the settings turn the log off. A failure is not the call's fault, so it goes no further.
+/// Adds `record` unless the settings turn the log off. A failure is not the call's fault, so it
+/// goes no further.
 pub fn append(settings: &Settings, record: &Record) {
     if settings.log()
         && let Some(folder) = dirs::state()

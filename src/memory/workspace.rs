@@ -36,6 +36,7 @@ impl<'a> Workspace<'a> {
             Some(checkout) => checkout.worktrees(),
             None => copies::all()
                 .into_iter()
+                .map(Checkout::from)
                 .filter(is_copied_from_here)
                 .collect(),
         };

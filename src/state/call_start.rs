@@ -1,4 +1,5 @@
-//! Where and when an agent's latest shell call began. PostToolUse tells neither: its `cwd` is where the command ended.
+//! Where and when an agent's latest shell call began. PostToolUse tells neither: its `cwd` is where
+//! the command ended.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -19,7 +20,8 @@ pub struct CallStart {
     pub baseline: Vec<u8>,
 }
 
-/// Overwrites the note in place: a new file for each call would cost a good part of the hook's time.
+/// Overwrites the note in place: a new file for each call would cost a good part of the hook's
+/// time.
 pub fn note(caller: &Caller, call_id: &str, baseline: &[u8]) {
     let Some(path) = CALLS.path(assignments::key(caller)) else {
         return;

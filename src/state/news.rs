@@ -1,7 +1,7 @@
 //! Lines for the person that wait for an event whose message they will see.
 //!
-//! The client shows a message only from the session's own hooks. One from a subagent's hook stays in
-//! that subagent's transcript, and one from WorktreeRemove is dropped.
+//! The client shows a message only from the session's own hooks. One from a subagent's hook stays
+//! in that subagent's transcript, and one from WorktreeRemove is dropped.
 
 use std::fs::{self, File};
 use std::io::{self, Write};

@@ -1,7 +1,7 @@
 //! Which worktree made which scratch worktree. git does not record it.
 //!
-//! The guard notes each `git worktree add` that it lets pass. A worktree that appears at that path soon after is the
-//! result.
+//! The guard notes each `git worktree add` that it lets pass. A worktree that appears at that path
+//! soon after is the result.
 
 use std::cell::LazyCell;
 use std::fs;
@@ -94,7 +94,8 @@ impl Claim {
     }
 }
 
-/// The territory of `worktree`, with its scratch worktrees. The claims are read only if another worktree comes up.
+/// The territory of `worktree`, with its scratch worktrees. The claims are read only if another
+/// worktree comes up.
 pub fn territory(worktree: &Checkout, is_lost: bool) -> Territory<'_> {
     let claims = LazyCell::new(|| claims_of(worktree));
     Territory::new(worktree, is_lost, move |other| {

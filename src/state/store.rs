@@ -56,6 +56,11 @@ pub const TOLD: ExpiringStore = ExpiringStore {
     name: "told",
     lifetime: MONTH,
 };
+/// Old versions of git's files, which the commands that undo a change copy from.
+pub const UNDO: ExpiringStore = ExpiringStore {
+    name: "undo",
+    lifetime: MONTH,
+};
 const SWEPT: ExpiringStore = ExpiringStore {
     name: "swept",
     lifetime: HOUR,
@@ -101,6 +106,17 @@ impl ExpiringStore {
         Some(dirs::state()?.join(self.name))
     }
 
+    fn delete_expired(self) {
+        let Some(Ok(entries)) = self.folder().map(fs::read_dir) else {
+            return;
+        };
+        for entry in entries.flatten() {
+            if entry.metadata().is_ok_and(|found| self.has_expired(&found)) {
+                _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
+            }
+        }
+    }
+
     fn has_expired(self, metadata: &fs::Metadata) -> bool {
         metadata
             .modified()
@@ -110,22 +126,11 @@ impl ExpiringStore {
 
 /// Deletes the expired records, at most once an hour.
 pub fn sweep() {
-    let Some(state) = dirs::state().filter(|_| SWEPT.get::<()>("").is_none()) else {
+    if SWEPT.get::<()>("").is_some() {
         return;
-    };
+    }
     SWEPT.put("", &());
-    for store in [AGENTS, CALLS, NEWS, SCRATCH, SHELLS, TOLD] {
-        for entry in fs::read_dir(state.join(store.name))
-            .into_iter()
-            .flatten()
-            .flatten()
-        {
-            if entry
-                .metadata()
-                .is_ok_and(|metadata| store.has_expired(&metadata))
-            {
-                _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
-            }
-        }
+    for store in [AGENTS, CALLS, NEWS, SCRATCH, SHELLS, TOLD, UNDO] {
+        store.delete_expired();
     }
 }

@@ -12,9 +12,10 @@ use super::change::git_command;
 use super::files::has_changed;
 use super::{Baseline, Change, Subject};
 use crate::checkout::{Checkout, Territory};
+use crate::files;
 use crate::guard::git_files;
+use crate::state::store::UNDO;
 use crate::text::{self, quoted};
-use crate::{dirs, files};
 
 const COPY_LIFETIME: Duration = Duration::from_hours(30 * 24);
 
@@ -188,7 +189,7 @@ fn restoration(path: PathBuf, before: &Before) -> Change {
 
 /// Keeps `text` in a file for an undo command to copy from.
 fn save(text: &str) -> Option<PathBuf> {
-    let folder = dirs::state()?.join("undo");
+    let folder = UNDO.folder()?;
     files::create_private_dir(&folder).ok()?;
     let oldest = SystemTime::now() - COPY_LIFETIME;
     for entry in fs::read_dir(&folder).ok()?.flatten() {

@@ -5,28 +5,17 @@ use std::{fs, io};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use walkdir::WalkDir;
 
-use super::{DELETED, FILES, GIT_DIR, OBJECTS, Rescue, objects, standby};
-use crate::checkout::{Checkout, GitDirs, records};
+use super::hashes::{files_state, git_state};
+use super::{DELETED, FILES, GIT_DIR, OBJECTS, Rescue, objects};
+use crate::checkout::{Checkout, records};
 use crate::files;
 use crate::git::{self, Git};
 use crate::lifecycle::lock::Lock;
 use crate::lifecycle::name::name_of;
-use crate::lifecycle::occupants::{RUNNING, STOPPED};
 use crate::lifecycle::project::Project;
-use crate::lifecycle::trash;
 use crate::lifecycle::tree::{self, Copier, Linking};
 use crate::lifecycle::work::{LooseFiles, Work};
-
-/// The records that say what is going on in a worktree, and would be untrue after a restore.
-const PASSING_RECORDS: [&str; 5] = [
-    RUNNING,
-    STOPPED,
-    trash::RECORD,
-    standby::MARK,
-    standby::AFTER_EACH_CALL,
-];
 
 /// A whole rescue that is not in the list yet. Build it under the worktree's lock.
 pub struct Draft {
@@ -43,7 +32,10 @@ impl Draft {
         work: &Work,
         linking: Linking,
     ) -> Result<Self> {
-        let git = git_dirs(worktree)?;
+        let git = worktree
+            .git
+            .as_ref()
+            .context("only git worktrees can be rescued")?;
         let root = &worktree.root;
         let folder = project.store()?.join("drafts").join(tree::key(root));
         tree::delete(&folder)?;
@@ -83,20 +75,6 @@ impl Draft {
 
     pub fn publish(self, project: &Project) -> Result<Rescue> {
         self.rescue.publish(project, &self.folder)
-    }
-}
-
-impl Rescue {
-    /// Whether a new rescue would hold the same.
-    pub(in crate::lifecycle) fn is_current(
-        &self,
-        worktree: &Checkout,
-        work: &Work,
-    ) -> Result<bool> {
-        Ok(
-            self.files_state == Some(files_state(&work.files))
-                && self.has_git_state_of(worktree)?,
-        )
     }
 }
 
@@ -146,41 +124,5 @@ fn is_passing(path: &Path) -> bool {
     let record = path.strip_prefix(records::IN_GIT_DIR);
     path == "index.lock"
         || path == "HEAD.lock"
-        || record.is_ok_and(|record| PASSING_RECORDS.iter().any(|name| record == *name))
-}
-
-/// A hash of HEAD, the staged files, and the rest of the worktree's git dir.
-pub(super) fn git_state(worktree: &Checkout) -> Result<String> {
-    let git_dir = &git_dirs(worktree)?.own;
-    let git = || Git::in_git_dir(git_dir);
-    let mut state = git().args(["ls-files", "-z", "--stage"]).bytes()?;
-    state.extend(git().resolve("HEAD")?.unwrap_or_default().bytes());
-    // Git rewrites an index even when nothing in it changes.
-    let is_left_out = |name: &str| ["index", "locked", records::IN_GIT_DIR].contains(&name);
-    let walk = WalkDir::new(git_dir).min_depth(1).sort_by_file_name();
-    let walk = walk.into_iter();
-    for entry in walk.filter_entry(|entry| !is_left_out(&entry.file_name().to_string_lossy())) {
-        let entry = entry?;
-        if entry.file_type().is_file() {
-            let relative = entry.path().strip_prefix(git_dir)?;
-            state.extend(tree::fingerprint(relative, &fs::symlink_metadata(entry.path())?).bytes());
-        }
-    }
-    Ok(files::name_for(state))
-}
-
-fn files_state(loose: &LooseFiles) -> String {
-    let mut state = String::new();
-    for path in loose.to_rescue() {
-        match loose.fingerprints.get(path) {
-            Some(fingerprint) => state += fingerprint,
-            None => state += &tree::key(path),
-        }
-    }
-    files::name_for(state)
-}
-
-fn git_dirs(worktree: &Checkout) -> Result<&GitDirs> {
-    let git = worktree.git.as_ref();
-    git.context("only git worktrees can be rescued")
+        || record.is_ok_and(|record| records::PASSING.iter().any(|name| record == *name))
 }

@@ -5,6 +5,7 @@
 //! a rescue in the list is never half-made. `docs/worktrees.md` describes the format.
 
 mod draft;
+mod hashes;
 mod objects;
 pub mod standby;
 
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 use super::name::folder_for;
 use super::project::Project;
 use super::tree::{self, Copier, Linking};
+use super::work::Work;
 use crate::checkout::{Checkout, paths, records};
 use crate::files;
 pub(super) use draft::{Draft, upstream_of};
@@ -139,7 +141,13 @@ impl Rescue {
 
     /// Whether it holds the worktree's commits, index and unfinished operations as they are now.
     pub(super) fn has_git_state_of(&self, worktree: &Checkout) -> Result<bool> {
-        Ok(self.git_state == Some(draft::git_state(worktree)?))
+        Ok(self.git_state == Some(hashes::git_state(worktree)?))
+    }
+
+    /// Whether a new rescue would hold the same.
+    pub(super) fn is_current(&self, worktree: &Checkout, work: &Work) -> Result<bool> {
+        let has_files = self.files_state == Some(hashes::files_state(&work.files));
+        Ok(has_files && self.has_git_state_of(worktree)?)
     }
 
     pub fn id(&self) -> String {

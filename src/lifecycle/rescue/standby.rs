@@ -15,20 +15,16 @@ use crate::lifecycle::project::Project;
 use crate::lifecycle::tree::{self, Linking};
 use crate::lifecycle::work::Work;
 
-/// Among a worktree's records. It tells the worktree from a later one in the same place.
-pub(super) const MARK: &str = "standby";
-/// Among a worktree's records: its agent may end after any call, without SubagentStop.
-pub(super) const AFTER_EACH_CALL: &str = "standby-after-each-call";
-
 pub fn want_after_each_call(worktree: &Checkout) -> Result<()> {
     Ok(files::replace(
-        &records::folder(worktree)?.join(AFTER_EACH_CALL),
+        &records::folder(worktree)?.join(records::STANDBY_AFTER_EACH_CALL),
         b"",
     )?)
 }
 
 pub fn is_wanted_after_each_call(worktree: &Checkout) -> bool {
-    records::folder(worktree).is_ok_and(|folder| folder.join(AFTER_EACH_CALL).exists())
+    records::folder(worktree)
+        .is_ok_and(|folder| folder.join(records::STANDBY_AFTER_EACH_CALL).exists())
 }
 
 /// Brings the worktree's standby copy up to date.
@@ -48,7 +44,7 @@ pub fn refresh(project: &Project, worktree: &Checkout) -> Result<()> {
     let earlier_files = folder.join(FILES);
     let linking = Linking::ToEarlierCopy(&earlier_files);
     let draft = Draft::build(project, worktree, &work, linking)?;
-    files::replace(&records::folder(worktree)?.join(MARK), b"")?;
+    files::replace(&records::folder(worktree)?.join(records::STANDBY), b"")?;
     discard(project, &worktree.root)?;
     let rescue = draft.rescue;
     rescue.move_to(project, &draft.folder, &folder, &ref_owner(&folder))
@@ -70,8 +66,8 @@ pub fn publish_orphans(project: &Project) -> Result<Vec<Rescue>> {
     Ok(published)
 }
 
-/// Adds the standby copy of `root` to the list if its worktree is gone. Call it under the worktree's
-/// lock.
+/// Adds the standby copy of `root` to the list if its worktree is gone. Call it under the
+/// worktree's lock.
 pub fn publish_if_orphaned(project: &Project, root: &Path) -> Result<Option<Rescue>> {
     let folder = folder_for(project, root)?;
     if !tree::exists(&folder)? {
@@ -88,7 +84,7 @@ pub fn publish_if_orphaned(project: &Project, root: &Path) -> Result<Option<Resc
 
 fn is_orphaned(project: &Project, rescue: &Rescue) -> Result<bool> {
     let git_dir = project.git_dir_called(&rescue.git_dir);
-    let has_mark = tree::exists(&git_dir.join(records::IN_GIT_DIR).join(MARK))?;
+    let has_mark = tree::exists(&git_dir.join(records::IN_GIT_DIR).join(records::STANDBY))?;
     Ok(!has_mark || !tree::exists(&project.root.join(&rescue.path).join(".git"))?)
 }
 

@@ -24,7 +24,8 @@ use crate::sys::file::{has_other_names, mode};
 
 /// What marks a folder as a working copy of its own.
 const REPOSITORY_MARKS: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
-/// How far a quick survey looks for repositories in a rebuildable folder: as far as `venv/src/NAME`.
+/// How far a quick survey looks for repositories in a rebuildable folder: as far as
+/// `venv/src/NAME`.
 const QUICK_DEPTH: usize = 2;
 
 /// All paths are relative to the worktree.

@@ -131,6 +131,11 @@ impl Work {
         }
     }
 
+    /// Completes "it holds ...", if it holds any.
+    pub fn description(&self) -> Option<String> {
+        Some(self.to_string()).filter(|text| !text.is_empty())
+    }
+
     pub fn is_some(&self) -> bool {
         !matches!(self.state(), State::Clean | State::Merged)
     }

@@ -1,5 +1,5 @@
-//! The client runs the tool if the hook crashes or hangs. While a call is being judged, these turn either into a
-//! denial.
+//! The client runs the tool if the hook crashes or hangs. While a call is being judged, these turn
+//! either into a denial.
 
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,7 +7,8 @@ use std::{mem, panic, ptr};
 
 use crate::protocol::Reply;
 
-/// Processor time, so that a busy machine causes no refusal. Unoptimized builds are many times slower.
+/// Processor time, so that a busy machine causes no refusal. Unoptimized builds are many times
+/// slower.
 const PROCESSOR_MICROSECONDS: i64 = if cfg!(debug_assertions) {
     20_000_000
 } else {
@@ -46,8 +47,8 @@ pub fn arm() {
         }
         std::process::exit(0);
     }));
-    // SAFETY: the structures are plain data, the stack is never freed, and the handler makes only async-signal-safe
-    // calls.
+    // SAFETY: the structures are plain data, the stack is never freed, and the handler makes only
+    // async-signal-safe calls.
     unsafe {
         // The handler needs a stack of its own to report that the usual one has overflowed.
         let stack = Vec::<u8>::with_capacity(SIGNAL_STACK_BYTES)

@@ -59,7 +59,8 @@ pub fn is_stdout_closed() -> bool {
             .intersects(PollFlags::ERR | PollFlags::HUP)
 }
 
-/// Defines the program's entry point, which calls `$run` with the arguments and exits with its code.
+/// Defines the program's entry point, which calls `$run` with the arguments and exits with its
+/// code.
 ///
 /// It skips Rust's usual start-up, which reads `/proc/self/maps` to guard the stack and would be a
 /// tenth of a hook call. The failsafe guards the stack itself.
