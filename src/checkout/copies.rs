@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{dirs, files};
 
+/// Where Mercurial, Sapling and Jujutsu keep the history that a copy shares with its original.
+pub const SHARED_STORES: [&str; 3] = [".hg", ".sl", ".jj"];
+
 #[derive(Serialize, Deserialize)]
 pub struct Entry {
     pub root: PathBuf,

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::calls::{Folder, Ticket};
 use super::process::Process;
 use super::wire::{self, tag};
+use crate::checkout::copies::SHARED_STORES;
 use crate::checkout::{AGENT_WORKTREES, paths, records};
 use crate::dirs;
 use crate::settings::claude::ClaudeSettings;
@@ -135,13 +136,17 @@ impl FencedCall {
                     rules.extend(own.map(|name| (tag::FREE_FOR_GIT, git.common.join(name))));
                 }
             }
-            // Copies have no `.git` file, and lie side by side.
-            None => rules.extend(
-                worktree
-                    .root
-                    .parent()
-                    .map(|folder| (tag::ASK, folder.into())),
-            ),
+            None => {
+                // Copies have no `.git` file, and lie side by side.
+                rules.extend(
+                    worktree
+                        .root
+                        .parent()
+                        .map(|folder| (tag::ASK, folder.into())),
+                );
+                rules
+                    .extend(SHARED_STORES.map(|store| (tag::FREE, worktree.project().join(store))));
+            }
         }
         // The first rule that holds a path decides, so the deepest come first.
         rules.sort_by_key(|(_, path)| Reverse(path.components().count()));

@@ -2,14 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::checkout::copies::SHARED_STORES;
 use crate::checkout::{Checkout, Place, Territory, paths, records};
 use crate::dirs;
 use crate::settings::claude::ClaudeSettings;
 use crate::settings::{PROJECT_FILE, Settings};
 use crate::state::store::SHELLS;
-
-/// Where Mercurial, Sapling and Jujutsu keep the history that a copy shares with its original.
-const OTHER_STORES: [&str; 3] = [".hg", ".sl", ".jj"];
 
 /// Of two folders that hold a path, the deeper one decides. Where both lists have a folder, it is writable.
 #[derive(Debug)]
@@ -35,7 +33,7 @@ impl Layout {
         if let Some(main) = main {
             writable.extend(ClaudeSettings::load(Some(main)).shared_folders(main));
             writable.extend(
-                OTHER_STORES
+                SHARED_STORES
                     .map(|store| main.join(store))
                     .into_iter()
                     .filter(|_| worktree.git.is_none()),
