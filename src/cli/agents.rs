@@ -7,8 +7,8 @@ use anyhow::Result;
 use clap::Args;
 
 use super::show;
+use super::status::Status;
 use crate::checkout::Checkout;
-use crate::cli::Status;
 use crate::cli::output::{self, BAD, DOUBTFUL, FAINT, HEADING, PLAIN};
 use crate::memory::Workspace;
 use crate::memory::profile::{self, Profile};

@@ -9,7 +9,8 @@ use clap::Args;
 use serde::Serialize;
 
 use super::output::{self, BAD, DOUBTFUL, FAINT, GOOD, PLAIN, paint};
-use super::{Status, show};
+use super::show;
+use super::status::Status;
 use crate::analysis::Analysis;
 use crate::checkout::Place;
 use crate::effect::{Access, Action, Effect, GitChange, Report};

@@ -7,7 +7,7 @@ use clap::Args;
 use jiff::Timestamp;
 
 use super::show;
-use crate::cli::Status;
+use super::status::Status;
 use crate::cli::output::{BAD, PLAIN};
 use crate::lifecycle::{Project, Stored, standby};
 

@@ -8,7 +8,8 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 
 use super::output::PLAIN;
-use super::{Status, show};
+use super::show;
+use super::status::Status;
 use crate::checkout::{Checkout, paths};
 use crate::file_lock::FileLock;
 use crate::settings::Settings;

@@ -9,7 +9,7 @@ use indicatif::HumanBytes;
 use serde_json::{Value, json};
 
 use super::show;
-use crate::cli::Status;
+use super::status::Status;
 use crate::cli::output::{self, BAD, DOUBTFUL, FAINT, GOOD, PLAIN, Painted, paint};
 use crate::lifecycle::overview::{self, Summary};
 use crate::lifecycle::{Project, State, Stored, standby};

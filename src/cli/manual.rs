@@ -6,7 +6,8 @@ use anyhow::Result;
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
-use super::{Cli, Status};
+use super::Cli;
+use super::status::Status;
 
 /// Print the completion script for a shell
 #[derive(Args)]

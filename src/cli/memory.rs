@@ -7,8 +7,8 @@ use clap::{Args, Subcommand};
 use serde_json::json;
 
 use super::show;
+use super::status::Status;
 use crate::checkout::Checkout;
-use crate::cli::Status;
 use crate::cli::output::{self, DOUBTFUL, FAINT, GOOD, HEADING, PLAIN, paint};
 use crate::lifecycle::name_of;
 use crate::memory::review::{self, LINE_LIMIT, Review, SIZE_LIMIT};

@@ -16,6 +16,7 @@ mod remove;
 mod restore;
 mod run;
 mod show;
+mod status;
 
 use std::ffi::OsString;
 use std::{env, io};
@@ -59,14 +60,6 @@ enum Command {
     /// Answer one hook event from stdin; Claude Code calls this
     #[command(after_help = "Example:\n  treefence hook < event.json")]
     Hook,
-}
-
-/// How a subcommand that ran to its end turned out.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Status {
-    Success = 0,
-    /// A refusal or a finding.
-    Failure = 1,
 }
 
 /// Runs a command line and returns its exit code.

@@ -7,7 +7,8 @@ use clap::Args;
 use jiff::{Span, ZonedDateTime};
 
 use super::output::PLAIN;
-use super::{Status, show};
+use super::show;
+use super::status::Status;
 use crate::checkout::Checkout;
 use crate::state::pause;
 

@@ -7,8 +7,8 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::Timestamp;
 
+use super::status::Status;
 use super::{remove, show};
-use crate::cli::Status;
 use crate::cli::output::{BAD, DOUBTFUL, GOOD, PLAIN};
 use crate::lifecycle::prune::{Forecast, Pruner};
 use crate::lifecycle::{Project, Removal, leftover_news, name_of};

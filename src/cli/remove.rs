@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use clap::Args;
 
 use super::show;
-use crate::cli::Status;
+use super::status::Status;
 use crate::cli::output::{GOOD, PLAIN};
 use crate::lifecycle::{
     self, Project, Removal, Removed, Remover, WorkingFolders, name_of, occupants,

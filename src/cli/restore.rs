@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 
 use super::show;
-use crate::cli::Status;
+use super::status::Status;
 use crate::cli::output::{DOUBTFUL, GOOD, PLAIN};
 use crate::lifecycle::{self, Project, Stored, standby};
 

@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use clap::Args;
 
-use super::Status;
+use super::status::Status;
 use crate::checkout::Checkout;
 use crate::fence::calls::Ticket;
 use crate::fence::launcher;

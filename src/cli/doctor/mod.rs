@@ -18,7 +18,8 @@ use findings::{Findings, Level};
 use serde_json::json;
 
 use super::output::{self, BAD, DOUBTFUL, FAINT, GOOD, PLAIN};
-use super::{Status, show};
+use super::show;
+use super::status::Status;
 use crate::checkout::Checkout;
 use crate::guard::load_settings;
 use crate::setup::sources;

@@ -19,7 +19,7 @@ use filter::{Filter, Matcher};
 use jiff::tz::TimeZone;
 use rows::LogTable;
 
-use super::Status;
+use super::status::Status;
 use crate::log::reader::{Line, Reader};
 use crate::sys::process::is_stdout_closed;
 
