@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use crate::dirs;
-use crate::effect::{Access, Action, Effect, Span, Target};
+use crate::effect::{Access, Action, Effect, Report, Rewrite, Span, Target};
 use crate::lang::bash::walk::{State, Walker};
 use crate::limits::{self, Exceeded};
 use crate::machine::Disk;
@@ -96,6 +96,24 @@ impl Analysis {
                 Action::Start(argv) => Some(argv.as_slice()),
                 _ => None,
             })
+    }
+
+    /// What the call does beyond touching paths.
+    pub fn reports(&self) -> impl Iterator<Item = &Report> {
+        self.effects
+            .iter()
+            .filter_map(|effect| match &effect.action {
+                Action::Report(report) => Some(report),
+                _ => None,
+            })
+    }
+
+    /// Each time that git may change any file of a checkout.
+    pub fn git_rewrites(&self) -> impl Iterator<Item = &Rewrite> {
+        self.reports().filter_map(|report| match report {
+            Report::GitRewrites(rewrite) => Some(rewrite),
+            _ => None,
+        })
     }
 
     /// Whether the effects are all that the call can do.

@@ -14,12 +14,12 @@ use super::status::Status;
 use crate::analysis::Analysis;
 use crate::checkout::Place;
 use crate::effect::{Access, Action, Effect, GitChange, Report};
-use crate::guard::{self, Cause, Judge, Objection, Situation};
+use crate::guard::{self, Objection, Places, Situation, Verdict};
 use crate::path::partial;
 use crate::protocol::{Caller, Tool};
-use crate::settings::Mode;
+use crate::settings::{Mode, Settings};
 use crate::state::scratch;
-use crate::{secrets, text};
+use crate::{lifecycle, secrets, text};
 
 /// Show what a shell command would write, and the verdict on it, without running it
 #[derive(Args)]
@@ -70,78 +70,72 @@ impl Check {
             cwd,
             ..Caller::default()
         };
-        let situation = Situation::of(&caller)?;
+        let situation = Situation::of(&caller, lifecycle::is_hand_made)?;
         let tool = Tool::Shell {
             command: self.command.clone(),
             background: false,
         };
         let analysis = guard::analyze(&situation, &tool, &caller.cwd, false);
-        let objection = guard::judge(&situation, &tool, &analysis).objection;
+        let verdict = guard::judge(&situation, &tool, &analysis);
+        let objection = verdict.objection.as_ref();
         // From here on the command is only shown.
         self.command = secrets::mask_in_place(&self.command).into_owned();
+        let worktree = situation.isolation.as_ref().map(|it| &*it.worktree.root);
         let checked = Checked {
-            verdict: objection
-                .as_ref()
-                .map_or("pass", |objection| objection.mode.into()),
-            worktree: situation
-                .isolation
-                .as_ref()
-                .map(|isolation| isolation.worktree.root.as_path()),
-            message: objection
-                .as_ref()
-                .map(|objection| objection.message.as_str()),
+            verdict: objection.map_or("pass", |objection| objection.mode.into()),
+            worktree,
+            message: objection.map(|objection| objection.message.as_str()),
             complete: analysis.is_complete(),
-            writes: self.writes(&situation, &analysis),
+            writes: self.writes(&situation, &analysis, &verdict),
         };
         if self.json {
             output::json(&checked)?;
         } else {
-            self.print(&checked, objection.as_ref())?;
-            for mistake in situation
-                .settings()
-                .mistakes
-                .iter()
-                .filter(|_| objection.is_none())
-            {
-                show::line(
-                    DOUBTFUL,
-                    format!("A mistake in the settings is being ignored: {mistake}"),
-                )?;
+            print_writes(&checked.writes)?;
+            match objection {
+                Some(objection) => self.print_objection(objection, &checked.writes)?,
+                None => print_pass(&checked, situation.settings())?,
             }
         }
-        Ok(
-            if objection.is_some_and(|objection| objection.mode != Mode::Warn) {
-                Status::Failure
-            } else {
-                Status::Success
-            },
-        )
+        match objection {
+            Some(objection) if objection.mode != Mode::Warn => Ok(Status::Failure),
+            _ => Ok(Status::Success),
+        }
     }
 
-    fn writes(&self, situation: &Situation, analysis: &Analysis) -> Vec<Written<'_>> {
+    fn writes(
+        &self,
+        situation: &Situation,
+        analysis: &Analysis,
+        verdict: &Verdict,
+    ) -> Vec<Written<'_>> {
         let territory = situation.home().map(|home| scratch::territory(home, false));
-        let mut judge = territory
+        let mut places = territory
             .as_ref()
-            .map(|territory| Judge::new(territory, situation.settings(), analysis));
+            .map(|territory| Places::new(territory, &analysis.disk));
         let mut writes = Vec::new();
-        for effect in &analysis.effects {
-            let cause = judge
-                .as_mut()
-                .and_then(|judge| judge.cause(effect))
-                .filter(|_| situation.isolation.is_some());
+        for (index, effect) in analysis.effects.iter().enumerate() {
+            if let Action::Report(Report::Git { change, .. }) = &effect.action
+                && let GitChange::AddWorktree(root) = change
+                && verdict.added_worktrees.contains(root)
+                && let Some(places) = &mut places
+            {
+                places.added_worktrees.push(root.clone());
+            }
             let Some((action, path)) = describe(effect) else {
                 continue;
             };
-            let place = judge.as_ref().map(|judge| judge.place(path));
+            let place = match places.as_ref().map(|places| places.of(path)) {
+                Some(Place::Own) if situation.isolation.is_none() => "main checkout",
+                Some(place) => place.name(),
+                None => "outside the repository",
+            };
             let span = &effect.origin.span;
             let written = Written {
                 action,
                 path: secrets::mask_text(&partial::show(&path.to_string_lossy())).into_owned(),
-                place: match place {
-                    Some(Place::Own) if situation.isolation.is_none() => "main checkout",
-                    place => place.map_or("outside the repository", |place| place.name()),
-                },
-                cause: cause.as_ref().map(Cause::code),
+                place,
+                cause: verdict.causes.get(&index).copied(),
                 text: self.command.get(span.clone()).unwrap_or(""),
                 span: [span.start, span.end],
             };
@@ -152,80 +146,87 @@ impl Check {
         writes
     }
 
-    fn print(&self, checked: &Checked, objection: Option<&Objection>) -> io::Result<()> {
-        if !checked.writes.is_empty() {
-            let row = |written: &Written| {
-                let style = if written.cause.is_some() { BAD } else { PLAIN };
-                [
-                    paint(PLAIN, written.action),
-                    paint(style, &written.path),
-                    paint(style, written.place),
-                ]
-            };
-            output::table(["ACTION", "PATH", "PLACE"], checked.writes.iter().map(row))?;
-            show::line(PLAIN, "")?;
-        }
-        let Some(objection) = objection else {
-            show::line(GOOD, "pass")?;
-            return match (checked.worktree, checked.complete) {
-                (None, _) => show::line(
-                    FAINT,
-                    "This folder is in no worktree, so the guard does not apply.",
-                ),
-                (_, false) => show::line(
-                    FAINT,
-                    "It runs code that treefence cannot read; that part is left to the fence.",
-                ),
-                _ => Ok(()),
-            };
-        };
-        // Same-length stand-ins keep the spans right.
-        let is_shown = |c: char| c == '\n' || c == '\t' || !text::acts_on_terminal(c);
-        let source: String = self
-            .command
-            .chars()
-            .map(|c| {
-                if is_shown(c) {
-                    c.to_string()
-                } else {
-                    "?".repeat(c.len_utf8())
-                }
-            })
-            .collect();
-        let mut refused: Vec<_> = checked
-            .writes
-            .iter()
-            .filter(|written| written.cause.is_some())
-            .collect();
-        refused.dedup_by_key(|written| written.span);
-        let marks = refused.iter().map(|written| {
-            AnnotationKind::Primary
-                .span(written.span[0]..written.span[1])
-                .label(written.place)
-        });
-        let mut lines = objection
-            .message
-            .trim_start_matches("treefence: ")
-            .lines()
-            .map(text::inert);
-        let level = if objection.mode == Mode::Deny {
-            Level::ERROR
-        } else {
-            Level::WARNING
+    /// Prints it as a compiler would, with the refused parts of the command underlined.
+    fn print_objection(&self, objection: &Objection, writes: &[Written]) -> io::Result<()> {
+        let message = objection.message.trim_start_matches("treefence: ");
+        let mut lines = message.lines().map(text::inert);
+        let level = match objection.mode {
+            Mode::Deny => Level::ERROR,
+            Mode::Ask | Mode::Warn => Level::WARNING,
         };
         let title = level
-            .with_name(checked.verdict)
+            .with_name(<&str>::from(objection.mode))
             .primary_title(lines.next().unwrap_or_default());
-        let snippet = (!refused.is_empty()).then(|| Snippet::source(&source).annotations(marks));
-        let report = title
-            .elements(snippet)
-            .elements(lines.map(|line| Level::HELP.message(line)));
-        writeln!(
-            anstream::stdout(),
-            "{}",
-            Renderer::styled().render(&[report])
-        )
+
+        let mut refused: Vec<_> = writes.iter().filter(|it| it.cause.is_some()).collect();
+        refused.dedup_by_key(|written| written.span);
+        let source = printable(&self.command);
+        let mut snippet = None;
+        if !refused.is_empty() {
+            let marks = refused.iter().map(|written| {
+                let [start, end] = written.span;
+                AnnotationKind::Primary
+                    .span(start..end)
+                    .label(written.place)
+            });
+            snippet = Some(Snippet::source(&source).annotations(marks));
+        }
+        let help = lines.map(|line| Level::HELP.message(line));
+        let report = title.elements(snippet).elements(help);
+        let rendered = Renderer::styled().render(&[report]);
+        writeln!(anstream::stdout(), "{rendered}")
     }
+}
+
+fn print_writes(writes: &[Written]) -> io::Result<()> {
+    if writes.is_empty() {
+        return Ok(());
+    }
+    let row = |written: &Written| {
+        let style = if written.cause.is_some() { BAD } else { PLAIN };
+        [
+            paint(PLAIN, written.action),
+            paint(style, &written.path),
+            paint(style, written.place),
+        ]
+    };
+    output::table(["ACTION", "PATH", "PLACE"], writes.iter().map(row))?;
+    show::line(PLAIN, "")
+}
+
+fn print_pass(checked: &Checked, settings: &Settings) -> io::Result<()> {
+    show::line(GOOD, "pass")?;
+    if checked.worktree.is_none() {
+        show::line(
+            FAINT,
+            "This folder is in no worktree, so the guard does not apply.",
+        )?;
+    } else if !checked.complete {
+        show::line(
+            FAINT,
+            "It runs code that treefence cannot read; that part is left to the fence.",
+        )?;
+    }
+    for mistake in &settings.mistakes {
+        show::line(
+            DOUBTFUL,
+            format!("A mistake in the settings is being ignored: {mistake}"),
+        )?;
+    }
+    Ok(())
+}
+
+/// Replaces each character that would act on the terminal. The length stays, and so do the spans.
+fn printable(command: &str) -> String {
+    let mut printable = String::new();
+    for c in command.chars() {
+        if c == '\n' || c == '\t' || !text::acts_on_terminal(c) {
+            printable.push(c);
+        } else {
+            printable.push_str(&"?".repeat(c.len_utf8()));
+        }
+    }
+    printable
 }
 
 fn describe(effect: &Effect) -> Option<(&'static str, &Path)> {

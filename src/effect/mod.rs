@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 pub use access::Access;
 pub use git::{GitChange, StashChange, TreeAfter};
-pub use report::{Report, Search};
+pub use report::{Report, Rewrite, Search};
 
 /// Byte offsets into a command or script.
 pub type Span = Range<usize>;

@@ -22,8 +22,20 @@ pub enum Report {
         repository: PathBuf,
         change: GitChange,
     },
+    /// Git may change any file of a checkout, without naming it.
+    GitRewrites(Rewrite),
+    /// `git worktree remove`, of a worktree that the command does not spell out.
+    RemovesUnknownWorktree,
     /// Reads everything below a resolved folder.
     Search(PathBuf, Search),
     /// Switches treefence off, or removes worktrees through it.
     Administers,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rewrite {
+    /// The top of the checkout. `None` if the command does not show which it is.
+    pub root: Option<PathBuf>,
+    /// `git clean` that is forced twice also deletes the checkouts inside this one.
+    pub removes_checkouts: bool,
 }

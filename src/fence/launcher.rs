@@ -20,8 +20,9 @@ use bstr::ByteSlice;
 
 use super::calls::{Folder, Mark, Ticket};
 use super::entries::FencedCall;
+use super::lifted::lifted_by;
 use super::process::Process;
-use super::{library_file, lifted_by, namespace};
+use super::{library_file, namespace};
 use crate::lang::bash;
 use crate::lang::bash::syntax::{Kind, Part};
 use crate::settings::Settings;

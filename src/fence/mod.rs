@@ -1,6 +1,6 @@
 //! The fence, which stops the writes that a command's text does not show.
 //!
-//! The guard leaves a ticket for each shell call that it passes ([`calls`]). The client's shell hands
+//! The guard leaves a ticket for each shell call that it passes ([`tickets`]). The client's shell hands
 //! itself over to the [`launcher`], which finds the ticket and starts the shell again with a library
 //! in `LD_PRELOAD` (`library/`). The library lets the agent's own writes go, and puts any other to
 //! this binary ([`question`]), which asks the guard's policy. Go and Bun bypass the C library, so
@@ -13,28 +13,13 @@ mod entries;
 mod git_dir;
 pub mod launcher;
 pub mod library_file;
+mod lifted;
 pub mod namespace;
 mod process;
 pub mod question;
 mod ruling;
+pub mod tickets;
 #[path = "library/wire.rs"]
 pub mod wire;
 
-pub use entries::agent_key;
-
-use crate::checkout::Checkout;
-use crate::settings::{Mode, Settings};
-use crate::state::pause;
-
-/// What a person has done to lift the fence, if anything.
-pub fn lifted_by(checkout: &Checkout, settings: &Settings) -> Option<&'static str> {
-    if !settings.fence() {
-        Some("`fence = false`")
-    } else if settings.mode == Some(Mode::Warn) {
-        Some("`mode = \"warn\"`")
-    } else if pause::until(checkout).is_some() {
-        Some("a pause")
-    } else {
-        None
-    }
-}
+pub use lifted::lifted_by;

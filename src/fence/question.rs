@@ -14,13 +14,13 @@ use super::afterwards::Baseline;
 use super::calls::{Mark, Refusal};
 use super::entries::{CALL_VARIABLE, FencedCall};
 use super::git_dir::Write;
-use super::lifted_by;
+use super::lifted::lifted_by;
 use super::process::Process;
 use super::ruling::Policy;
 use super::wire::{self, Answer, Change};
-use crate::guard::{Cause, Isolation, Standing, Violation};
+use crate::guard::{self, Cause, Isolation, Standing, Violation};
 use crate::path::partial::base_name;
-use crate::settings::Settings;
+use crate::programs;
 use crate::state::scratch;
 use crate::{secrets, text};
 
@@ -60,16 +60,19 @@ fn decide(args: &[OsString]) -> Result<u8> {
         return Ok(Answer::Release as u8);
     }
     let worktree = &call.ticket.worktree;
-    let settings = Settings::load(Some(worktree.project()));
+    let settings = guard::load_settings(worktree.project());
     let argv = writer.arguments();
-    let is_git = writer.name().split('-').next() == Some("git");
+    let mut git = None;
+    if writer.name().split('-').next() == Some("git") {
+        git = Some(programs::git_subcommand(&argv));
+    }
     let question = Question {
         call: &call,
         writer,
         policy: Policy {
             territory: &scratch::territory(worktree, call.ticket.is_lost),
             settings: &settings,
-            git: is_git.then(|| from_subcommand(&argv)),
+            git: git.as_deref(),
         },
     };
     let path = Path::new(words.first().context("there is no path")?);
@@ -151,8 +154,7 @@ impl Question<'_> {
 
     fn object(&self, cause: Cause, argv: &[String], path: &Path, is_optional: bool) -> Answer {
         let ticket = &self.call.ticket;
-        if lifted_by(&ticket.worktree, self.policy.settings).is_some()
-            && cause.answer(None).is_none()
+        if lifted_by(&ticket.worktree, self.policy.settings).is_some() && !cause.is_always_denied()
         {
             return Answer::Pass;
         }
@@ -235,21 +237,6 @@ fn parse_change(word: &OsString) -> Option<Change> {
     ]
     .into_iter()
     .find(|change| word.as_encoded_bytes() == [*change as u8])
-}
-
-/// Git's command line without the options that come before the subcommand.
-fn from_subcommand(argv: &[String]) -> &[String] {
-    let mut rest = argv.get(1..).unwrap_or_default();
-    while let [option, after @ ..] = rest
-        && option.starts_with('-')
-    {
-        let has_value = matches!(
-            option.as_str(),
-            "-C" | "-c" | "--git-dir" | "--work-tree" | "--namespace"
-        );
-        rest = after.get(usize::from(has_value)..).unwrap_or_default();
-    }
-    rest
 }
 
 /// The start of a command line, quoted and without its secrets.

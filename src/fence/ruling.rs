@@ -71,6 +71,7 @@ impl Policy<'_> {
             // While git adds or removes a worktree, it has no `.git` file to be known by.
             let owned = self.territory.owned().iter();
             judge
+                .places
                 .added_worktrees
                 .extend(owned.map(|owned| owned.root.clone()));
             if matches!(write.change, Change::MakeDir | Change::Replace) {
@@ -162,7 +163,7 @@ impl Policy<'_> {
         let top = folders.into_iter().rev().find(|folder| {
             // A folder outside any checkout could have a worktree somewhere below it.
             let is_in_checkout =
-                judge.place(folder) != Place::Outside || folder.join(".git").is_file();
+                judge.places.of(folder) != Place::Outside || folder.join(".git").is_file();
             is_in_checkout
                 && judge
                     .cause(&touch(Access::Write, &folder.join(UNKNOWN_TEXT)))
@@ -196,12 +197,17 @@ impl Policy<'_> {
     /// What is certainly wrong with a program's effects. Where it merely runs is no such thing.
     pub fn command_cause(&self, analysis: &Analysis) -> Option<Cause> {
         let mut judge = Judge::new(self.territory, self.settings, analysis);
-        let is_certain = |effect: &&Effect| !matches!(&effect.action, Action::Touch(target) if !target.access.writes());
-        analysis
-            .effects
-            .iter()
-            .filter(is_certain)
-            .find_map(|effect| judge.cause(effect))
+        for effect in &analysis.effects {
+            if let Action::Touch(target) = &effect.action
+                && !target.access.writes()
+            {
+                continue;
+            }
+            if let Some(cause) = judge.cause(effect) {
+                return Some(cause);
+            }
+        }
+        None
     }
 
     fn subcommand(&self) -> Option<&str> {

@@ -2,13 +2,29 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Cause, Judge};
-use crate::checkout::{AGENT_WORKTREES, GitDirs, Place, paths};
+use super::cause::Cause;
+use super::places::Places;
+use super::stash::Stash;
+use crate::checkout::{AGENT_WORKTREES, GitDirs, Place, Territory, paths};
 use crate::effect::{GitChange, Origin};
 
-impl Judge<'_> {
-    pub(super) fn git(
+pub struct GitRules<'a> {
+    territory: &'a Territory<'a>,
+    pub stash: Stash,
+}
+
+impl<'a> GitRules<'a> {
+    pub fn new(territory: &'a Territory) -> Self {
+        Self {
+            territory,
+            stash: Stash::default(),
+        }
+    }
+
+    /// What is wrong with `change`. A worktree that it may add is noted in `places`.
+    pub fn cause(
         &mut self,
+        places: &mut Places,
         repository: &Path,
         change: &GitChange,
         origin: &Origin,
@@ -28,14 +44,15 @@ impl Judge<'_> {
                 }
                 [root, git_dir]
                     .into_iter()
-                    .map(|path| self.place(path))
+                    .map(|path| places.of(path))
                     .find(Place::is_protected)
                     .map(Cause::Checkout)
             }
             // Such as a submodule of the main checkout.
-            _ if !is_ours => Some(self.place(repository))
-                .filter(Place::is_protected)
-                .map(Cause::Checkout),
+            _ if !is_ours => match places.of(repository) {
+                place if place.is_protected() => Some(Cause::Checkout(place)),
+                _ => None,
+            },
             GitChange::Branch(wanted) => {
                 let mut held = self.branches_elsewhere().into_iter();
                 let (name, holder) =
@@ -56,8 +73,8 @@ impl Judge<'_> {
             GitChange::Config(key) => Some(Cause::Config(key.clone())),
             GitChange::InstallHooks => Some(Cause::Hooks),
             GitChange::AddWorktree(root) => {
-                if self.may_hold_new_worktree(root) {
-                    self.added_worktrees.push(root.clone());
+                if self.may_hold_new_worktree(root, places.of(root)) {
+                    places.added_worktrees.push(root.clone());
                 }
                 None
             }
@@ -77,26 +94,26 @@ impl Judge<'_> {
         let worktree = self.territory.worktree;
         let is_bare =
             worktree.main.is_none() && worktree.git.as_ref().is_some_and(|git| git.is_bare());
-        let main = worktree
-            .main_branch()
-            .filter(|_| !is_bare)
-            .map(|branch| (branch, worktree.project().to_path_buf()));
-        let siblings = self
-            .territory
-            .siblings()
-            .iter()
-            .filter_map(|sibling| Some((sibling.branch()?, sibling.root.clone())));
-        main.into_iter().chain(siblings).collect()
+        let mut branches = Vec::new();
+        if !is_bare && let Some(branch) = worktree.main_branch() {
+            branches.push((branch, worktree.project().to_path_buf()));
+        }
+        for sibling in self.territory.siblings() {
+            if let Some(branch) = sibling.branch() {
+                branches.push((branch, sibling.root.clone()));
+            }
+        }
+        branches
     }
 
-    /// A free place will do, and so will the folder that is there to hold worktrees.
-    fn may_hold_new_worktree(&self, root: &Path) -> bool {
+    /// A new worktree may go in an unprotected place, or beside the other worktrees in main.
+    fn may_hold_new_worktree(&self, root: &Path, place: Place) -> bool {
         let worktree = self.territory.worktree;
         let is_beside = root.parent() == worktree.root.parent()
             || root.starts_with(worktree.project().join(AGENT_WORKTREES));
-        match self.place(root) {
+        match place {
             Place::Main(_) => is_beside && !root.exists(),
-            // Not an ancestor of anything: git takes only a new or empty folder.
+            // Git takes only a new or empty folder, so no other checkout can lie below it.
             place => {
                 !place.is_protected()
                     && root

@@ -85,12 +85,15 @@ pub struct StashEntry {
 }
 
 impl StashEntry {
-    /// Git starts the message with `WIP on <branch>:` or `On <branch>:`.
     pub fn branch(&self) -> Option<&str> {
-        let message = &self.message;
-        let rest = message.strip_prefix("WIP on ");
-        rest.or(message.strip_prefix("On "))?.split(':').next()
+        stashed_branch(&self.message)
     }
+}
+
+/// Git starts the message of a stash entry with `WIP on <branch>:` or `On <branch>:`.
+pub(super) fn stashed_branch(message: &str) -> Option<&str> {
+    let rest = message.strip_prefix("WIP on ");
+    rest.or(message.strip_prefix("On "))?.split(':').next()
 }
 
 /// The branch of each entry that is in the stash's reflog `old_log` and not in `new_log`.

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Cause, Isolation, Standing, Violation};
+use super::cause::{Cause, Violation};
+use super::isolation::{Isolation, Standing};
 use crate::checkout::{AGENT_WORKTREES, Place, paths};
 use crate::effect::{Access, Span, Target};
 use crate::path::partial;
@@ -31,10 +32,9 @@ impl Violation {
 
     /// What the agent should do now.
     pub fn remedy(&self, isolation: Option<&Isolation>) -> String {
-        let Some(Isolation { worktree, standing }) =
-            isolation.filter(|_| !matches!(self.cause, Cause::Private(_)))
-        else {
-            return self.cause.remedy(Path::new(""));
+        let (worktree, standing) = match (isolation, &self.cause) {
+            (None, _) | (_, Cause::Private(_)) => return self.cause.remedy(Path::new("")),
+            (Some(isolation), _) => (&isolation.worktree, &isolation.standing),
         };
         let (root, remedy) = (&worktree.root, self.cause.remedy(&worktree.root));
         match standing {
@@ -132,26 +132,34 @@ impl Cause {
     }
 
     fn remedy(&self, own: &Path) -> String {
-        match self {
-            Self::Touch { target, place } => touch_remedy(target, place, own),
-            Self::SharedFolder(folder) => own_copy(&own.join(folder.file_name().unwrap_or_default())),
+        let advice = match self {
+            Self::Touch { target, place } => return touch_remedy(target, place, own),
+            Self::SharedFolder(folder) => {
+                return own_copy(&own.join(folder.file_name().unwrap_or_default()));
+            }
             Self::Checkout(_) => {
-                "Run git there, and commit on your own branch. Reading other checkouts is fine.".into()
+                "Run git there, and commit on your own branch. Reading other checkouts is fine."
             }
-            Self::Branch { .. } => "Commit on your own branch, and leave merging to the owner of that one.".into(),
+            Self::Branch { .. } => {
+                "Commit on your own branch, and leave merging to the owner of that one."
+            }
             Self::Stash { .. } => {
-                "Use `git stash list` and name an entry of your own, or set work aside in a commit.".into()
+                "Use `git stash list` and name an entry of your own, or set work aside in a commit."
             }
-            Self::Config(_) => "Set it for one command instead: `git -c KEY=VALUE ...`.".into(),
-            Self::Hooks => "Run the checks directly, or use `git -c core.hooksPath=FOLDER ...` for one command.".into(),
-            Self::Prune(_) => "Remove a worktree of your own with `git worktree remove PATH`.".into(),
+            Self::Config(_) => "Set it for one command instead: `git -c KEY=VALUE ...`.",
+            Self::Hooks => {
+                "Run the checks directly, or use `git -c core.hooksPath=FOLDER ...` for one \
+                 command."
+            }
+            Self::Prune(_) => "Remove a worktree of your own with `git worktree remove PATH`.",
             Self::Unparsed { .. } => {
-                "Rewrite it as plain bash, with the part that names that path in a call of its own.".into()
+                "Rewrite it as plain bash, with the part that names that path in a call of its own."
             }
-            Self::Private(_) => "Leave that file out, or ask the main agent for what you need.".into(),
-            Self::Limit(_) => "Make it simpler, or split it into several calls.".into(),
-            Self::Protected(_) | Self::Treefence(_) => "Only the user may do that; ask them.".into(),
-        }
+            Self::Private(_) => "Leave that file out, or ask the main agent for what you need.",
+            Self::Limit(_) => "Make it simpler, or split it into several calls.",
+            Self::Protected(_) | Self::Treefence(_) => "Only the user may do that; ask them.",
+        };
+        advice.to_owned()
     }
 }
 
@@ -162,16 +170,13 @@ fn touch(target: &Target, place: &Place) -> String {
         .as_ref()
         .map(|link| format!(" (through a link in {})", shown(link)))
         .unwrap_or_default();
+    if let Some(top) = place.top()
+        && paths::below(&target.path, top).is_none()
+    {
+        let above = shown(target.known_part());
+        return format!("reaches everything below {above}, which includes {owner}");
+    }
     match target.access {
-        _ if place
-            .top()
-            .is_some_and(|top| paths::below(&target.path, top).is_none()) =>
-        {
-            format!(
-                "reaches everything below {}, which includes {owner}",
-                shown(target.known_part())
-            )
-        }
         Access::RunIn => format!("runs a program that may write in {path}{link}, in {owner}"),
         Access::Reinstall => format!("would reinstall {path}{link}, in {owner}"),
         access if access.removes() => format!("would remove {path}{link}, in {owner}"),

@@ -1,104 +1,75 @@
 //! The rules on paths.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::cause::Cause;
+use super::places::kind;
 use super::sharing::is_shared_by_design;
-use super::{Cause, Judge};
-use crate::checkout::{Place, paths, records};
+use crate::analysis::Analysis;
+use crate::checkout::{Place, Territory, paths, records};
 use crate::dirs;
-use crate::effect::{Access, Action, Target};
-use crate::machine::FileKind;
+use crate::effect::{Access, Action, Effect, Target};
+use crate::machine::{Disk, FileKind};
 use crate::settings::claude::ClaudeSettings;
-use crate::settings::{PROJECT_FILE, Patterns};
+use crate::settings::{PROJECT_FILE, Patterns, Settings};
 
-impl Judge<'_> {
-    pub fn place(&self, path: &Path) -> Place {
-        if self
-            .added_worktrees
-            .iter()
-            .any(|root| path.starts_with(root))
-        {
-            Place::Own
-        } else {
-            self.place_on_disk(path)
+pub struct PathRules<'a> {
+    territory: &'a Territory<'a>,
+    settings: &'a Settings,
+    effects: &'a [Effect],
+    disk: &'a Disk,
+    /// treefence's settings and records, each as it is spelled and resolved.
+    own_files: OnceCell<Vec<(PathBuf, PathBuf)>>,
+    shared_folders: OnceCell<Vec<PathBuf>>,
+}
+
+impl<'a> PathRules<'a> {
+    pub fn new(territory: &'a Territory, settings: &'a Settings, analysis: &'a Analysis) -> Self {
+        Self {
+            territory,
+            settings,
+            effects: &analysis.effects,
+            disk: &analysis.disk,
+            own_files: OnceCell::new(),
+            shared_folders: OnceCell::new(),
         }
     }
 
-    /// Asks once for each folder, since a file is in the place of its folder.
-    fn place_on_disk(&self, path: &Path) -> Place {
-        let root = &self.territory.worktree.root;
-        let may_start_a_place = |folder: &&Path| {
-            if folder == root {
-                return true;
-            }
-            if !self.is_folder(folder) {
-                return false;
-            }
-            // Inside the worktree, only a checkout or the git dir can be somebody else's.
-            let git = self.territory.common_dir();
-            !folder.starts_with(root)
-                || git.is_none_or(|git| git.starts_with(root))
-                || self.kind(&folder.join(".git")).is_some()
-        };
-        let folder = path.ancestors().find(may_start_a_place).unwrap_or(path);
-        let mut places = self.places.borrow_mut();
-        let place = places.entry(folder.into());
-        place
-            .or_insert_with(|| self.territory.place(folder))
-            .clone()
-    }
-
-    /// A path that is not UTF-8 counts as a folder, which skips no rule.
-    fn kind(&self, path: &Path) -> Option<FileKind> {
-        path.to_str()
-            .map_or(Some(FileKind::Dir), |path| self.disk.kind(path))
-    }
-
-    fn is_folder(&self, path: &Path) -> bool {
-        self.kind(path) == Some(FileKind::Dir)
-    }
-
-    pub(super) fn touch(&mut self, target: &Target) -> Option<Cause> {
-        if target.access == Access::Read {
-            return None;
-        }
-        let place = self.place(&target.path);
-        if target.reaches_below()
-            && !place.is_protected()
-            && self.is_folder(target.known_part())
-            && let Some(place) = self.territory.protected_below(target.known_part())
-        {
-            return Some(Cause::Touch {
+    /// What is wrong with changing `target`, which lies in `place`.
+    pub fn cause(&self, target: &Target, place: &Place) -> Option<Cause> {
+        let touch = |place| {
+            Some(Cause::Touch {
                 target: target.clone(),
                 place,
-            });
+            })
+        };
+        if target.reaches_below()
+            && !place.is_protected()
+            && kind(self.disk, target.known_part()) == Some(FileKind::Dir)
+            && let Some(below) = self.territory.protected_below(target.known_part())
+        {
+            return touch(below);
         }
         if target.access.writes() {
-            if let Some(path) = self.treefence_file(target, &place) {
+            if let Some(path) = self.treefence_file(target, place) {
                 return Some(Cause::Treefence(Some(path)));
             }
-            if self.is_protected_by_settings(target, &place) {
+            if self.is_protected_by_settings(target, place) {
                 return Some(Cause::Protected(target.path.clone()));
             }
         }
-        if place == Place::Own {
-            self.stash.note_write(target);
-        }
         if !place.is_protected()
-            || self.is_allowed(target, &place)
-            || is_shared_by_design(target, &place)
+            || self.is_allowed(target, place)
+            || is_shared_by_design(target, place)
         {
             return None;
         }
         match self.shared_folder(&target.path) {
-            Some(folder) => self
-                .empties(target, &folder)
-                .then_some(Cause::SharedFolder(folder)),
-            None => Some(Cause::Touch {
-                target: target.clone(),
-                place,
-            }),
+            Some(folder) if self.empties(target, &folder) => Some(Cause::SharedFolder(folder)),
+            Some(_) => None,
+            None => touch(place.clone()),
         }
     }
 
@@ -107,7 +78,10 @@ impl Judge<'_> {
         let worktree = self.territory.worktree;
         if *place == Place::Own {
             let records = worktree.git.as_ref()?.own.join(records::IN_GIT_DIR);
-            return target.path.starts_with(&records).then_some(records);
+            if target.path.starts_with(&records) {
+                return Some(records);
+            }
+            return None;
         }
         let spellings = [Some(&target.path), target.through_link.as_ref()];
         let is_named = spellings
@@ -151,26 +125,22 @@ impl Judge<'_> {
         } else {
             place.top()
         };
-        let holds_protected = |start: PathBuf| {
-            let mut places = top
-                .into_iter()
-                .chain([Path::new("/")])
-                .map(|base| base.join(&start));
-            start.components().count() > 0
-                && places.any(|path| path.starts_with(target.known_part()) && path.exists())
+        // Removing a folder also removes a protected path below it.
+        let is_below_target = |start: PathBuf| {
+            if start.as_os_str().is_empty() {
+                return false;
+            }
+            let bases = top.into_iter().chain([Path::new("/")]);
+            let mut paths = bases.map(|base| base.join(&start));
+            paths.any(|path| path.starts_with(target.known_part()) && path.exists())
         };
         self.covers(protect, target, top)
-            || (target.reaches_below() && protect.fixed_starts().any(holds_protected))
+            || (target.reaches_below() && protect.fixed_starts().any(is_below_target))
     }
 
     fn is_allowed(&self, target: &Target, place: &Place) -> bool {
         let allow = &self.settings.allow;
         let main = self.territory.worktree.main.as_deref();
-        // `*.log` speaks of the main checkout. Another worktree inside it is opened only as a whole.
-        let is_opened = |top: &Path| {
-            main.and_then(|main| paths::below(top, main))
-                .is_some_and(|top| allow.covers(top, true))
-        };
         // A program makes the folders above an allowed one first.
         let leads_to_allowed = |start: PathBuf| {
             let bases = main.into_iter().chain([Path::new("/")]);
@@ -181,15 +151,22 @@ impl Judge<'_> {
         if target.access == Access::MakeDir && allow.fixed_starts().any(leads_to_allowed) {
             return true;
         }
-        !allow.is_empty()
-            && self.covers(
-                allow,
-                target,
-                main.filter(|_| !matches!(place, Place::Sibling(top) if !is_opened(top))),
-            )
+        if allow.is_empty() {
+            return false;
+        }
+        // A relative pattern such as `*.log` is about the main checkout. It applies to another
+        // worktree inside main only if the patterns cover that worktree as a whole.
+        if let Place::Sibling(top) = place {
+            let relative = main.and_then(|main| paths::below(top, main));
+            if !relative.is_some_and(|relative| allow.covers(relative, true)) {
+                return self.covers(allow, target, None);
+            }
+        }
+        self.covers(allow, target, main)
     }
 
-    /// The folder of `worktree.symlinkDirectories` that `path` is in. Such folders are shared by choice.
+    /// The folder of `worktree.symlinkDirectories` that `path` is in. The user has chosen to share
+    /// such a folder, so an agent may write in it.
     fn shared_folder(&self, path: &Path) -> Option<PathBuf> {
         let main = self.territory.worktree.main.as_deref()?;
         let load = || {
@@ -203,6 +180,7 @@ impl Judge<'_> {
             .cloned()
     }
 
+    /// Whether the call removes or replaces all that the shared `folder` holds.
     fn empties(&self, target: &Target, folder: &Path) -> bool {
         let is_whole = target.known_part() == folder;
         if target.access == Access::Reinstall
@@ -236,17 +214,15 @@ impl Judge<'_> {
 
     /// Tries the patterns from the root, and from the top of the checkout if there is one.
     fn covers(&self, patterns: &Patterns, target: &Target, top: Option<&Path>) -> bool {
-        let is_dir = match self.kind(&target.path) {
-            _ if matches!(
-                target.access,
-                Access::MakeDir | Access::Into | Access::RunIn
-            ) =>
-            {
-                true
-            }
-            Some(FileKind::Link) => target.path.is_dir(),
-            kind => kind == Some(FileKind::Dir),
-        };
+        let is_used_as_dir = matches!(
+            target.access,
+            Access::MakeDir | Access::Into | Access::RunIn
+        );
+        let is_dir = is_used_as_dir
+            || match kind(self.disk, &target.path) {
+                Some(FileKind::Link) => target.path.is_dir(),
+                kind => kind == Some(FileKind::Dir),
+            };
         let relative = top.and_then(|top| paths::below(&target.path, top));
         relative.is_some_and(|relative| patterns.covers(relative, is_dir))
             || patterns.covers_absolute(&target.path, is_dir)

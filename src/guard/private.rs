@@ -6,7 +6,7 @@ use gix_glob::wildmatch::Mode;
 use regex_lite::RegexBuilder;
 use walkdir::WalkDir;
 
-use super::{Cause, Violation};
+use super::cause::{Cause, Violation};
 use crate::analysis::Analysis;
 use crate::checkout::Checkout;
 use crate::effect::{Access, Action, Report, Search};

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Cause;
+use super::cause::Cause;
+use super::git_files::stashed_branch;
 use crate::effect::{StashChange, Target, TreeAfter};
 use crate::git::Git;
 
@@ -154,20 +155,10 @@ impl Push {
     }
 }
 
-/// git starts each entry's message with `WIP on <branch>:` or `On <branch>:`.
 fn branches_of_entries(repository: &Path) -> Vec<Option<String>> {
-    let log = Git::in_git_dir(repository)
-        .args(["log", "-g", "--format=%gs", "refs/stash", "--"])
-        .text()
-        .unwrap_or_default();
-    let branch = |line: &str| {
-        Some(
-            line.strip_prefix("WIP on ")
-                .or(line.strip_prefix("On "))?
-                .split(':')
-                .next()?
-                .to_owned(),
-        )
-    };
-    log.lines().map(branch).collect()
+    let git = Git::in_git_dir(repository).args(["log", "-g", "--format=%gs", "refs/stash", "--"]);
+    let log = git.text().unwrap_or_default();
+    log.lines()
+        .map(|line| stashed_branch(line).map(str::to_owned))
+        .collect()
 }

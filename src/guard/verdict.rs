@@ -1,20 +1,24 @@
 //! The verdict on one call. The hook and `treefence check` share it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::cause::{Cause, Violation};
+use super::judge::Judge;
+use super::private::private_read;
 use super::situation::Situation;
-use super::{Judge, Standing, Violation};
 use crate::analysis::{self, Analysis, Options};
 use crate::checkout::paths;
-use crate::effect::{Access, Action, Effect, Report, Search};
+use crate::effect::{Access, Action, Effect, Origin, Report, Search};
 use crate::protocol::Tool;
 use crate::settings::Mode;
-use crate::state::scratch;
 use crate::{memory, text};
 
 #[derive(Default)]
 pub struct Verdict {
     pub objection: Option<Objection>,
+    /// The [`Cause::code`] of each effect that leaves the worktree, by the index of the effect.
+    pub causes: BTreeMap<usize, &'static str>,
     /// The scratch worktrees that the call would add.
     pub added_worktrees: Vec<PathBuf>,
 }
@@ -23,6 +27,18 @@ pub struct Objection {
     pub mode: Mode,
     pub code: &'static str,
     pub message: String,
+}
+
+impl Verdict {
+    pub fn denies(&self) -> bool {
+        matches!(
+            self.objection,
+            Some(Objection {
+                mode: Mode::Deny,
+                ..
+            })
+        )
+    }
 }
 
 /// What `tool` would do when started in `cwd`.
@@ -39,16 +55,11 @@ pub fn analyze(situation: &Situation, tool: &Tool, cwd: &Path, in_hindsight: boo
         Tool::Write {
             written, removed, ..
         } => {
+            let written = written.iter().map(|path| (Access::Write, path.as_path()));
             let removed = removed
                 .iter()
                 .map(|path| (Access::RemoveTree, path.as_path()));
-            analysis::of_paths(
-                written
-                    .iter()
-                    .map(|path| (Access::Write, path.as_path()))
-                    .chain(removed),
-                &options,
-            )
+            analysis::of_paths(written.chain(removed), &options)
         }
         Tool::Read { path } => analysis::of_paths([(Access::Read, path.as_path())], &options),
         Tool::Grep {
@@ -64,7 +75,7 @@ pub fn analyze(situation: &Situation, tool: &Tool, cwd: &Path, in_hindsight: boo
             let mut analysis = analysis::of_paths([(Access::Read, root.as_path())], &options);
             analysis.effects.push(Effect {
                 action: Action::Report(Report::Search(root, search)),
-                origin: Default::default(),
+                origin: Origin::default(),
             });
             analysis
         }
@@ -96,27 +107,57 @@ fn watches_reads(situation: &Situation) -> bool {
 
 pub fn judge(situation: &Situation, tool: &Tool, analysis: &Analysis) -> Verdict {
     let mut verdict = Verdict::default();
-    let mut violation = None;
-    if let Some(isolation) = &situation.isolation {
-        let territory =
-            scratch::territory(&isolation.worktree, isolation.standing == Standing::Lost);
-        let mut judge = Judge::new(&territory, situation.settings(), analysis);
-        violation = judge.first_violation(analysis.exceeded.as_ref());
-        verdict.added_worktrees = judge.added_worktrees;
+    let mut violation = judge_effects(situation, analysis, &mut verdict);
+    if watches_reads(situation) {
+        let private = private_read(analysis, situation.settings(), situation.project());
+        violation = private.or(violation);
     }
-    let private = watches_reads(situation)
-        .then(|| super::private_read(analysis, situation.settings(), situation.project()));
-    let objection = private
-        .flatten()
-        .or(violation)
-        .and_then(|violation| object(situation, tool, &violation));
-    verdict.objection = match objection {
-        Some(Objection {
-            mode: Mode::Deny, ..
-        }) => objection,
-        milder => memory_objection(situation, tool, analysis).or(milder),
-    };
+    if let Some(violation) = violation {
+        verdict.objection = object(situation, tool, &violation);
+    }
+    if !verdict.denies()
+        && let Some(objection) = memory_objection(situation, tool, analysis)
+    {
+        verdict.objection = Some(objection);
+    }
     verdict
+}
+
+/// Notes the cause of each effect in `verdict`. Returns the first violation, except that one which
+/// no mode lifts comes before the others.
+fn judge_effects(
+    situation: &Situation,
+    analysis: &Analysis,
+    verdict: &mut Verdict,
+) -> Option<Violation> {
+    let isolation = situation.isolation.as_ref()?;
+    if let Some(limit) = &analysis.exceeded {
+        return Some(Violation {
+            cause: Cause::Limit(limit.clone()),
+            origin: Origin::default(),
+        });
+    }
+    let territory = isolation.territory();
+    let mut judge = Judge::new(&territory, situation.settings(), analysis);
+    let mut chosen: Option<Violation> = None;
+    for (index, effect) in analysis.effects.iter().enumerate() {
+        let Some(cause) = judge.cause(effect) else {
+            continue;
+        };
+        verdict.causes.insert(index, cause.code());
+        let comes_first = match &chosen {
+            Some(earlier) => cause.is_always_denied() && !earlier.cause.is_always_denied(),
+            None => true,
+        };
+        if comes_first {
+            chosen = Some(Violation {
+                cause,
+                origin: effect.origin.clone(),
+            });
+        }
+    }
+    verdict.added_worktrees = judge.places.added_worktrees;
+    chosen
 }
 
 fn object(situation: &Situation, tool: &Tool, violation: &Violation) -> Option<Objection> {

@@ -1,9 +1,17 @@
 //! Getting each message to where it is read.
 
+use std::io::{self, Write};
+
+use anyhow::Result;
+
 use crate::checkout::Checkout;
-use crate::protocol::{Caller, EventKind, Messages, Tool};
+use crate::protocol::{Caller, EventKind, Messages, Reply, Tool};
 use crate::state::news::{self, Audience};
 use crate::text;
+
+pub fn send(reply: &Reply) -> Result<()> {
+    Ok(io::stdout().write_all(&reply.render())?)
+}
 
 /// Lines for the person, made safe to show.
 pub fn tell(lines: impl IntoIterator<Item = String>) -> Messages {
@@ -27,8 +35,10 @@ pub fn route(caller: &Caller, kind: &EventKind, messages: &mut Messages) {
         let checkout = Checkout::around(&caller.cwd).ok()??;
         Some(checkout.repository().to_path_buf())
     };
+    if caller.agent_id.is_some() {
+        return news::post(session, lines);
+    }
     let is_pause_in_work = match kind {
-        _ if caller.agent_id.is_some() => return news::post(session, lines),
         EventKind::SessionStart { .. } | EventKind::Stop => true,
         EventKind::PostToolUse(call, _) => matches!(call.tool, Tool::ExitWorktree { .. }),
         _ => return,

@@ -93,7 +93,8 @@ fn without_bodies(command: &str, bodies: &[Span]) -> String {
     kept.push_str(&text::cut(&command[from..], 4 * LONGEST_TEXT));
     // A heredoc inside a string, or after a syntax error, has a body that the parser did not mark.
     let openers = kept.matches("<<").count() - kept.matches("<<<").count();
-    if let Some(opener) = kept.find("<<").filter(|_| openers > bodies.len())
+    if openers > bodies.len()
+        && let Some(opener) = kept.find("<<")
         && let Some(length) = kept[opener..].find('\n')
     {
         kept.replace_range(opener + length.., "\n…");

@@ -1,4 +1,11 @@
-//! `treefence hook`: one small handler for each event.
+//! `treefence hook`: reads one event from the client, and answers it.
+//!
+//! [`respond`] hands the event to its handler: `pre_tool`, `post_tool`, `start`, `worktree` or
+//! `occupancy`. The handlers only wire the other modules together: `guard` gives the verdict,
+//! `fence` watches a command as it runs, `lifecycle` makes, rescues and removes worktrees, and
+//! `memory` merges notes. Steps that several events share have a file for each subject, such as
+//! `notes` and `rescues`. The client shows the person only some events' messages, so `delivery`
+//! keeps the others until one of those comes.
 
 mod changes;
 mod delivery;
@@ -6,7 +13,6 @@ mod fencing;
 mod logging;
 mod notes;
 mod occupancy;
-mod other_calls;
 mod other_hooks;
 mod post_tool;
 mod pre_tool;
@@ -14,28 +20,35 @@ mod rescues;
 mod start;
 mod worktree;
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 
 use anyhow::{Context, Result, ensure};
 
 use crate::protocol::{Event, EventKind, Reply};
 use crate::{limits, text};
-use delivery::tell;
+use delivery::send;
 
 /// The client takes this exit code as a refusal, and shows the agent our stderr.
 const BLOCK: u8 = 2;
 
 /// Answers the event on stdin and returns the exit code.
 pub fn run() -> u8 {
-    read_payload().map_or_else(|error| fail(&error, BLOCK), |payload| respond(&payload))
+    match read_payload() {
+        Ok(payload) => respond(&payload),
+        Err(error) => fail(&error, BLOCK),
+    }
 }
 
 /// Answers one event on stdout and returns the exit code.
 pub fn respond(payload: &str) -> u8 {
-    match Event::parse(payload).map(|event| event.as_ref().map(answer)) {
-        Ok(None | Some(Ok(()))) => 0,
-        Ok(Some(Err(error))) => fail(&error, 1),
-        Err(error) => fail(&error, BLOCK),
+    let event = match Event::parse(payload) {
+        Ok(Some(event)) => event,
+        Ok(None) => return 0,
+        Err(error) => return fail(&error, BLOCK),
+    };
+    match answer(&event) {
+        Ok(()) => 0,
+        Err(error) => fail(&error, 1),
     }
 }
 
@@ -77,8 +90,4 @@ fn answer(Event { caller, kind }: &Event) -> Result<()> {
     delivery::route(caller, kind, &mut messages);
     let event = kind.name();
     send(&Reply::Pass { event, messages })
-}
-
-fn send(reply: &Reply) -> Result<()> {
-    Ok(io::stdout().write_all(&reply.render())?)
 }

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::delivery::tell_later;
-use super::{other_hooks, rescues, tell};
+use super::delivery::{tell, tell_later};
+use super::{other_hooks, rescues};
 use crate::checkout::Checkout;
 use crate::lifecycle::{self, Project, Remover, occupants, standby};
 use crate::memory::{self, Workspace, definition};

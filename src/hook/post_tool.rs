@@ -2,15 +2,18 @@
 
 use anyhow::Result;
 
-use super::{changes, fencing, logging, notes, rescues, tell};
+use super::delivery::tell;
+use super::{changes, fencing, logging, notes, rescues};
+use crate::fence::{namespace, tickets};
 use crate::guard;
 use crate::guard::Situation;
+use crate::lifecycle;
 use crate::log::Outcome;
 use crate::protocol::{Call, Caller, Ending, Messages, Tool};
 use crate::state::{assignments, call_start};
 
 pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Messages> {
-    let situation = Situation::of(caller)?;
+    let situation = Situation::of(caller, lifecycle::is_hand_made)?;
     if let Err(error) = rescues::after_call(&situation) {
         tracing::warn!(%error, "cannot refresh the standby copy");
     }
@@ -50,13 +53,16 @@ fn after_shell(situation: &Situation, call: &Call, ending: &Ending) -> Messages 
         .as_ref()
         .map_or(&situation.caller.cwd, |start| &start.cwd);
     let analysis = guard::analyze(situation, &call.tool, cwd, true);
-    let mut messages = Messages::default();
-    let aftermath = fencing::after_call(situation, call, &analysis, start, &mut messages.for_agent);
+    let aftermath = tickets::after_call(situation, call, &analysis, start);
+    let mut messages = Messages {
+        for_agent: fencing::report_background(situation, aftermath.earlier_refusals),
+        ..Messages::default()
+    };
 
     let mut refusals = aftermath.refusals;
     match &ending.error {
         Some(error) if aftermath.was_in_namespace && refusals.is_empty() => {
-            refusals.extend(fencing::refusal_by_namespace(situation, call, error));
+            refusals.extend(namespace::refusal_in(situation, call, error));
         }
         Some(_) => {}
         None => refusals.retain(|refusal| !refusal.is_optional),

@@ -4,11 +4,12 @@ use std::slice;
 
 use anyhow::Result;
 
-use super::delivery::tell_later;
-use super::{fencing, logging, notes, rescues, send};
+use super::delivery::{send, tell_later};
+use super::{logging, notes, post_tool, rescues};
 use crate::analysis::Analysis;
-use crate::guard::Situation;
-use crate::guard::{self, Objection, Verdict};
+use crate::fence::tickets;
+use crate::guard::{self, Objection, Situation, Verdict};
+use crate::lifecycle::{self, threatened};
 use crate::log::Outcome;
 use crate::protocol::{Call, Caller, Messages, Reply, Tool};
 use crate::settings::Mode;
@@ -17,7 +18,7 @@ use crate::state::{call_start, scratch};
 use crate::sys::failsafe;
 
 pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
-    let situation = match Situation::of(caller) {
+    let situation = match Situation::of(caller, lifecycle::is_hand_made) {
         Ok(situation) => situation,
         Err(error) => {
             return send(&Reply::Deny(format!(
@@ -26,8 +27,11 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
         }
     };
     if !guard::is_watched(&situation, &call.tool) {
+        // No rule applies, but the command may still remove a worktree that needs a rescue.
         let mut analysis = Analysis::default();
-        if matches!(call.tool, Tool::Shell { .. }) && rescues::has_worktrees(&situation) {
+        if matches!(call.tool, Tool::Shell { .. })
+            && situation.home().is_some_and(threatened::has_worktrees)
+        {
             analysis = guard::analyze(&situation, &call.tool, &caller.cwd, false);
         }
         prepare(&situation, call, &analysis, &Verdict::default());
@@ -44,11 +48,7 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
         send(&reply_to(objection))?;
     }
     failsafe::stand_down();
-    if verdict
-        .objection
-        .as_ref()
-        .is_none_or(|objection| objection.mode != Mode::Deny)
-    {
+    if !verdict.denies() {
         prepare(&situation, call, &analysis, &verdict);
         notes::before_call(&situation, call, &analysis);
         tell_later(
@@ -100,8 +100,8 @@ fn prepare(situation: &Situation, call: &Call, analysis: &Analysis, verdict: &Ve
             scratch::claim(&isolation.worktree, root);
         }
     }
-    let baseline = fencing::before_call(situation, call, analysis, verdict.objection.is_none());
-    if baseline.is_some() || super::post_tool::may_move_shell(caller, command) {
+    let baseline = tickets::before_call(situation, call, analysis, verdict.objection.is_none());
+    if baseline.is_some() || post_tool::may_move_shell(caller, command) {
         let baseline = serde_json::to_vec(&baseline).unwrap_or_default();
         call_start::note(caller, &call.id, &baseline);
     }

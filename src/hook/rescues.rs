@@ -1,25 +1,15 @@
 //! Rescuing a worktree before the client or a command removes it. None of this hinders the removal.
 
-use std::path::Path;
-
 use anyhow::Result;
 
-use super::tell;
+use super::delivery::tell;
 use crate::analysis::Analysis;
-use crate::checkout::{Checkout, paths};
-use crate::effect::{Action, GitChange, Report, Target};
+use crate::checkout::Checkout;
 use crate::guard::Situation;
-use crate::lifecycle::{self, Project, name_of, occupants, precaution, standby};
+use crate::lifecycle::{self, Project, name_of, occupants, precaution, standby, threatened};
 use crate::memory;
-use crate::path::partial;
 use crate::protocol::{Caller, Messages, Tool};
 use crate::sys::failsafe;
-
-/// Whether a shell command could have a worktree to remove.
-pub fn has_worktrees(situation: &Situation) -> bool {
-    let git = situation.home().and_then(|checkout| checkout.git.as_ref());
-    git.is_some_and(|git| git.is_linked() || git.common.join("worktrees").exists())
-}
 
 /// Rescues the worktrees that a call would remove. Returns what the person should hear.
 pub fn before_call(situation: &Situation, tool: &Tool, analysis: &Analysis) -> Vec<String> {
@@ -40,7 +30,10 @@ pub fn before_call(situation: &Situation, tool: &Tool, analysis: &Analysis) -> V
             .filter(|worktree| !lifecycle::is_ours(worktree))
             .flat_map(before_client_removes)
             .collect(),
-        _ => doomed(checkout, analysis).iter().flat_map(rescue).collect(),
+        _ => threatened::removed_by(analysis, checkout)
+            .iter()
+            .flat_map(rescue)
+            .collect(),
     }
 }
 
@@ -110,96 +103,4 @@ fn rescue(worktree: &Checkout) -> Vec<String> {
         Err(error) => news.push(format!("cannot rescue {name}: {error:#}")),
     }
     news
-}
-
-/// The worktrees that the effects of a command would take away.
-fn doomed(checkout: &Checkout, analysis: &Analysis) -> Vec<Checkout> {
-    let removals: Vec<_> = analysis
-        .writes()
-        .filter(|target| target.access.removes())
-        .filter(|target| target.reaches_below() || !target.is_known())
-        .collect();
-    let takes_any = analysis.commands().any(removes_unknown_worktree);
-    let cleaned = cleaned_checkouts(analysis);
-    let prunes = analysis.effects.iter().any(|effect| {
-        matches!(
-            &effect.action,
-            Action::Report(Report::Git {
-                change: GitChange::PruneWorktrees,
-                ..
-            })
-        )
-    });
-    if removals.is_empty() && cleaned.is_empty() && !takes_any && !prunes {
-        return Vec::new();
-    }
-    let mut worktrees = checkout.worktrees();
-    worktrees.retain(|worktree| {
-        let lies_in = |top: &&Path| worktree.root != *top && worktree.root.starts_with(top);
-        takes_any
-            || removals.iter().any(|target| takes(target, worktree))
-            || cleaned.iter().any(lies_in)
-            || prunes && !worktree.exists()
-    });
-    worktrees
-}
-
-fn takes(target: &Target, worktree: &Checkout) -> bool {
-    let top = target.known_part();
-    // A rescue would go along with the repository.
-    if paths::below(worktree.repository(), top).is_some() {
-        return false;
-    }
-    let git_dir = worktree.git.as_ref().map(|git| git.own.as_path());
-    let mut parts = [Some(worktree.root.as_path()), git_dir]
-        .into_iter()
-        .flatten();
-    if target.is_known() {
-        parts.any(|part| paths::below(part, top).is_some())
-    } else if target.is_anything_below {
-        // `find . -name '*.log' -delete` in a worktree does not remove that worktree.
-        parts.any(|part| part != top && part.starts_with(top))
-    } else {
-        // As in `rm -rf .claude/worktrees/$name`.
-        parts.any(|part| part.parent() == Some(top))
-    }
-}
-
-fn removes_unknown_worktree(argv: &[String]) -> bool {
-    let has = |word: &str| argv.iter().any(|argument| argument == word);
-    is_git(argv)
-        && has("worktree")
-        && has("remove")
-        && !argv.iter().all(|word| partial::is_known(word))
-}
-
-/// The checkouts in which `git clean` is forced twice, and so deletes other checkouts too.
-fn cleaned_checkouts(analysis: &Analysis) -> Vec<&Path> {
-    let forces = |word: &String| match word.strip_prefix('-') {
-        Some("-force") => 1,
-        Some(letters) if !letters.starts_with('-') => letters.matches('f').count(),
-        _ => 0,
-    };
-    let mut is_forced_twice = false;
-    let mut roots = Vec::new();
-    for effect in &analysis.effects {
-        match &effect.action {
-            Action::Start(argv) => {
-                is_forced_twice = is_git(argv)
-                    && argv.iter().any(|word| word == "clean")
-                    && argv.iter().map(forces).sum::<usize>() > 1;
-            }
-            Action::Report(Report::Git {
-                change: GitChange::Checkout { root, .. },
-                ..
-            }) if is_forced_twice => roots.push(root.as_path()),
-            _ => {}
-        }
-    }
-    roots
-}
-
-fn is_git(argv: &[String]) -> bool {
-    argv.first()
-        .is_some_and(|program| partial::base_name(program) == "git")
 }

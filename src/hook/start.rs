@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 
-use super::{fencing, occupancy, rescues, tell};
+use super::delivery::tell;
+use super::{fencing, occupancy, rescues};
 use crate::checkout::Checkout;
 use crate::guard::Situation;
-use crate::guard::Standing;
+use crate::lifecycle;
 use crate::protocol::{Caller, Messages};
 use crate::state::{assignments, store};
 
@@ -13,13 +14,17 @@ pub fn session(caller: &Caller, source: &str) -> Result<Messages> {
     store::sweep();
     let here = Checkout::around(&caller.cwd)?.filter(Checkout::is_worktree);
     // A resumed session reports main as its `cwd`, and a compacted one wherever its shell stands.
-    let kept = matches!(source, "resume" | "compact")
-        .then(|| assignments::of(caller))
-        .flatten();
-    if kept.is_some() || source != "compact" {
-        assignments::set(caller, kept.map_or(here, |assignment| assignment.worktree));
+    // So neither `cwd` may replace the worktree on record.
+    let mut recorded = None;
+    if matches!(source, "resume" | "compact") {
+        recorded = assignments::of(caller);
     }
-    let situation = Situation::of(caller)?;
+    match recorded {
+        Some(assignment) => assignments::set(caller, assignment.worktree),
+        None if source == "compact" => {}
+        None => assignments::set(caller, here),
+    }
+    let situation = Situation::of(caller, lifecycle::is_hand_made)?;
     fencing::arm(&situation)?;
     occupancy::agent_start(caller)?;
 
@@ -27,10 +32,8 @@ pub fn session(caller: &Caller, source: &str) -> Result<Messages> {
     let mut news: Vec<_> = mistakes
         .map(|mistake| format!("A mistake in the settings is being ignored: {mistake}"))
         .collect();
-    if let Some(isolation) = situation
-        .isolation
-        .as_ref()
-        .filter(|isolation| isolation.standing == Standing::Lost)
+    if let Some(isolation) = &situation.isolation
+        && isolation.is_lost()
     {
         news.push(format!(
             "This session's worktree {} is gone, and it still may not write in the main checkout. Ask it to enter a \

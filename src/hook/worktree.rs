@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::tell;
+use super::delivery::tell;
 use crate::checkout::Checkout;
 use crate::lifecycle::{self, Project, Removal};
 use crate::protocol::{Caller, Messages, Reply};

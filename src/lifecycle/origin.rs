@@ -34,6 +34,12 @@ pub fn is_ours(worktree: &Checkout) -> bool {
     records::folder(worktree).is_ok_and(|folder| folder.join(RECORD).exists())
 }
 
+/// Whether a person made `worktree`. Of one in the client's own folder that is never certain.
+pub fn is_hand_made(worktree: &Checkout) -> bool {
+    let clients_folder = worktree.project().join(AGENT_WORKTREES);
+    !worktree.root.starts_with(clients_folder) && !is_for_agents(worktree)
+}
+
 /// Whether treefence or Claude Code made `worktree`, and not a person.
 pub fn is_for_agents(worktree: &Checkout) -> bool {
     let Some(git) = &worktree.git else {

@@ -9,6 +9,7 @@
 //! `definition` reads the agents that a [`Workspace`] can see, and `write_rules` judges their
 //! writes. `review` and `profile` gather what `treefence memory` and `treefence agents` print.
 
+pub mod calls;
 mod collect;
 mod committed;
 pub mod context;

@@ -12,6 +12,7 @@ mod git;
 mod launchers;
 mod network;
 pub mod options;
+mod pattern;
 mod printers;
 mod python;
 mod row;
@@ -22,6 +23,8 @@ mod tar;
 mod transfer;
 pub mod unknown;
 
+pub use git::from_subcommand as git_subcommand;
+pub use pattern::CommandPattern;
 pub use printers::format;
 pub use row::Row;
 pub use table::Table;

@@ -91,6 +91,13 @@ impl<'a> Args<'a> {
         self.options.iter().any(|given| given.name == name)
     }
 
+    pub fn count(&self, name: &str) -> usize {
+        self.options
+            .iter()
+            .filter(|given| given.name == name)
+            .count()
+    }
+
     pub fn values(&self, name: &str) -> impl Iterator<Item = &'a str> {
         self.options
             .iter()

@@ -1,13 +1,14 @@
 //! One row of a program table: `names [subcommand]: terms`. `docs/settings.md` describes the terms.
 
 use super::options::{Args, Style};
+use super::pattern::CommandPattern;
 use super::{filters, git, python, unknown};
 use crate::effect::{Access, Report};
 use crate::machine::{Host, Script};
 
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
-    head: &'a str,
+    head: CommandPattern<'a>,
     pub terms: &'a str,
 }
 
@@ -111,13 +112,15 @@ impl<'a> Term<'a> {
 
 impl<'a> Row<'a> {
     pub(super) fn split(line: &'a str) -> Option<Self> {
-        line.split_once(':')
-            .map(|(head, terms)| Self { head, terms })
+        line.split_once(':').map(|(head, terms)| Self {
+            head: CommandPattern(head),
+            terms,
+        })
     }
 
     /// A row that a person wrote, or what is wrong with it.
     pub fn parse(line: &'a str) -> Result<Self, String> {
-        let row = Self::split(line).filter(|row| !row.head.trim().is_empty());
+        let row = Self::split(line).filter(|row| !row.head.0.trim().is_empty());
         let row = row.ok_or("a program rule looks like `name: -o,--output=write read...`")?;
         match row
             .terms
@@ -130,24 +133,16 @@ impl<'a> Row<'a> {
     }
 
     pub(super) fn is_for(&self, program: &str) -> bool {
-        self.head
-            .split_ascii_whitespace()
-            .next()
-            .is_some_and(|names| names.split('|').any(|name| name == program))
+        self.head.is_for(program)
     }
 
     /// How many subcommand words the row names.
     pub(super) fn depth(&self) -> usize {
-        self.head.split_ascii_whitespace().count() - 1
+        self.head.words().count()
     }
 
     pub(super) fn fits(&self, operands: &[&str]) -> bool {
-        let mut subcommands = self.head.split_ascii_whitespace().skip(1).enumerate();
-        subcommands.all(|(at, names)| {
-            operands
-                .get(at)
-                .is_some_and(|word| names == "*" || names.split('|').any(|name| name == *word))
-        })
+        self.head.leads(operands)
     }
 
     fn has(&self, name: &str) -> bool {

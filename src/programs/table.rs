@@ -22,10 +22,10 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    /// With the user's own rules, less any that has a mistake.
+    /// With the user's own rules, whose terms `load_settings` has checked.
     pub fn of(settings: &'a Settings) -> Self {
         let rows = settings.programs.iter();
-        Self::with(rows.filter_map(|row| Row::parse(&row.text).ok()).collect())
+        Self::with(rows.filter_map(|row| Row::split(&row.text)).collect())
     }
 
     pub fn with(taught: Vec<Row<'a>>) -> Self {

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::change::Move;
-use super::{Subject, refs};
+use super::change::Subject;
+use super::refs;
 use crate::analysis::Analysis;
 use crate::checkout::Checkout;
 use crate::effect::{Action, Report};

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::{Change, Subject};
+use super::change::{Change, Subject};
 use crate::checkout::{AGENT_WORKTREES, Territory};
 use crate::rebuildable::is_rebuildable;
 use crate::settings::Settings;

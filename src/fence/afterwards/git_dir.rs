@@ -7,10 +7,11 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 
+use super::baseline::Baseline;
 use super::baseline::{Before, STASH_LOG, hook_names};
 use super::change::git_command;
+use super::change::{Change, Subject};
 use super::files::has_changed;
-use super::{Baseline, Change, Subject};
 use crate::checkout::{Checkout, Territory};
 use crate::files;
 use crate::guard::git_files;

@@ -10,8 +10,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::baseline::Baseline;
 use super::change::git_command;
-use super::{Baseline, Change, Subject, change_time};
+use super::change::{Change, Subject};
+use super::files::change_time;
 use crate::checkout::{GitDirs, records};
 use crate::git::Git;
 use crate::text;

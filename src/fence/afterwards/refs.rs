@@ -7,9 +7,10 @@ use std::io;
 use std::path::Path;
 use std::time::SystemTime;
 
+use super::baseline::Baseline;
+use super::change::{Change, Subject};
 use super::change::{Move, git_command};
 use super::files::{change_time, has_changed};
-use super::{Baseline, Change, Subject};
 use crate::checkout::Checkout;
 use crate::files;
 

@@ -10,7 +10,8 @@ use rustix::mount::{self, MountPropagationFlags, MoveMountFlags, OpenTreeFlags};
 use rustix::process::{getegid, geteuid};
 use rustix::thread::{UnshareFlags, unshare_unsafe};
 
-use super::{Layout, ssh};
+use super::layout::Layout;
+use super::ssh;
 use crate::files;
 
 /// Moves this process, which must have one thread, into the fence.

@@ -5,6 +5,7 @@
 //! edge of the worktree. So only calls that run Go or Bun code get it, and `treefence run`.
 
 mod layout;
+mod refusal;
 #[cfg(target_os = "linux")]
 mod ssh;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
@@ -23,6 +24,7 @@ use crate::path::partial::base_name;
 use crate::settings::Settings;
 use crate::state::scratch;
 use layout::Layout;
+pub use refusal::refusal_in;
 
 /// The argument that makes the binary try a namespace and exit.
 pub const PROBE: &str = "--probe-fence";

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::Layout;
+use super::layout::Layout;
 
 pub fn enter(_layout: &Layout) -> Result<()> {
     bail!("the fence needs Linux's mount namespaces")

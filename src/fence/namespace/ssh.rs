@@ -38,12 +38,11 @@ fn adopt(file: &Path, base: &Path, depth: u32) {
 
 /// Adopts what `file` includes. A relative path counts from `base`.
 fn follow(file: &Path, base: &Path, depth: u32) {
+    if depth == 0 {
+        return;
+    }
     let text = files::read_text(file).unwrap_or_default();
-    for mut words in text
-        .lines()
-        .map(str::split_whitespace)
-        .filter(|_| depth > 0)
-    {
+    for mut words in text.lines().map(str::split_whitespace) {
         if words
             .next()
             .is_some_and(|keyword| keyword.eq_ignore_ascii_case("include"))

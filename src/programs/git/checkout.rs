@@ -2,6 +2,7 @@
 
 use super::repository::{self, Repository};
 use crate::effect::{Access, GitChange, TreeAfter};
+use crate::effect::{Report, Rewrite};
 use crate::machine::{Host, Script};
 use crate::programs::options::{Args, Style, scan_with};
 
@@ -9,7 +10,7 @@ use crate::programs::options::{Args, Style, scan_with};
 pub fn describe(host: &mut dyn Host, argv: &[String]) -> bool {
     let name = argv[0].as_str();
     let spec = match name {
-        "add" | "stage" | "rm" | "mv" | "clean" => "-n,--dry-run -e,--exclude=",
+        "add" | "stage" | "rm" | "mv" | "clean" => "-n,--dry-run -f,--force -e,--exclude=",
         "apply" => "-n,--check,--stat,--numstat,--summary --apply --directory=",
         "commit" => "--dry-run -a,--all -m,--message,-F,--file,-C,-c,--author,--date=",
         "checkout" | "switch" => "-B,-C,--force-create= -b,-c,--create= --ignore-other-worktrees",
@@ -43,9 +44,12 @@ pub fn describe(host: &mut dyn Host, argv: &[String]) -> bool {
                 &[],
             );
         }
-        ("checkout-index", _) if args.has("--prefix") => args
-            .values("--prefix")
-            .for_each(|path| host.access(Access::Into, path)),
+        ("checkout-index", _) if args.has("--prefix") => {
+            for path in args.values("--prefix") {
+                host.access(Access::Into, path);
+            }
+            rewrite(host, false);
+        }
         // With an index of its own, these leave the checkout alone.
         ("add" | "read-tree" | "update-index", _)
             if host.variable("GIT_INDEX_FILE").is_some() && !argv.contains(&"-u".into()) =>
@@ -65,6 +69,9 @@ pub fn describe(host: &mut dyn Host, argv: &[String]) -> bool {
                 repository::report(host, GitChange::Branch(taken.map(str::to_owned)));
             }
             change(host, tree_after(argv, &args));
+            if !matches!(name, "add" | "stage" | "commit") {
+                rewrite(host, name == "clean" && args.count("-f") > 1);
+            }
         }
     }
     true
@@ -100,10 +107,7 @@ fn tree_after(argv: &[String], args: &Args) -> TreeAfter {
 pub fn change(host: &mut dyn Host, leaves: TreeAfter) {
     write_index(host);
     if let Some(repository) = Repository::find(host) {
-        let (root, git_dir) = (
-            repository.root.split('\0').next().unwrap_or("").into(),
-            repository.dirs.own.clone(),
-        );
+        let (root, git_dir) = (repository.known_root(), repository.dirs.own.clone());
         repository.report(
             host,
             GitChange::Checkout {
@@ -113,6 +117,15 @@ pub fn change(host: &mut dyn Host, leaves: TreeAfter) {
             },
         );
     }
+}
+
+/// Reports that git may change any file of the checkout.
+pub fn rewrite(host: &mut dyn Host, removes_checkouts: bool) {
+    let root = Repository::find(host).map(|repository| repository.known_root());
+    host.report(Report::GitRewrites(Rewrite {
+        root,
+        removes_checkouts,
+    }));
 }
 
 fn write_index(host: &mut dyn Host) {

@@ -10,7 +10,7 @@ mod worktree;
 
 use repository::Repository;
 
-use super::options::{Style, scan_with};
+use super::options::{Args, Style, scan_with};
 use super::table;
 use crate::effect::{GitChange, Report, TreeAfter};
 use crate::machine::Host;
@@ -38,16 +38,23 @@ pub(super) fn install_hooks(host: &mut dyn Host) {
     }
 }
 
-fn invoke(host: &mut dyn Host, words: &[String], inherited: &[&str], depth: u32) {
+/// A command line of git from its subcommand on.
+pub fn from_subcommand(argv: &[String]) -> Vec<String> {
+    scan_global(argv.get(1..).unwrap_or_default()).command(0)
+}
+
+/// Reads the options that come before the subcommand.
+fn scan_global(words: &[String]) -> Args<'_> {
     let spec = "-C= -c= --git-dir= --work-tree= --namespace,--config-env,--super-prefix=";
-    let global = scan_with(
-        words,
-        &[spec],
-        Style {
-            abbreviations: false,
-            ..Style::LAUNCHER
-        },
-    );
+    let style = Style {
+        abbreviations: false,
+        ..Style::LAUNCHER
+    };
+    scan_with(words, &[spec], style)
+}
+
+fn invoke(host: &mut dyn Host, words: &[String], inherited: &[&str], depth: u32) {
+    let global = scan_global(words);
     global
         .values("-C")
         .filter(|folder| !folder.is_empty())
@@ -98,6 +105,7 @@ fn invoke(host: &mut dyn Host, words: &[String], inherited: &[&str], depth: u32)
                 None => {
                     host.report(Report::UnseenCode);
                     checkout::change(host, TreeAfter::Same);
+                    checkout::rewrite(host, false);
                 }
             }
         }

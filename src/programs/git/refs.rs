@@ -133,6 +133,9 @@ pub fn stash(host: &mut dyn Host, argv: &[String]) {
                 .map_or(Some(0), |entry| entry_number(entry)),
         ))
     };
+    if matches!(action, "push" | "save" | "pop" | "branch" | "apply") {
+        checkout::rewrite(host, false);
+    }
     let Some(repository) = Repository::find(host) else {
         return;
     };

@@ -1,5 +1,7 @@
 //! The repository that a git command acts on, and the commands that make new ones.
 
+use std::path::PathBuf;
+
 use crate::checkout::{Checkout, GitDirs};
 use crate::effect::{Access, GitChange, Report};
 use crate::machine::{FileKind, Host};
@@ -57,6 +59,11 @@ impl Repository {
             root,
             dirs: GitDirs::from_git_dir(git_dir.into()),
         })
+    }
+
+    /// The work tree, as far as it is known.
+    pub fn known_root(&self) -> PathBuf {
+        self.root.split(UNKNOWN).next().unwrap_or("").into()
     }
 
     pub fn checkout(&self) -> Option<Checkout> {

@@ -1,6 +1,7 @@
 //! `git worktree`.
 
 use super::repository::{self, Repository};
+use crate::effect::Report;
 use crate::effect::{Access, GitChange};
 use crate::machine::{Entry, FileKind, Host};
 use crate::path::partial::{UNKNOWN, is_known, join};
@@ -11,6 +12,9 @@ pub fn worktree(host: &mut dyn Host, argv: &[String]) {
         argv,
         "-B= -b,--reason,--expire= -f,--force -n,--dry-run --porcelain",
     );
+    if args.operands.first() == Some(&"remove") && !args.operands.iter().all(|it| is_known(it)) {
+        host.report(Report::RemovesUnknownWorktree);
+    }
     let Some(repository) = Repository::find(host) else {
         return;
     };

@@ -5,9 +5,9 @@ use std::time::SystemTime;
 
 use jiff::Timestamp;
 
+use super::change::Subject;
 use crate::analysis::{self, Analysis, Options};
-use crate::effect::{Action, GitChange, Report};
-use crate::fence::afterwards::Subject;
+use crate::effect::GitChange;
 use crate::guard::Situation;
 use crate::log::Outcome;
 use crate::log::reader::{Line, Reader};
@@ -15,9 +15,6 @@ use crate::log::reader::{Line, Reader};
 /// The end of the log that may hold calls made meanwhile.
 const RECENT_LOG_BYTES: u64 = 1 << 20;
 const MOST_GIT_CALLS: usize = 50;
-/// The git commands that change a checkout's files, and do not name them all.
-const REWRITE_FILES: &str = "am apply checkout cherry-pick clean merge mv pull rebase reset \
-    restore revert rm stash switch";
 
 #[derive(Default)]
 pub struct OtherCalls {
@@ -84,25 +81,11 @@ impl OtherCalls {
 
     /// The checkouts in which a git command may have changed any file.
     pub fn rewritten_checkouts(&self) -> Vec<&Path> {
-        let mut roots = Vec::new();
-        for (_, analysis) in &self.git_calls {
-            let mut rewrites = false;
-            for effect in &analysis.effects {
-                match &effect.action {
-                    Action::Start(argv) => {
-                        rewrites = REWRITE_FILES
-                            .split(' ')
-                            .any(|verb| argv.iter().any(|word| word == verb));
-                    }
-                    Action::Report(Report::Git {
-                        change: GitChange::Checkout { root, .. },
-                        ..
-                    }) if rewrites => roots.push(root.as_path()),
-                    _ => {}
-                }
-            }
-        }
-        roots
+        let analyses = self.git_calls.iter().map(|(_, analysis)| analysis);
+        let rewrites = analyses.flat_map(Analysis::git_rewrites);
+        rewrites
+            .filter_map(|rewrite| rewrite.root.as_deref())
+            .collect()
     }
 }
 

@@ -1,0 +1,92 @@
+//! What can be wrong with an effect.
+
+use std::path::PathBuf;
+
+use crate::checkout::Place;
+use crate::effect::{Origin, Target};
+use crate::limits::Exceeded;
+use crate::settings::Mode;
+
+#[derive(Debug)]
+pub struct Violation {
+    pub cause: Cause,
+    pub origin: Origin,
+}
+
+#[derive(Debug)]
+pub enum Cause {
+    /// `place` holds the target or, for a recursive one, lies below it.
+    Touch {
+        target: Target,
+        place: Place,
+    },
+    /// Empties or reinstalls a folder of `worktree.symlinkDirectories`.
+    SharedFolder(PathBuf),
+    /// Matches `protect` in the settings.
+    Protected(PathBuf),
+    /// Changes treefence's settings or records, or switches it off.
+    Treefence(Option<PathBuf>),
+    Checkout(Place),
+    Branch {
+        name: String,
+        holder: PathBuf,
+    },
+    Stash {
+        branch: String,
+        after_idle_push: bool,
+    },
+    Config(String),
+    Hooks,
+    Prune(PathBuf),
+    Unparsed {
+        path: PathBuf,
+        problem: String,
+    },
+    Private(PathBuf),
+    Limit(Exceeded),
+}
+
+impl Cause {
+    /// No mode or pause lifts these. Otherwise an agent could make a pause last, for example.
+    pub fn is_always_denied(&self) -> bool {
+        matches!(self, Self::Treefence(_) | Self::Private(_))
+    }
+
+    /// How to answer, given the mode in force. `None` lets the call pass.
+    pub fn answer(&self, mode: Option<Mode>) -> Option<Mode> {
+        // Nobody can approve what could not be read.
+        let cannot_ask = matches!(self, Self::Limit(_)) && mode == Some(Mode::Ask);
+        if self.is_always_denied() || cannot_ask {
+            return Some(Mode::Deny);
+        }
+        mode
+    }
+
+    /// A short name for the log and for `check --json`.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Touch {
+                place: Place::Sibling(_),
+                ..
+            }
+            | Self::Checkout(Place::Sibling(_)) => "other-worktree",
+            Self::Touch {
+                place: Place::SharedGit(_),
+                ..
+            }
+            | Self::Checkout(Place::SharedGit(_)) => "shared-git-dir",
+            Self::Touch { .. } | Self::Checkout(_) => "main-checkout",
+            Self::SharedFolder(_) => "shared-folder",
+            Self::Protected(_) => "protected",
+            Self::Treefence(_) => "treefence",
+            Self::Branch { .. } => "branch",
+            Self::Stash { .. } => "stash",
+            Self::Config(_) => "git-config",
+            Self::Hooks => "git-hooks",
+            Self::Prune(_) => "worktree-prune",
+            Self::Unparsed { .. } => "unparsed",
+            Self::Private(_) => "private",
+            Self::Limit(_) => "limit",
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Which worktree a caller is kept in, if any.
+
+use std::path::PathBuf;
+
+use crate::checkout::{Checkout, Territory, paths};
+use crate::protocol::Caller;
+use crate::state::{assignments, scratch};
+
+/// An agent that has, or had, a worktree.
+#[derive(Debug)]
+pub struct Isolation {
+    pub worktree: Checkout,
+    pub standing: Standing,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Standing {
+    AtHome,
+    /// The session belongs in main, and only stands in the worktree for now.
+    Visiting,
+    /// The agent's shell has moved out of its worktree, to this folder.
+    Strayed(PathBuf),
+    /// The worktree no longer exists.
+    Lost,
+}
+
+impl Isolation {
+    /// `checkout` is the one that the caller stands in.
+    pub(super) fn of(caller: &Caller, checkout: Option<&Checkout>) -> Option<Self> {
+        let here = checkout.filter(|checkout| checkout.is_worktree());
+        let is_subagent = caller.agent_id.is_some();
+        let mut assignment = assignments::of(caller);
+        // A subagent without a worktree of its own shares its session's.
+        if assignment.is_none() && is_subagent && here.is_none() {
+            assignment = assignments::of_session(caller);
+        }
+        let belongs_in_main = match assignment.map(|assignment| assignment.worktree) {
+            Some(Some(given)) => return Some(Self::assigned(given, here, caller)),
+            Some(None) => true,
+            None => false,
+        };
+        let (worktree, standing) = match here {
+            Some(here) if belongs_in_main => (here.clone(), Standing::Visiting),
+            Some(here) => (here.clone(), Standing::AtHome),
+            None if belongs_in_main && !is_subagent => return None,
+            None => (checkout?.vanished_worktree(&caller.cwd)?, Standing::Lost),
+        };
+        Some(Self { worktree, standing })
+    }
+
+    /// For a caller that was given the worktree `given`, and stands in the worktree `here`.
+    fn assigned(given: Checkout, here: Option<&Checkout>, caller: &Caller) -> Self {
+        if let Some(here) = here {
+            let is_unrelated =
+                given.repository() != here.repository() && !here.root.starts_with(&given.root);
+            if is_unrelated || paths::same(&given.root, &here.root) {
+                return Self {
+                    worktree: here.clone(),
+                    standing: Standing::AtHome,
+                };
+            }
+        }
+        let standing = if !given.exists() {
+            Standing::Lost
+        } else if paths::resolve(&caller.cwd).starts_with(&given.root) {
+            Standing::AtHome
+        } else {
+            Standing::Strayed(caller.cwd.clone())
+        };
+        Self {
+            worktree: given,
+            standing,
+        }
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.standing == Standing::Lost
+    }
+
+    pub fn territory(&self) -> Territory<'_> {
+        scratch::territory(&self.worktree, self.is_lost())
+    }
+}
