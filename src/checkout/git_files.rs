@@ -37,9 +37,12 @@ impl GitDirs {
             io::Error::new(error.kind(), format!("{}: {error}", dot_git.display()))
         };
         let pointer = files::read(&dot_git, POINTER_LIMIT).map_err(name)?;
-        Ok(pointer
-            .strip_prefix(b"gitdir:")
-            .map(|target| Self::from_git_dir(target_of(folder, target))))
+        Ok(Self::named_by(&pointer).map(|target| Self::from_git_dir(target_of(folder, target))))
+    }
+
+    /// The path that the text of a `.git` file names. It may be relative to the file's folder.
+    pub fn named_by(pointer: &[u8]) -> Option<&[u8]> {
+        Some(pointer.strip_prefix(b"gitdir:")?.trim_ascii())
     }
 
     pub fn from_git_dir(own: PathBuf) -> Self {
@@ -131,7 +134,7 @@ impl GitDirs {
 }
 
 /// The branch that HEAD in `git_dir` is on. `None` if it is detached.
-pub(super) fn branch(git_dir: &Path) -> Result<Option<String>> {
+pub fn branch(git_dir: &Path) -> Result<Option<String>> {
     let file = git_dir.join("HEAD");
     let head = files::read(&file, POINTER_LIMIT)
         .with_context(|| format!("cannot read {}", file.display()))?;

@@ -14,7 +14,7 @@ mod territory;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-pub use git_files::GitDirs;
+pub use git_files::{GitDirs, branch};
 use serde::{Deserialize, Serialize};
 pub use territory::{Place, Territory};
 

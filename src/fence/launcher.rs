@@ -1,8 +1,9 @@
 //! How the client's shell gets into the fence.
 //!
 //! The client pastes the text of `CLAUDE_ENV_FILE` into the `-c` string of every shell that it
-//! starts, ahead of the agent's command. While a ticket is waiting, our `launcher.sh` there replaces
-//! that shell with `treefence --shell`, which starts the same shell again with the library.
+//! starts, ahead of the agent's command. While a ticket is waiting, our `launcher.sh` there
+//! replaces that shell with `treefence --shell`, which starts the same shell again with the
+//! library.
 //!
 //! If the user's own text came before ours, it must not run twice. The new shell then gets only the
 //! rest of the string, and reads the old shell's variables, functions and options from descriptor 9
@@ -50,8 +51,8 @@ pub fn prelude(binary: &Path, library_folder: &Path) -> String {
         .replace("@BINARY@", &text::quoted(binary))
 }
 
-/// `treefence --shell LIBRARY-FOLDER SHELL STRING [rest]`. Whatever goes wrong with the fence, the shell
-/// starts.
+/// `treefence --shell LIBRARY-FOLDER SHELL STRING [rest]`. Whatever goes wrong with the fence, the
+/// shell starts.
 pub fn launch(args: &[OsString]) -> u8 {
     let [library_folder, shell, string, wants_rest @ ..] = args else {
         return 1;

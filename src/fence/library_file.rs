@@ -1,4 +1,5 @@
-//! The library on disk. The binary carries it, and writes it out under a name made from its contents.
+//! The library on disk. The binary carries it, and writes it out under a name made from its
+//! contents.
 //!
 //! No version is ever deleted or rewritten: a process that still names it would get a loader error
 //! in every program that it starts.
@@ -67,7 +68,9 @@ fn try_folder(folder: &Path, user: u32) -> Result<()> {
         "{shown} is not yours alone"
     );
     let file = in_folder(folder)?;
-    let script = r#"while read -r line; do case $line in *"${0##*/}") exit; esac; done </proc/self/maps; exit 1"#;
+    let script = r#"
+        while read -r line; do case $line in *"${0##*/}") exit; esac; done </proc/self/maps
+        exit 1"#;
     let trial = Command::new("/bin/sh")
         .args(["-c", script])
         .arg(&file)

@@ -40,7 +40,8 @@ impl Process {
         })
     }
 
-    /// Whether it has left the call that `shell` runs to become a server, or is such a server's child.
+    /// Whether it has left the call that `shell` runs to become a server, or is such a server's
+    /// child.
     ///
     /// A server works for whoever calls it, so the fence must not follow it. It is known by having
     /// lost the shell as an ancestor, and having either a session of its own or a way to be called.

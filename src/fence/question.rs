@@ -116,7 +116,7 @@ impl Question<'_> {
             return Ok(code.unwrap_or(Answer::Pass as u8));
         };
         let answer = self.object(cause, argv, write.path, self.policy.is_optional(write));
-        // The rename that we only pretend would have taken git's lock away.
+        // The real rename would have removed git's lock file, so a pretended one must too.
         if let (Answer::Pretend, Some(lock)) = (answer, write.source) {
             fs::remove_file(lock)?;
         }

@@ -24,8 +24,8 @@ pub struct Aftermath {
     pub unseen: Option<Scope>,
 }
 
-/// Leaves a ticket for a shell call that may run, unless it is to run outside the fence. Returns the
-/// baseline for the check afterwards if the fence may miss something.
+/// Leaves a ticket for a shell call that may run, unless it is to run outside the fence. Returns
+/// the baseline for the check afterwards if the fence may miss something.
 pub fn before_call(
     situation: &Situation,
     call: &Call,
@@ -66,7 +66,7 @@ pub fn before_call(
     Some(Baseline::take(&situation.isolation.as_ref()?.worktree))
 }
 
-/// A pause is no reason to go without, since it may end while the call runs.
+/// A call gets the fence during a pause too, since the pause may end while it runs.
 fn is_wanted(settings: &Settings, analysis: &Analysis) -> bool {
     if !settings.fence() || settings.mode == Some(Mode::Warn) {
         return false;

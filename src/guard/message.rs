@@ -1,4 +1,4 @@
-//! A refusal, written for the agent that must recover from it: what was refused, why, and what to do.
+//! The text of a refusal: what was refused, why, and what the agent should do instead.
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,8 @@ use crate::{secrets, text};
 const LONGEST_QUOTE: usize = 160;
 
 impl Violation {
-    /// What is wrong, in one sentence. `command` is the text that the origin refers to; empty for a file tool.
+    /// What is wrong, in one sentence. `command` is the text that the origin refers to; empty for a
+    /// file tool.
     pub fn finding(&self, command: &str) -> String {
         let quote = |source: &str, span: &Span| {
             let piece = partial::show(secrets::mask_part(source, span.clone()).trim());
@@ -40,8 +41,8 @@ impl Violation {
         match standing {
             Standing::AtHome => format!("Your worktree is {}. {remedy}", shown(root)),
             Standing::Visiting => format!(
-                "You are standing in the worktree {}. To work in the main checkout, first run `cd {}` as a call of \
-                 its own.",
+                "You are standing in the worktree {}. To work in the main checkout, first run \
+                 `cd {}` as a call of its own.",
                 shown(root),
                 text::quoted(worktree.project())
             ),
@@ -51,8 +52,9 @@ impl Violation {
                 text::quoted(root)
             ),
             Standing::Lost => format!(
-                "Your worktree {} no longer exists, so your work would land in somebody else's checkout. Stop and \
-                 report this: the task needs a new isolated agent, or a new worktree through EnterWorktree.",
+                "Your worktree {} no longer exists, so your work would land in somebody else's \
+                 checkout. Stop and report this: the task needs a new isolated agent, or a new \
+                 worktree through EnterWorktree.",
                 shown(root)
             ),
         }
@@ -93,8 +95,8 @@ impl Cause {
                 branch,
                 after_idle_push,
             } => format!(
-                "would take a stash entry of the branch {}, which is checked out elsewhere: all checkouts share one \
-                 stash{}",
+                "would take a stash entry of the branch {}, which is checked out elsewhere: all \
+                 checkouts share one stash{}",
                 text::inert(branch),
                 if *after_idle_push {
                     ", and your `git stash` has nothing to save"

@@ -16,7 +16,8 @@ use crate::settings::Settings;
 /// A search is checked against this many entries of its folder.
 const MOST_ENTRIES: usize = 50_000;
 
-/// The first private file that a subagent's call would read. `project` stands in for a checkout outside git.
+/// The first private file that a subagent's call would read. `project` stands in for a checkout
+/// outside git.
 pub fn private_read(analysis: &Analysis, settings: &Settings, project: &Path) -> Option<Violation> {
     let private = &settings.private;
     // Patterns count from the top of whichever checkout the file is in.
@@ -64,7 +65,8 @@ pub fn private_read(analysis: &Analysis, settings: &Settings, project: &Path) ->
     })
 }
 
-/// Refusing every search of a folder that holds a private file would stop all searching, so only one that hits it is.
+/// Whether `search` would print a line of `path`. Refusing every search of a folder that holds a
+/// private file would stop all searching.
 fn would_show(search: &Search, path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().as_encoded_bytes();
     let fits = |glob: &str| {

@@ -8,7 +8,8 @@ use crate::effect::{Access, Target};
 use crate::git;
 use crate::path::partial;
 
-/// Caches that a tool in a worktree keeps in the main checkout, or finds there by searching upwards.
+/// Caches that a tool in a worktree keeps in the main checkout, or finds there by searching
+/// upwards.
 const CACHES: [&str; 12] = [
     ".eslintcache",
     ".hypothesis",
@@ -67,7 +68,7 @@ fn is_ignored_cache(main: &Path, relative: &Path, access: Access) -> bool {
     let Some(cache) = cache_around(relative) else {
         return false;
     };
-    // Using a cache is one thing, and taking it from everybody another.
+    // An agent may use a cache, but not remove the whole of it.
     if relative == cache && (access.is_recursive() || access == Access::Reinstall) {
         return false;
     }

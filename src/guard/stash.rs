@@ -59,7 +59,8 @@ impl Stash {
         }
     }
 
-    /// The two pops of `if make; then git stash pop; else git stash pop; fi` are one.
+    /// Only one of the pops in `if make; then git stash pop; else git stash pop; fi` runs, so a
+    /// conditional repeat of the latest change is not counted.
     pub fn has_just_done(&self, change: &StashChange) -> bool {
         self.latest.as_ref() == Some(change)
     }

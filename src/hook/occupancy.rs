@@ -32,13 +32,15 @@ pub fn agent_start(caller: &Caller) -> Result<()> {
             }
             memory::begin(&checkout, agent_type, occupants::belongs_to(&checkout, id))
         }
-        // No event tells of the end of a session in the client's own worktree, so its notes must stay in git's sight.
+        // No event marks the end of a session in a worktree that the client made. So its notes are
+        // not hidden from git, and the client sees that there is work to keep.
         None if is_ours => memory::begin(&checkout, agent_type, false),
         None => Ok(()),
     }
 }
 
-/// Brings the subagent's notes home, and removes the worktree that treefence made for it unless that is still needed.
+/// Merges the subagent's notes into main, and removes the worktree that treefence made for it
+/// unless that is still needed.
 pub fn subagent_stop(caller: &Caller) -> Result<Messages> {
     let worktree = Checkout::around(&caller.cwd)?;
     let worktree =

@@ -1,4 +1,4 @@
-//! Whether the user has other hooks that bear on what ours may do.
+//! Whether the user has other hooks that limit what ours may do.
 //!
 //! Hooks run side by side and none learns what the others said, so all we can know is whether there
 //! is another.

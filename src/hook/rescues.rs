@@ -17,7 +17,7 @@ pub fn before_call(situation: &Situation, tool: &Tool, analysis: &Analysis) -> V
         return Vec::new();
     };
     match tool {
-        // WorktreeRemove follows for a worktree of ours.
+        // For a worktree that treefence made, the WorktreeRemove event follows and rescues it.
         Tool::ExitWorktree { removes: true }
             if checkout.is_worktree() && !lifecycle::is_ours(checkout) =>
         {

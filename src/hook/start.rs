@@ -36,8 +36,8 @@ pub fn session(caller: &Caller, source: &str) -> Result<Messages> {
         && isolation.is_lost()
     {
         news.push(format!(
-            "This session's worktree {} is gone, and it still may not write in the main checkout. Ask it to enter a \
-             new worktree, or start a new session.",
+            "This session's worktree {} is gone, and it still may not write in the main \
+             checkout. Ask it to enter a new worktree, or start a new session.",
             isolation.worktree.root.display()
         ));
     }
@@ -47,7 +47,8 @@ pub fn session(caller: &Caller, source: &str) -> Result<Messages> {
     Ok(tell(news))
 }
 
-/// A subagent that is resumed after its worktree was removed starts again in main, and keeps its first record.
+/// A subagent that is resumed after its worktree was removed starts again in main, and keeps its
+/// first record.
 pub fn subagent(caller: &Caller) -> Result<Messages> {
     if let Some(here) = Checkout::around(&caller.cwd)?.filter(Checkout::is_worktree) {
         let sessions = assignments::of_session(caller).and_then(|assignment| assignment.worktree);

@@ -4,6 +4,7 @@
 
 use std::rc::Rc;
 
+use super::git::GitFacts;
 use crate::effect::{Access, Report};
 use crate::limits;
 use crate::path::partial::UNKNOWN_TEXT;
@@ -51,6 +52,7 @@ pub trait Host {
     fn contents(&mut self, path: &str) -> Option<Rc<str>>;
     /// Whether the command itself has written the file's text.
     fn is_fresh(&mut self, path: &str) -> bool;
+    fn git_facts(&mut self) -> &mut GitFacts;
     /// Whether the command has already run, so that the disk shows what came of it.
     fn in_hindsight(&self) -> bool;
 

@@ -10,6 +10,7 @@ use std::rc::Rc;
 use std::{fs, io};
 
 use super::disk::{Disk, Entries};
+use super::git::GitFacts;
 use crate::checkout::paths::{self, LinkLoop};
 use crate::machine::FileKind;
 use crate::path::partial::{UNKNOWN, bounded, dir_name, is_known, join};
@@ -34,6 +35,7 @@ pub struct View {
     /// Links that the command has removed or replaced, with their targets.
     lost_links: Vec<(String, String)>,
     pub disk: Disk,
+    pub git: GitFacts,
     /// A program has run that may have made files which the view knows nothing of.
     pub has_surprises: bool,
 }

@@ -9,7 +9,8 @@ use crate::settings::claude::ClaudeSettings;
 use crate::settings::{PROJECT_FILE, Settings};
 use crate::state::store::SHELLS;
 
-/// Of two folders that hold a path, the deeper one decides. Where both lists have a folder, it is writable.
+/// Of two folders that hold a path, the deeper one decides. Where both lists have a folder, it is
+/// writable.
 #[derive(Debug)]
 pub struct Layout {
     pub read_only: Vec<PathBuf>,
@@ -32,12 +33,9 @@ impl Layout {
         writable.extend(territory.common_dir().map(Path::to_path_buf));
         if let Some(main) = main {
             writable.extend(ClaudeSettings::load(Some(main)).shared_folders(main));
-            writable.extend(
-                SHARED_STORES
-                    .map(|store| main.join(store))
-                    .into_iter()
-                    .filter(|_| worktree.git.is_none()),
-            );
+            if worktree.git.is_none() {
+                writable.extend(SHARED_STORES.map(|store| main.join(store)));
+            }
         }
         writable.extend(opened_by_allow(worktree, settings));
 
@@ -64,7 +62,8 @@ impl Layout {
             .chain(in_git_dir)
             .map(|path| paths::resolve(&path));
 
-        // A mount costs time, and `rename` cannot cross its edge, so there is none where it would change nothing.
+        // A mount costs time, and `rename` cannot cross its edge, so there is none where it would
+        // change nothing.
         let mut layout = Self {
             read_only: main.map(Path::to_path_buf).into_iter().collect(),
             writable,
@@ -101,7 +100,8 @@ impl Layout {
     }
 }
 
-/// What must be writable for `allow` to work: for each pattern, the deepest part of its fixed start that exists.
+/// What must be writable for `allow` to work: for each pattern, the deepest part of its fixed start
+/// that exists.
 fn opened_by_allow(checkout: &Checkout, settings: &Settings) -> Vec<PathBuf> {
     let Some(main) = checkout.main.as_deref() else {
         return Vec::new();

@@ -94,7 +94,8 @@ fn read_only_tree(path: &Path) -> io::Result<OwnedFd> {
         userns_fd: 0,
     };
     let flags = libc::AT_EMPTY_PATH | libc::AT_RECURSIVE;
-    // SAFETY: the kernel only reads the path and the structure, whose size it is given. rustix lacks this call.
+    // SAFETY: the kernel only reads the path and the structure, whose size it is given. rustix
+    // lacks this call.
     let result = unsafe {
         libc::syscall(
             libc::SYS_mount_setattr,

@@ -1,7 +1,8 @@
 //! Keeping ssh working inside a user namespace.
 //!
-//! Root's files seem to be nobody's there, and ssh rejects the user's config, and any included file, unless it is
-//! root's or the user's. So each such file is covered with a copy that the user owns.
+//! Root's files seem to be nobody's there, and ssh rejects the user's config, and any included
+//! file, unless it is root's or the user's. So each such file is covered with a copy that the user
+//! owns.
 
 use std::fs;
 use std::io::{self, Write};

@@ -37,7 +37,8 @@ pub fn inspect(host: &mut dyn Host, argv: &[String]) {
 
 pub fn print_branch(host: &mut dyn Host) {
     if host.output_matters() {
-        let branch = Repository::find(host).and_then(|repository| repository.checkout()?.branch());
+        let git = Repository::find(host).and_then(|repository| repository.checkout()?.git);
+        let branch = git.and_then(|git| host.git_facts().branch(&git.own));
         host.print_lines([branch.as_deref().unwrap_or(UNKNOWN_TEXT)], true);
     }
 }

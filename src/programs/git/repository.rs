@@ -94,10 +94,8 @@ fn git_dir_at(host: &mut dyn Host, path: &str) -> Option<String> {
         FileKind::Dir => Some(host.resolve(path)),
         FileKind::File => {
             let pointer = host.contents(path)?;
-            Some(host.resolve(&join(
-                dir_name(path),
-                pointer.strip_prefix("gitdir:")?.trim(),
-            )))
+            let target = str::from_utf8(GitDirs::named_by(pointer.as_bytes())?).ok()?;
+            Some(host.resolve(&join(dir_name(path), target)))
         }
         _ => None,
     }

@@ -80,17 +80,19 @@ fn list(host: &mut dyn Host, repository: &Repository, porcelain: bool) {
     let Some(checkout) = repository.checkout() else {
         return;
     };
+    let facts = host.git_facts();
+    let main_branch = facts.branch(&repository.dirs.common);
     let mut linked: Vec<_> = checkout
         .worktrees()
         .into_iter()
-        .map(|worktree| (worktree.root.clone(), worktree.branch()))
+        .map(|it| (it.root, it.git.and_then(|git| facts.branch(&git.own))))
         .collect();
     linked.sort();
     let main = checkout
         .main
         .clone()
         .unwrap_or_else(|| repository.dirs.common.clone());
-    let entries = [(main, checkout.main_branch())]
+    let entries = [(main, main_branch)]
         .into_iter()
         .chain(linked)
         .map(|(root, branch)| {

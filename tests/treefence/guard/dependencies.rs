@@ -78,13 +78,14 @@ fn activating_mains_environment_aims_pip_at_it() {
 fn folders_shared_by_choice_take_ordinary_writes_only() {
     let (sandbox, worktree) = linked();
     sandbox
-        .bash(&worktree, "touch node_modules/.cache/x")
+        .bash(&worktree, "touch node_modules/left/x")
         .denied();
     write(
         sandbox.main.join(".claude/settings.json"),
         r#"{"worktree": {"symlinkDirectories": ["node_modules", ".venv/"]}}"#,
     );
     for command in [
+        "touch node_modules/left/x",
         "touch node_modules/.cache/x",
         "rm -rf node_modules/.cache",
         "rm -rf node_modules/left",

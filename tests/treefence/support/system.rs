@@ -21,7 +21,8 @@ pub fn lacks(what: &str, probe: &str) -> bool {
     let thread = thread::current();
     let test = thread.name().unwrap_or("a test");
     // The test harness would swallow `eprintln!`.
-    writeln!(io::stderr(), "skipped {test}: it needs {what}").unwrap();
+    let notice = format!("skipped {test}: it needs {what}\n");
+    io::stderr().write_all(notice.as_bytes()).unwrap();
     true
 }
 

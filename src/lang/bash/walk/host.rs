@@ -6,7 +6,7 @@ use super::frame::Frame;
 use crate::effect::{Access, Action, Report};
 use crate::lang::bash::Value;
 use crate::machine::view::Planned;
-use crate::machine::{Entry, FileKind, Host, Lines, Script};
+use crate::machine::{Entry, FileKind, GitFacts, Host, Lines, Script};
 use crate::path::partial::{FOUND, dir_name, join};
 
 impl Host for Frame<'_, '_> {
@@ -17,6 +17,10 @@ impl Host for Frame<'_, '_> {
 
     fn kind(&mut self, path: &str, follow: bool) -> FileKind {
         self.walker.kind(&self.state, path, follow)
+    }
+
+    fn git_facts(&mut self) -> &mut GitFacts {
+        &mut self.walker.view.git
     }
 
     fn resolve(&mut self, path: &str) -> String {
