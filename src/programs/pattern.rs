@@ -57,3 +57,32 @@ fn gives(arg: &str, word: &str) -> bool {
         _ => false,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn subcommands_count_by_position() {
+        let pattern = CommandPattern("npm|pnpm * add|install");
+        assert!(pattern.is_for("pnpm") && !pattern.is_for("np"));
+        assert!(pattern.leads(&["workspace", "add", "left"]));
+        assert!(!pattern.leads(&["add", "workspace"]) && !pattern.leads(&["workspace"]));
+    }
+
+    #[test]
+    fn other_words_count_anywhere() {
+        let pattern = CommandPattern("deploy|ship --now|-n !--dry-run");
+        for (command, matches) in [
+            ("deploy --now", true),
+            ("bin/ship site --now=1", true),
+            ("deploy -vn", true),
+            ("deploy --nowhere", false),
+            ("deploy --dry-run --now", false),
+            ("echo deploy --now", false),
+        ] {
+            let argv = shell_words::split(command).unwrap();
+            assert_eq!(pattern.is_anywhere_in(&argv), matches, "{command}");
+        }
+    }
+}

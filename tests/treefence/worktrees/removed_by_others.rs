@@ -21,6 +21,7 @@ fn a_command_that_removes_a_worktree_is_rescued_and_not_hindered() {
         "git worktree list --porcelain | awk '/^worktree.*claude/ {print $2}' | xargs -n1 git worktree remove -f",
         "find .claude/worktrees -mindepth 1 -delete",
         "git clean -ffdxq",
+        "git -c alias.wipe='clean --force -dxq --force' wipe",
         "sh $TMPDIR/tidy.sh",
     ];
     for command in commands {
