@@ -25,7 +25,7 @@ pub const STANDBY: &str = "standby";
 /// The worktree's agent may end after any call, without SubagentStop.
 pub const STANDBY_AFTER_EACH_CALL: &str = "standby-after-each-call";
 /// The records that say what is going on now, and would be untrue after a restore.
-pub const PASSING: [&str; 5] = [RUNNING, STOPPED, REMOVAL, STANDBY, STANDBY_AFTER_EACH_CALL];
+pub const TRANSIENT: [&str; 5] = [RUNNING, STOPPED, REMOVAL, STANDBY, STANDBY_AFTER_EACH_CALL];
 
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {

@@ -76,6 +76,11 @@ impl Creation<'_> {
             return self.start_afresh();
         };
         if remove::is_unfinished(&worktree)? {
+            ensure!(
+                !remove::is_replaced(&worktree)?,
+                "{} has been replaced by something else; move it away or choose another name",
+                self.root.display()
+            );
             remove::undo_creation(self.project, &worktree)?;
             return self.start_afresh();
         }
@@ -285,7 +290,7 @@ impl Creation<'_> {
     fn catch_up(&self, worktree: &Checkout) -> Result<()> {
         let lock = self.project.lock_repository()?;
         let base = base::choose(self.project, &self.name, &self.settings)?;
-        if Work::of(self.project, worktree)?.is_some()
+        if !Work::of(self.project, worktree)?.is_empty()
             || self.branch_against(&base)? == Branch::Unmerged
         {
             return Ok(());

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use crate::checkout::AGENT_WORKTREES;
 use crate::files;
@@ -33,14 +33,9 @@ pub fn included_files(root: &Path) -> Result<Vec<PathBuf>> {
     let ignored = Git::hookless(root).args(["check-ignore", "-z", "--stdin", "--no-index"]);
     let ignored = ignored
         .stdin_paths(listed.iter().map(|path| Path::new(".").join(path)))?
-        .output()?;
-    let errors = String::from_utf8_lossy(&ignored.stderr);
-    ensure!(
-        matches!(ignored.status.code(), Some(0 | 1)),
-        "`git check-ignore` failed: {}",
-        errors.trim()
-    );
-    Ok(git::records(&ignored.stdout)
+        .query()?
+        .unwrap_or_default();
+    Ok(git::records(&ignored)
         .map(|path| path_clean::clean(path_from(path)))
         .collect())
 }

@@ -27,7 +27,9 @@ pub fn clear_registrations(project: &Project) -> Result<()> {
         // Git writes `commondir` last, and while it is empty no other worktree can be added.
         let commondir = files::optional(fs::metadata(git.own.join("commondir")))?;
         if commondir.is_none_or(|file| file.len() == 0) {
-            if let Some(root) = git.registered_root() {
+            if let Some(root) = git.registered_root()
+                && !root.join(".git").is_dir()
+            {
                 tree::delete(&root.join(".git"))?;
             }
             tree::delete(&git.own)?;

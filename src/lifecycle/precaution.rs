@@ -24,7 +24,7 @@ pub fn rescue(project: &Project, worktree: &Checkout) -> Result<Option<Rescue>> 
 }
 
 fn rescue_if_any(project: &Project, worktree: &Checkout, work: &Work) -> Result<Option<Rescue>> {
-    if !work.is_some() {
+    if work.is_empty() {
         return Ok(None);
     }
     if let Some(latest) = Rescue::latest_of(project, worktree)?

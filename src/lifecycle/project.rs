@@ -149,7 +149,7 @@ impl Project {
     /// The right to create, remove or restore the worktree at `root`. Take it before
     /// [`Self::lock_repository`].
     pub(super) fn lock_worktree(&self, root: &Path) -> Result<FileLock> {
-        let folder = self.store()?.join("turns");
+        let folder = self.store()?.join("locks");
         FileLock::acquire(&folder, root.as_os_str().as_encoded_bytes())
             .with_context(|| format!("cannot lock a file in {}", folder.display()))
     }

@@ -77,7 +77,8 @@ impl<'a> Pruner<'a> {
         Ok(unlocked)
     }
 
-    /// Deletes the trash that no worktree claims. Returns the folders that removals have set aside.
+    /// Sets aside the trash that no worktree claims, since it may hold files that were never
+    /// rescued. Returns all the folders that have been set aside.
     pub fn clear_trash(&self) -> Result<Vec<PathBuf>> {
         let Ok(location) = self.project.location() else {
             return Ok(Vec::new());
@@ -89,7 +90,7 @@ impl<'a> Pruner<'a> {
             let claims = |worktree: &Checkout| trash::path_for(&worktree.root) == folder;
             // Outside the main checkout, the trash could be another repository's.
             if !worktrees.iter().any(claims) && location.starts_with(&self.project.root) {
-                trash::discard(&folder)?;
+                trash::set_aside(&folder, "trash")?;
             }
         }
         folders_named(&location, trash::LEFTOVER_PREFIX)

@@ -1,6 +1,6 @@
 //! Removing a worktree, in an order that loses nothing wherever it is cut short.
 //!
-//! 1. Memory goes home, and the rescue is completed.
+//! 1. Memory is merged into the main checkout, and the rescue is completed.
 //! 2. One rename puts the folder in the trash, so nobody ever finds half a worktree.
 //! 3. The trash is emptied. Files that were written since the survey join the rescue.
 //! 4. The commits are looked at once more, and then the git dir and the branch go.
@@ -20,6 +20,7 @@ use super::tree::Linking;
 use super::work::{State, Work, commits};
 use super::{commands, tree};
 use crate::checkout::{Checkout, GitDirs, copies, paths, records};
+use crate::files;
 use crate::log::{self, Outcome, Record};
 use crate::memory::{self, Report};
 use crate::protocol::Caller;
@@ -114,12 +115,15 @@ pub(super) fn remove_locked(
         empty_trash(project, worktree, clearance, &mut removed)?;
     }
     let mut record = Record::new(Outcome::Removed, remover.caller(), Some(worktree));
-    let work = unrescued_work(project, worktree)?;
+    let mut work = unrescued_work(project, worktree)?;
+    if remover.may_take(worktree, &work) {
+        removed.memory = memory::merge_into_main(worktree)?;
+        work.add_unmerged_notes(worktree, &removed.memory);
+    }
     if !remover.may_take(worktree, &work) {
         let reason = format!("holds {work}");
         return Ok(Removal::Kept { reason });
     }
-    removed.memory = memory::merge_into_main(worktree)?;
     if worktree.git.is_none() {
         remove_copy(project, worktree)?;
     } else {
@@ -148,7 +152,7 @@ impl<'a> Remover<'a> {
     /// Whether a worktree with this work may go.
     pub(super) fn may_take(self, worktree: &Checkout, work: &Work) -> bool {
         match self {
-            _ if !work.is_some() => true,
+            _ if work.is_empty() => true,
             // A copy has no rescue.
             _ if worktree.git.is_none() => false,
             Self::Client(_) | Self::Successor(_) | Self::Person => true,
@@ -216,10 +220,12 @@ pub(super) fn obstacle(
 }
 
 /// Whether a link or another checkout has taken the worktree's place.
-fn is_replaced(worktree: &Checkout) -> Result<bool> {
+pub(super) fn is_replaced(worktree: &Checkout) -> Result<bool> {
     if worktree.root.is_symlink() {
         return Ok(true);
     }
+    // `GitDirs::of` takes a `.git` that it cannot look at for a missing one.
+    files::optional(fs::symlink_metadata(worktree.root.join(".git")))?;
     match (&worktree.git, GitDirs::of(&worktree.root)?) {
         (Some(git), Some(found)) => Ok(git.own != found.own && tree::exists(&found.own)?),
         _ => Ok(false),
@@ -228,7 +234,7 @@ fn is_replaced(worktree: &Checkout) -> Result<bool> {
 
 fn put_in_trash(project: &Project, worktree: &Checkout, work: &Work) -> Result<Clearance> {
     let mut clearance = Clearance::new(&work.files, &[], None);
-    if work.is_some() {
+    if !work.is_empty() {
         let rescue = || -> Result<Clearance> {
             let mut draft = Draft::build(project, worktree, work, Linking::ToSource)?;
             let unsaved = std::mem::take(&mut draft.unsaved);
@@ -286,8 +292,8 @@ fn remove_from_git(
     remover: Remover,
     removed: &mut Removed,
 ) -> Result<()> {
-    // Held from the survey on: of two branches with the same commits, each would count on the
-    // other.
+    // Otherwise two removals at once would each see their commits on the other's branch, and
+    // both branches would be deleted.
     let _lock = project.lock_repository()?;
     // A process may have made the folder again. That one stays, and is no part of the worktree.
     let remains = Checkout {
@@ -300,8 +306,12 @@ fn remove_from_git(
     };
     if !is_rescued {
         let work = Work::of(project, &remains)?;
-        if work.is_some() {
-            let draft = Draft::build(project, worktree, &work, Linking::Never)?;
+        if !work.is_empty() {
+            let mut draft = Draft::build(project, worktree, &work, Linking::Never)?;
+            // `restore` takes the latest rescue, so that one must be whole.
+            if let Some(earlier) = &removed.rescue {
+                draft.take_files_of(project, earlier)?;
+            }
             removed.rescue = Some(draft.publish(project)?);
         }
     }
@@ -389,7 +399,7 @@ impl Removed {
 
 pub fn leftover_news(folder: &Path) -> String {
     format!(
-        "{} holds files that you may not read or delete; look through it as root, then delete it",
+        "{} holds what a removal could not finish; look through it, as root if need be, then delete it",
         folder.display()
     )
 }

@@ -89,6 +89,12 @@ fn build(project: &Project, rescue: &Rescue, root: &Path, draft_git_dir: &Path) 
     restore_files(&saved, &draft, draft_git_dir)?;
 
     let git_dir = free_git_dir(project, rescue)?;
+    // The submodules' `.git` files name the old git dir.
+    ensure!(
+        git_dir.ends_with(&rescue.git_dir) || !tree::exists(&draft_git_dir.join("modules"))?,
+        "its submodules need {}, which another worktree has taken; remove that one first",
+        project.git_dir_called(&rescue.git_dir).display()
+    );
     let dirs = GitDirs {
         own: git_dir.clone(),
         common: project.here.repository().into(),

@@ -114,7 +114,7 @@ fn refuse_mounts(trash: &Path) -> Result<()> {
     }
 }
 
-fn set_aside(trash: &Path, name: &str) -> Result<PathBuf> {
+pub fn set_aside(trash: &Path, name: &str) -> Result<PathBuf> {
     let mut number = 1;
     loop {
         let leftover = trash.with_file_name(format!("{LEFTOVER_PREFIX}{name}-{number}"));

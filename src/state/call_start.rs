@@ -16,7 +16,7 @@ pub struct CallStart {
     pub cwd: PathBuf,
     /// By the file system's clock, which is the one that changed files are stamped with.
     pub time: SystemTime,
-    /// As JSON.
+    /// How the other checkouts stood, for the check afterwards, as JSON.
     pub baseline: Vec<u8>,
 }
 

@@ -3,7 +3,7 @@
 //! The client shows a message only from the session's own hooks. One from a subagent's hook stays
 //! in that subagent's transcript, and one from WorktreeRemove is dropped.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -42,13 +42,7 @@ pub fn take(audience: Audience) -> Vec<String> {
     let Some(path) = NEWS.path(audience.key()) else {
         return Vec::new();
     };
-    // The rename gives the lines to exactly one of several hooks that run at once.
-    let taken = path.with_extension(std::process::id().to_string());
-    if fs::rename(&path, &taken).is_err() {
-        return Vec::new();
-    }
-    let text = files::read_text(&taken).unwrap_or_default();
-    _ = fs::remove_file(&taken);
+    let text = files::take(&path);
     let mut lines = Vec::new();
     for line in text.lines().map(str::to_owned) {
         if !lines.contains(&line) {

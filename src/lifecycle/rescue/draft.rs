@@ -51,7 +51,7 @@ impl Draft {
         }
         let keeps_lock = matches!(Lock::of(worktree)?, Some(Lock::Person { .. }));
         Copier::new(&git.own, &folder.join(GIT_DIR))
-            .copy_all(|path| is_passing(path) || path == "locked" && !keeps_lock)?;
+            .copy_all(|path| is_transient(path) || path == "locked" && !keeps_lock)?;
         let rescue = Rescue {
             name: name_of(worktree),
             number: 0,
@@ -71,6 +71,18 @@ impl Draft {
             folder,
             unsaved,
         })
+    }
+
+    /// For a worktree whose folder is gone, and whose files `earlier` has.
+    pub fn take_files_of(&mut self, project: &Project, earlier: &Rescue) -> Result<()> {
+        let from = earlier.folder(project)?;
+        tree::delete(&self.folder.join(DELETED))?;
+        let is_about_files = |path: &Path| path.starts_with(FILES) || path == DELETED;
+        Copier::new(&from, &self.folder)
+            .linking(Linking::ToSource)
+            .copy_all(|path| !is_about_files(path))?;
+        self.rescue.holds = format!("{}, {}", earlier.holds, self.rescue.holds);
+        Ok(())
     }
 
     pub fn publish(self, project: &Project) -> Result<Rescue> {
@@ -120,9 +132,9 @@ pub fn upstream_of(project: &Project, branch: Option<&str>) -> Result<Option<Str
 }
 
 /// `path` counts from the worktree's git dir.
-fn is_passing(path: &Path) -> bool {
+fn is_transient(path: &Path) -> bool {
     let record = path.strip_prefix(records::IN_GIT_DIR);
     path == "index.lock"
         || path == "HEAD.lock"
-        || record.is_ok_and(|record| records::PASSING.iter().any(|name| record == *name))
+        || record.is_ok_and(|record| records::TRANSIENT.iter().any(|name| record == *name))
 }

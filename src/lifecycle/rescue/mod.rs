@@ -183,24 +183,39 @@ impl Rescue {
     /// Moves the finished rescue in `folder` into the list, under the next free number.
     fn publish(mut self, project: &Project, folder: &Path) -> Result<Self> {
         let _lock = project.lock_rescues()?;
-        let earlier = Stored::all(project)?;
-        let earlier = earlier.iter().filter(|stored| stored.name == self.name);
-        self.number = earlier.map(|stored| stored.number).max().unwrap_or(0) + 1;
-        self.move_to(project, folder, &self.folder(project)?, &self.id())?;
+        self.number = next_number(project, &self.name)?;
+        self.seal(project, folder, &self.id())?;
+        move_folder(folder, &self.folder(project)?)?;
         Ok(self)
     }
 
-    /// `owner` names the refs.
-    fn move_to(&self, project: &Project, from: &Path, to: &Path, owner: &str) -> Result<()> {
-        let parent = to.parent().context("a rescue has no folder above it")?;
-        files::create_private_dir(parent)?;
-        records::write(&from.join(MANIFEST), self)?;
-        tree::sync(from)?;
+    /// Makes the draft in `folder` last through a crash and a `git gc`. `owner` names the refs.
+    fn seal(&self, project: &Project, folder: &Path, owner: &str) -> Result<()> {
+        records::write(&folder.join(MANIFEST), self)?;
+        tree::sync(folder)?;
         let commits: Vec<_> = self.head.iter().chain(&self.bases).collect();
-        set_refs(project, owner, &commits)?;
-        fs::rename(from, to)?;
-        tree::sync_one(parent)
+        set_refs(project, owner, &commits)
     }
+}
+
+/// Puts a folder whose manifest is damaged in the list, where a person can find its files.
+fn publish_damaged(project: &Project, folder: &Path) -> Result<()> {
+    let _lock = project.lock_rescues()?;
+    let id = format!("damaged@{}", next_number(project, "damaged")?);
+    move_folder(folder, &rescues_folder(project)?.join(id))
+}
+
+fn next_number(project: &Project, name: &str) -> Result<u32> {
+    let mut earlier = Stored::all(project)?;
+    earlier.retain(|stored| stored.name == name);
+    Ok(earlier.last().map_or(1, |stored| stored.number + 1))
+}
+
+fn move_folder(from: &Path, to: &Path) -> Result<()> {
+    let parent = to.parent().context("a rescue has no folder above it")?;
+    files::create_private_dir(parent)?;
+    fs::rename(from, to)?;
+    tree::sync_one(parent)
 }
 
 fn rescues_folder(project: &Project) -> Result<PathBuf> {

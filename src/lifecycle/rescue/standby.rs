@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Draft, FILES, Rescue, set_refs};
+use super::{Draft, FILES, Rescue, move_folder, publish_damaged, set_refs};
 use crate::checkout::{Checkout, records};
 use crate::files;
 use crate::lifecycle::project::Project;
@@ -33,7 +33,7 @@ pub fn refresh(project: &Project, worktree: &Checkout) -> Result<()> {
     let folder = folder_for(project, &worktree.root)?;
     publish_if_orphaned(project, &worktree.root)?;
     let work = Work::of(project, worktree)?;
-    if !work.is_some() {
+    if work.is_empty() {
         return discard(project, &worktree.root);
     }
     if let Ok(present) = Rescue::read(&folder)
@@ -45,16 +45,18 @@ pub fn refresh(project: &Project, worktree: &Checkout) -> Result<()> {
     let linking = Linking::ToEarlierCopy(&earlier_files);
     let draft = Draft::build(project, worktree, &work, linking)?;
     files::replace(&records::folder(worktree)?.join(records::STANDBY), b"")?;
-    discard(project, &worktree.root)?;
-    let rescue = draft.rescue;
-    rescue.move_to(project, &draft.folder, &folder, &ref_owner(&folder))
+    // The old copy stays until the new one is complete.
+    draft
+        .rescue
+        .seal(project, &draft.folder, &ref_owner(&folder))?;
+    retire(project, &folder, Some(&draft.folder))
 }
 
 /// Adds to the list the standby copies whose worktrees are gone, and returns them.
 pub fn publish_orphans(project: &Project) -> Result<Vec<Rescue>> {
     let mut published = Vec::new();
     for entry in tree::list_if_any(&project.store()?.join("standby"))? {
-        let Ok(rescue) = Rescue::read(&entry.path()) else {
+        let Some(rescue) = read(project, &entry.path())? else {
             continue;
         };
         if is_orphaned(project, &rescue)? {
@@ -70,16 +72,25 @@ pub fn publish_orphans(project: &Project) -> Result<Vec<Rescue>> {
 /// worktree's lock.
 pub fn publish_if_orphaned(project: &Project, root: &Path) -> Result<Option<Rescue>> {
     let folder = folder_for(project, root)?;
-    if !tree::exists(&folder)? {
+    let Some(rescue) = read(project, &folder)? else {
         return Ok(None);
-    }
-    let rescue = Rescue::read(&folder)?;
+    };
     if !is_orphaned(project, &rescue)? {
         return Ok(None);
     }
     let rescue = rescue.publish(project, &folder)?;
     set_refs(project, &ref_owner(&folder), &[])?;
     Ok(Some(rescue))
+}
+
+/// The standby copy in `folder`. A damaged one joins the list, since it may be the only copy.
+fn read(project: &Project, folder: &Path) -> Result<Option<Rescue>> {
+    match Rescue::read(folder) {
+        Ok(rescue) => return Ok(Some(rescue)),
+        Err(_) if tree::exists(folder)? => publish_damaged(project, folder)?,
+        Err(_) => {}
+    }
+    Ok(None)
 }
 
 fn is_orphaned(project: &Project, rescue: &Rescue) -> Result<bool> {
@@ -94,13 +105,21 @@ pub fn discard(project: &Project, root: &Path) -> Result<()> {
     if !tree::exists(&folder)? {
         return Ok(());
     }
-    // One rename, so that a kill leaves no half of a copy to be published.
-    let doomed = project.store()?.join("drafts").join("retired");
-    let _lock = project.lock_rescues()?;
-    tree::delete(&doomed)?;
-    fs::rename(&folder, &doomed)?;
-    tree::delete(&doomed)?;
+    retire(project, &folder, None)?;
     set_refs(project, &ref_owner(&folder), &[])
+}
+
+/// Deletes the copy in `folder`, and puts `successor` in its place.
+fn retire(project: &Project, folder: &Path, successor: Option<&Path>) -> Result<()> {
+    let _lock = project.lock_rescues()?;
+    let doomed = project.store()?.join("drafts").join("retired");
+    tree::delete(&doomed)?;
+    // One rename, so that a kill leaves no half of a copy to be published.
+    files::optional(fs::rename(folder, &doomed))?;
+    if let Some(successor) = successor {
+        move_folder(successor, folder)?;
+    }
+    Ok(tree::delete(&doomed)?)
 }
 
 fn folder_for(project: &Project, root: &Path) -> Result<PathBuf> {

@@ -36,7 +36,7 @@ pub struct LooseFiles {
     /// What git ignores or does not see, and exists nowhere else.
     pub ignored: BTreeSet<PathBuf>,
     /// No reason to keep the worktree, but needed to bring it back as it was.
-    pub spare: BTreeSet<PathBuf>,
+    pub restore_only: BTreeSet<PathBuf>,
     pub rebuildable: Vec<PathBuf>,
     /// The [`fingerprint`] of every file from before git was asked about it. Only a thorough survey
     /// has them.
@@ -110,7 +110,11 @@ impl LooseFiles {
 
     /// Every path that a rescue must hold or note as deleted, each folder before its contents.
     pub fn to_rescue(&self) -> BTreeSet<&Path> {
-        let all = self.changed.iter().chain(&self.ignored).chain(&self.spare);
+        let all = self
+            .changed
+            .iter()
+            .chain(&self.ignored)
+            .chain(&self.restore_only);
         all.map(PathBuf::as_path).collect()
     }
 }
@@ -124,11 +128,12 @@ impl Survey<'_> {
         let mut unwatched = Vec::new();
         for entry in &entries {
             let path = prefix.join(&entry.path);
-            // A restore checks out the worktree's own index only, and no file that is unwatched.
+            // A restore cannot check out a submodule's files, nor those marked skip-worktree or
+            // assume-unchanged, so they are saved.
             if entry.is_unwatched || prefix != "" {
-                self.found.spare.insert(path.clone());
+                self.found.restore_only.insert(path.clone());
             }
-            if entry.is_unwatched && !self.goes_home(&path) {
+            if entry.is_unwatched && !self.is_merged_into_main(&path) {
                 unwatched.push(entry.path.as_path());
             }
             self.add_tracked(path, entry.mode)?;
@@ -138,7 +143,9 @@ impl Survey<'_> {
             match difference {
                 Difference::Ignored => _ = self.standings.insert(path, Standing::Ignored),
                 Difference::Untracked => _ = self.standings.insert(path, Standing::Untracked),
-                Difference::Changed if self.goes_home(&path) => _ = self.found.spare.insert(path),
+                Difference::Changed if self.is_merged_into_main(&path) => {
+                    _ = self.found.restore_only.insert(path)
+                }
                 Difference::Changed => _ = self.found.changed.insert(path),
             }
         }
@@ -146,7 +153,7 @@ impl Survey<'_> {
             let is_unchanged = |path: PathBuf| {
                 self.found.fingerprints.contains_key(&path)
                     && !self.found.changed.contains(&path)
-                    && !self.goes_home(&path)
+                    && !self.is_merged_into_main(&path)
             };
             let unchanged: Vec<_> = entries
                 .iter()
@@ -186,7 +193,7 @@ impl Survey<'_> {
             && let Some(git) = GitDirs::of(&root.join(path))?
             && tree::exists(&git.own)?
         {
-            self.found.spare.insert(path.join(".git"));
+            self.found.restore_only.insert(path.join(".git"));
             return self.ask_git(path, &git.own);
         }
         // Never checked out, or a whole repository that was added where it lay.
@@ -204,7 +211,7 @@ impl Survey<'_> {
             position = Position::FOREIGN;
         }
         if entries.is_empty() && !position.is_rebuildable() {
-            self.found.spare.insert(path.to_path_buf());
+            self.found.restore_only.insert(path.to_path_buf());
         }
         for entry in entries {
             let child = path.join(entry.file_name());
@@ -275,8 +282,8 @@ impl Survey<'_> {
         }
         let class = match standing {
             Standing::Tracked if self.comes_back_from_index(&path, &metadata) => return Ok(()),
-            Standing::Tracked => &mut self.found.spare,
-            _ if self.is_spare(&path, &metadata, standing) => &mut self.found.spare,
+            Standing::Tracked => &mut self.found.restore_only,
+            _ if self.is_spare(&path, &metadata, standing) => &mut self.found.restore_only,
             Standing::Ignored => &mut self.found.ignored,
             Standing::Untracked | Standing::Foreign => &mut self.found.changed,
         };
@@ -313,7 +320,7 @@ impl Survey<'_> {
     }
 
     fn is_spare(&self, path: &Path, metadata: &Metadata, standing: Standing) -> bool {
-        if self.goes_home(path) || self.furnished.contains(&fingerprint(path, metadata)) {
+        if self.is_merged_into_main(path) || self.furnished.contains(&fingerprint(path, metadata)) {
             return true;
         }
         let Some(main) = &self.worktree.main else {
@@ -334,7 +341,7 @@ impl Survey<'_> {
         is_ignored && twin.is_file() && !is_ours && tree::have_same_bytes(&ours, &mains)
     }
 
-    fn goes_home(&self, path: &Path) -> bool {
+    fn is_merged_into_main(&self, path: &Path) -> bool {
         self.memory
             .as_ref()
             .is_some_and(|memory| memory.covers(path))

@@ -21,7 +21,7 @@ use super::origin::Origin;
 use super::project::Project;
 use super::{commands, tree};
 use crate::checkout::Checkout;
-use crate::memory::MergePlan;
+use crate::memory::{MergePlan, Report};
 use crate::text;
 use commits::Commits;
 pub use loose_files::LooseFiles;
@@ -102,9 +102,13 @@ impl Work {
         }
         let status = commands::run(&commands::for_copies(project)?.status, &copy.root, copy)?;
         let memory = MergePlan::plan(copy)?;
-        let is_memory = |line: &str| match (&memory, line.find(".claude/")) {
-            (Some(memory), Some(start)) => memory.covers(Path::new(&line[start..])),
-            _ => false,
+        // The path follows the marks that the `status` command puts at the start of a line.
+        let is_memory = |line: &str| {
+            let path = line
+                .split_once(' ')
+                .map_or(line, |(_, path)| path.trim_start());
+            let covers = |text: &str| memory.as_ref().is_some_and(|it| it.covers(text.as_ref()));
+            covers(line) || covers(path)
         };
         let changes = status
             .lines()
@@ -115,6 +119,17 @@ impl Work {
             reported: changes.chain(notes).map(str::to_owned).collect(),
             ..Self::default()
         })
+    }
+
+    /// The survey counts on the notes being merged. Those that then were not are work.
+    pub fn add_unmerged_notes(&mut self, worktree: &Checkout, merge: &Report) {
+        for note in &merge.left_behind {
+            if worktree.git.is_some() {
+                self.files.ignored.insert(note.path.as_str().into());
+            } else if !self.reported.contains(&note.path) {
+                self.reported.push(note.path.clone());
+            }
+        }
     }
 
     pub fn state(&self) -> State {
@@ -136,8 +151,8 @@ impl Work {
         Some(self.to_string()).filter(|text| !text.is_empty())
     }
 
-    pub fn is_some(&self) -> bool {
-        !matches!(self.state(), State::Clean | State::Merged)
+    pub fn is_empty(&self) -> bool {
+        matches!(self.state(), State::Clean | State::Merged)
     }
 }
 

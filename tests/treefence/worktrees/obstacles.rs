@@ -195,3 +195,65 @@ fn files_that_the_user_may_not_touch_are_set_aside_and_the_rest_comes_back() {
         "work\nclosed\nshut\nrows\n0"
     );
 }
+
+#[test]
+fn a_damaged_standby_copy_joins_the_list() {
+    let sandbox = Sandbox::new();
+    let worktree = sandbox.worktree("a");
+    write(worktree.join("new"), "work");
+    sandbox.hook("Stop", &worktree, json!({})).ok();
+    let standby = sandbox.main.join(".git/treefence/standby");
+    let copy = fs::read_dir(standby).unwrap().next().unwrap().unwrap();
+    write(copy.path().join("rescue.json"), "{");
+    sandbox.treefence(&sandbox.main, &["remove", "a"]).ok();
+    let rescues = sandbox.main.join(".git/treefence/rescues");
+    assert_eq!(read(rescues.join("damaged@1/files/new")), "work");
+    assert_eq!(read(rescues.join("a@1/files/new")), "work");
+}
+
+#[test]
+fn prune_keeps_the_files_in_trash_that_no_worktree_claims() {
+    let sandbox = Sandbox::new();
+    let location = sandbox.main.join(".claude/worktrees");
+    write(location.join(".treefence-trash-1/late"), "work");
+    sandbox.treefence(&sandbox.main, &["prune"]);
+    assert_eq!(
+        read(location.join(".treefence-leftover-trash-1/late")),
+        "work"
+    );
+}
+
+#[test]
+fn a_note_that_main_cannot_take_is_rescued() {
+    let sandbox = Sandbox::new();
+    let worktree = sandbox.create("a");
+    let note = ".claude/agent-memory/reviewer/tabs.md";
+    write(
+        sandbox.main.join(".claude/agent-memory/reviewer/MEMORY.md"),
+        "",
+    );
+    write(worktree.join(note), "Use tabs.\n");
+    sandbox.sh(&sandbox.main, "chmod a-w .claude/agent-memory/reviewer");
+    sandbox.treefence(&sandbox.main, &["remove", "a"]);
+    sandbox.sh(&sandbox.main, "chmod u+w .claude/agent-memory/reviewer");
+    // Root may write there all the same.
+    let rescued = sandbox.main.join(".git/treefence/rescues/a@1/files");
+    let kept = [&rescued, &sandbox.main].map(|folder| folder.join(note).exists());
+    assert!(kept.contains(&true));
+}
+
+#[test]
+fn a_clone_in_the_place_of_a_killed_creation_stays() {
+    let sandbox = Sandbox::new();
+    let worktree = sandbox.create("a");
+    let git_dir = sandbox.main.join(".git/worktrees/a");
+    fs::remove_dir_all(git_dir.join("treefence")).unwrap();
+    write(
+        git_dir.join("locked"),
+        "treefence is creating this worktree (pid 4194304)",
+    );
+    fs::remove_dir_all(&worktree).unwrap();
+    sandbox.git(&sandbox.main, &["clone", "-q", ".", ".claude/worktrees/a"]);
+    sandbox.try_create("a").fails_with("replaced");
+    assert!(worktree.join(".git").is_dir());
+}
