@@ -68,7 +68,10 @@ pub fn subagent_stop(caller: &Caller) -> Result<Messages> {
             )?;
         }
     } else if worktree_may_go(caller, &worktree) {
-        news.extend(rescues::before_client_removes(&worktree));
+        match rescues::before_client_removes(&worktree) {
+            Ok(lines) => news.extend(lines),
+            Err(error) => news.push(format!("{error:#}")),
+        }
     }
     Ok(tell(news))
 }

@@ -35,11 +35,7 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
             analysis = guard::analyze(&situation, &call.tool, &caller.cwd, false);
         }
         prepare(&situation, call, &analysis, &Verdict::default());
-        tell_later(
-            caller,
-            rescues::before_call(&situation, &call.tool, &analysis),
-        );
-        return Ok(());
+        return rescue_first(&situation, call, &analysis, false);
     }
     failsafe::arm();
     let analysis = guard::analyze(&situation, &call.tool, &caller.cwd, false);
@@ -51,10 +47,7 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
     if !verdict.denies() {
         prepare(&situation, call, &analysis, &verdict);
         notes::before_call(&situation, call, &analysis);
-        tell_later(
-            caller,
-            rescues::before_call(&situation, &call.tool, &analysis),
-        );
+        rescue_first(&situation, call, &analysis, verdict.objection.is_some())?;
     }
     if let Some(objection) = &verdict.objection {
         let outcome = match objection.mode {
@@ -71,6 +64,23 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
         logging::log_call(&situation, call, &analysis, outcome, |record| {
             record.cause = Some(objection.code.into())
         });
+    }
+    Ok(())
+}
+
+/// Rescues the worktrees that the call would remove. If that fails, the person decides.
+fn rescue_first(
+    situation: &Situation,
+    call: &Call,
+    analysis: &Analysis,
+    has_replied: bool,
+) -> Result<()> {
+    match rescues::before_call(situation, &call.tool, analysis) {
+        Ok(news) => tell_later(situation.caller, news),
+        Err(error) if has_replied => tell_later(situation.caller, vec![format!("{error:#}")]),
+        Err(error) => send(&Reply::Ask(format!(
+            "treefence: This would remove a worktree for good: {error:#}"
+        )))?,
     }
     Ok(())
 }

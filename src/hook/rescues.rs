@@ -1,47 +1,50 @@
-//! Rescuing a worktree before the client or a command removes it. None of this hinders the removal.
+//! Rescuing a worktree before the client or a command removes it.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::delivery::tell;
 use crate::analysis::Analysis;
 use crate::checkout::Checkout;
 use crate::guard::Situation;
 use crate::lifecycle::{self, Project, name_of, occupants, precaution, standby, threatened};
-use crate::memory;
+use crate::memory::{self, Report};
 use crate::protocol::{Caller, Messages, Tool};
 use crate::sys::failsafe;
 
 /// Rescues the worktrees that a call would remove. Returns what the person should hear.
-pub fn before_call(situation: &Situation, tool: &Tool, analysis: &Analysis) -> Vec<String> {
+pub fn before_call(situation: &Situation, tool: &Tool, analysis: &Analysis) -> Result<Vec<String>> {
     let Some(checkout) = situation.home() else {
-        return Vec::new();
+        return Ok(Vec::new());
     };
+    let mut news = Vec::new();
     match tool {
         // For a worktree that treefence made, the WorktreeRemove event follows and rescues it.
         Tool::ExitWorktree { removes: true }
             if checkout.is_worktree() && !lifecycle::is_ours(checkout) =>
         {
-            rescue(checkout)
+            news = rescue(checkout)?;
         }
-        Tool::TaskStop { task_id } => checkout
-            .worktrees()
-            .iter()
-            .filter(|worktree| occupants::belongs_to(worktree, task_id))
-            .filter(|worktree| !lifecycle::is_ours(worktree))
-            .flat_map(before_client_removes)
-            .collect(),
-        _ => threatened::removed_by(analysis, checkout)
-            .iter()
-            .flat_map(rescue)
-            .collect(),
+        Tool::TaskStop { task_id } => {
+            for worktree in checkout.worktrees() {
+                if occupants::belongs_to(&worktree, task_id) && !lifecycle::is_ours(&worktree) {
+                    news.extend(before_client_removes(&worktree)?);
+                }
+            }
+        }
+        _ => {
+            for worktree in threatened::removed_by(analysis, checkout) {
+                news.extend(rescue(&worktree)?);
+            }
+        }
     }
+    Ok(news)
 }
 
 /// For the client's own worktree of a subagent that is ending. The client removes it unless git
 /// shows a change, and so with its ignored files.
-pub fn before_client_removes(worktree: &Checkout) -> Vec<String> {
+pub fn before_client_removes(worktree: &Checkout) -> Result<Vec<String>> {
     match precaution::client_will_keep(worktree) {
-        Ok(true) => Vec::new(),
+        Ok(true) => Ok(Vec::new()),
         Ok(false) | Err(_) => rescue(worktree),
     }
 }
@@ -87,20 +90,24 @@ fn is_the_clients(checkout: &Checkout) -> bool {
     checkout.is_worktree() && lifecycle::is_for_agents(checkout) && !lifecycle::is_ours(checkout)
 }
 
-fn rescue(worktree: &Checkout) -> Vec<String> {
+fn rescue(worktree: &Checkout) -> Result<Vec<String>> {
     if worktree.git.is_none() {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     failsafe::lift_time_limits();
     let name = name_of(worktree);
-    let mut news = match memory::merge_into_main(worktree) {
-        Ok(report) => report.warnings(),
-        Err(error) => vec![format!("cannot bring the memory of {name} home: {error:#}")],
+    let failure = || format!("cannot rescue the work in {name}");
+    let (merge, mut news) = match memory::merge_into_main(worktree) {
+        Ok(merge) => (merge, Vec::new()),
+        Err(error) => (
+            Report::default(),
+            vec![format!("cannot merge the memory of {name}: {error:#}")],
+        ),
     };
-    match precaution::rescue(&Project::for_rescue(worktree), worktree) {
-        Ok(None) => {}
-        Ok(Some(rescue)) => news.push(format!("{name}: {}", rescue.announcement())),
-        Err(error) => news.push(format!("cannot rescue {name}: {error:#}")),
+    news.extend(merge.warnings());
+    let project = Project::for_rescue(worktree);
+    if let Some(rescue) = precaution::rescue(&project, worktree, &merge).with_context(failure)? {
+        news.push(format!("{name}: {}", rescue.announcement()));
     }
-    news
+    Ok(news)
 }

@@ -12,12 +12,14 @@ use super::work::Work;
 use crate::checkout::Checkout;
 use crate::files;
 use crate::git::Git;
+use crate::memory::Report;
 
-/// Rescues the worktree's work. `None` if it has none.
-pub fn rescue(project: &Project, worktree: &Checkout) -> Result<Option<Rescue>> {
+/// Rescues the worktree's work, with the notes that `merge` left behind. `None` if it has none.
+pub fn rescue(project: &Project, worktree: &Checkout, merge: &Report) -> Result<Option<Rescue>> {
     let _lock = project.lock_worktree(&worktree.root)?;
     standby::publish_if_orphaned(project, &worktree.root)?;
-    let work = unrescued_work(project, worktree)?;
+    let mut work = unrescued_work(project, worktree)?;
+    work.add_unmerged_notes(worktree, merge);
     let rescue = rescue_if_any(project, worktree, &work)?;
     standby::discard(project, &worktree.root)?;
     Ok(rescue)

@@ -102,13 +102,16 @@ impl Work {
         }
         let status = commands::run(&commands::for_copies(project)?.status, &copy.root, copy)?;
         let memory = MergePlan::plan(copy)?;
-        // The path follows the marks that the `status` command puts at the start of a line.
+        // The `status` command prints what it likes, so the path may stand anywhere in the line.
+        let root = format!("{}/", copy.root.display());
         let is_memory = |line: &str| {
-            let path = line
-                .split_once(' ')
-                .map_or(line, |(_, path)| path.trim_start());
-            let covers = |text: &str| memory.as_ref().is_some_and(|it| it.covers(text.as_ref()));
-            covers(line) || covers(path)
+            let (Some(memory), Some(start)) = (&memory, line.find(".claude/")) else {
+                return false;
+            };
+            let (before, path) = line.split_at(start);
+            let is_at_top =
+                !before.ends_with('/') || before.ends_with("./") || before.ends_with(&root);
+            is_at_top && memory.covers(Path::new(path))
         };
         let changes = status
             .lines()

@@ -197,3 +197,12 @@ fn a_session_that_discards_a_worktree_leaves_a_rescue() {
         ["exited", "removed"]
     );
 }
+
+#[test]
+fn the_person_is_asked_before_a_command_removes_what_cannot_be_rescued() {
+    let sandbox = Sandbox::new();
+    write(sandbox.worktree("a").join("new"), "work");
+    write(sandbox.main.join(".git/treefence/drafts"), "not a folder");
+    let answer = sandbox.bash(&sandbox.main, "rm -rf .claude/worktrees/a");
+    assert!(matches!(answer, Answer::Ask(why) if why.contains("cannot rescue the work in a")));
+}
