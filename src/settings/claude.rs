@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{dirs, files};
+use crate::{dirs, files, sys};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -25,10 +25,7 @@ impl Scope {
             Self::User => dirs::claude_config()?.join("settings.json"),
             Self::Project => project?.join(".claude/settings.json"),
             Self::Local => project?.join(".claude/settings.local.json"),
-            Self::Managed if cfg!(target_os = "macos") => {
-                "/Library/Application Support/ClaudeCode/managed-settings.json".into()
-            }
-            Self::Managed => "/etc/claude-code/managed-settings.json".into(),
+            Self::Managed => Path::new(sys::MANAGED_SETTINGS).join("managed-settings.json"),
         })
     }
 }

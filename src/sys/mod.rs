@@ -7,4 +7,4 @@
 mod unix;
 
 #[cfg(unix)]
-pub use unix::{failsafe, file, mounts, process, users};
+pub use unix::{MANAGED_SETTINGS, failsafe, file, mounts, process, users};
