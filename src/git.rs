@@ -258,7 +258,7 @@ pub fn join_paths(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<u8> 
 
 /// Whether git is known to ignore `relative` in the checkout at `root`.
 pub fn ignores(root: &Path, relative: &str) -> bool {
-    Git::at(root)
+    Git::hookless(root)
         .args(["check-ignore", "-q", "--", relative])
         .says_yes()
         .unwrap_or(false)

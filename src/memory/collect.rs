@@ -5,14 +5,13 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::main_writes;
 use super::plan::{Change, MergePlan, has_memory};
 use super::removals::Removal;
-use super::replay::Replay;
 use super::report::{Remark, Report};
 use super::snapshot::Snapshot;
 use super::store::Store;
 use crate::checkout::Checkout;
-use crate::files::Durability;
 
 /// Merges the worktree's notes into the main checkout. A second call changes nothing. A note that
 /// cannot be read or written stays behind, and the others are still merged.
@@ -59,32 +58,7 @@ fn apply(store: &Store, main: &Path, change: &Change, report: &mut Report) -> Re
     if let Some(removal) = &removal {
         removal.keep(store)?;
     }
-    write(store, main, merged, merged.note != *in_main, report)?;
+    main_writes::write(store, main, merged, merged.note != *in_main, report)?;
     report.removed.extend(removal.as_ref().map(Removal::remark));
-    Ok(())
-}
-
-/// Synced, because the worktree that has the only other copy may be removed next.
-pub(super) fn write(
-    store: &Store,
-    main: &Path,
-    merged: &Replay,
-    has_changed: bool,
-    report: &mut Report,
-) -> Result<()> {
-    if let Some((path, note)) = &merged.beside {
-        store.put(&main.join(path), Some(note), Durability::Synced)?;
-        report.merged.push(path.clone());
-    }
-    if has_changed {
-        let file = main.join(&merged.path);
-        store.put(&file, merged.note.as_ref(), Durability::Synced)?;
-        if !report.merged.contains(&merged.path) {
-            report.merged.push(merged.path.clone());
-        }
-    }
-    if let Some(text) = &merged.conflict {
-        report.conflicts.push(Remark::new(&merged.path, text));
-    }
     Ok(())
 }

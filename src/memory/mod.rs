@@ -4,11 +4,13 @@
 //! `snapshot` holds each note as it was last merged, and the `edits` that the agent's calls have
 //! made since. A `plan` replays those edits on main's note. Any other difference may be git's
 //! doing, so it can add lines but never take one out. `collect` carries the plan out, and first
-//! gives `removals` a copy of each note that loses something.
+//! gives `removals` a copy of each note that loses something. `around_git` sets hidden notes aside
+//! while git rewrites files.
 //!
 //! `definition` reads the agents that a [`Workspace`] can see, and `write_rules` judges their
 //! writes. `review` and `profile` gather what `treefence memory` and `treefence agents` print.
 
+mod around_git;
 pub mod calls;
 mod collect;
 mod committed;
@@ -18,8 +20,9 @@ pub mod edits;
 mod flaws;
 mod front_matter;
 mod hiding;
+mod includes;
 mod index;
-mod last_write;
+mod main_writes;
 mod merge;
 mod notes;
 mod plan;
@@ -35,12 +38,14 @@ mod store;
 mod workspace;
 mod write_rules;
 
+pub use around_git::{after_git, before_git};
 pub use collect::merge_into_main;
-pub use last_write::last_write;
+pub use includes::missing_includes;
+pub use main_writes::last_write;
 pub use plan::MergePlan;
 pub use report::Report;
 pub use scope::Scope;
-pub use seed::{after_git, before_git, begin, missing_includes, refresh, seed};
+pub use seed::{begin, refresh, seed};
 pub use workspace::Workspace;
 pub use write_rules::refusal;
 

@@ -25,6 +25,8 @@ pub(super) struct Notes {
     pub readable: BTreeMap<String, Note>,
     /// The files and folders that could not be read.
     pub unreadable: Vec<Remark>,
+    /// The files that are too large to be notes.
+    oversized: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -121,7 +123,7 @@ impl Notes {
     /// Whether the note at `path` was read, or is known not to exist.
     pub fn knows(&self, path: &str) -> bool {
         let covers = |remark: &Remark| Path::new(path).starts_with(&remark.path);
-        !self.unreadable.iter().any(covers)
+        !self.unreadable.iter().any(covers) && !self.oversized.iter().any(|file| file == path)
     }
 
     fn walk(root: &Path, follows_links: bool) -> Self {
@@ -159,7 +161,9 @@ impl Notes {
                 self.readable.insert(path.to_owned(), note);
             }
             Ok(None) => {}
-            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {}
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                self.oversized.push(path.to_owned());
+            }
             Err(error) => self.fail(root, file, error),
         }
     }

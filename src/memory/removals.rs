@@ -13,7 +13,7 @@ use super::notes::{self, Note};
 use super::replay::Replay;
 use super::report::{Remark, Report};
 use super::store::{self, Store};
-use super::{Workspace, collect};
+use super::{Workspace, main_writes};
 use crate::checkout::records;
 use crate::files;
 
@@ -117,7 +117,7 @@ pub fn restore(workspace: &Workspace, id: &str) -> Result<Report> {
     let base = present.as_ref().and(removal.after.as_ref());
     merged.apply(base, Some(&removal.before), Deletions::Ignore);
     let mut report = Report::default();
-    collect::write(&store, main, &merged, merged.note != present, &mut report)?;
+    main_writes::write(&store, main, &merged, merged.note != present, &mut report)?;
     fs::remove_file(file)?;
     Ok(report)
 }

@@ -1,8 +1,7 @@
-//! Giving a worktree the main checkout's notes, and keeping them out of git's way.
+//! Giving a worktree the main checkout's notes, and recording the base for their merge.
 
 use std::collections::BTreeSet;
-use std::mem;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -15,8 +14,6 @@ use super::store::Store;
 use super::{Scope, Workspace, committed, definition, hiding};
 use crate::checkout::Checkout;
 use crate::files::Durability;
-use crate::git::{self, Git};
-use crate::sys::file::path_from;
 
 /// Gives a new worktree the main checkout's memory as it is now, committed or not.
 pub fn seed(worktree: &Checkout) -> Result<()> {
@@ -71,7 +68,7 @@ fn folders_in(worktree: &Checkout) -> Vec<&'static str> {
 }
 
 /// Makes the `wanted` notes what they are in main. One that either side cannot read is left alone.
-fn copy_from_main(
+pub(super) fn copy_from_main(
     store: &Store,
     worktree: &Checkout,
     snapshot: &mut Snapshot,
@@ -142,76 +139,6 @@ fn newer_on_branch(
     Ok(carried)
 }
 
-/// For before a git command that may rewrite files: merges the notes into main, and resets the
-/// hidden ones. Git would refuse to replace a file with changes, even ones that `git status` does
-/// not show.
-pub fn before_git(worktree: &Checkout) -> Result<()> {
-    if main_of(worktree)?.is_none() || !Snapshot::exists(worktree)? {
-        return Ok(());
-    }
-    let store = Store::of(worktree)?;
-    let (mut snapshot, left_behind) = collect(&store, worktree)?;
-    if snapshot.notes.values().all(|entry| entry.is_from_git) {
-        return Ok(());
-    }
-    let mut in_the_way = Vec::new();
-    for file in hiding::tracked(worktree, &CHECKOUT_FOLDERS)? {
-        let entry = snapshot.notes.get(&file.path);
-        if file.is_hidden
-            && entry.is_some_and(|entry| !entry.is_from_git)
-            && is_merged(worktree, &file.path, &snapshot)
-            && left_behind.iter().all(|remark| remark.path != file.path)
-        {
-            in_the_way.push(file.path);
-        }
-    }
-    if in_the_way.is_empty() {
-        return Ok(());
-    }
-    hiding::reset(worktree, &in_the_way)?;
-    for path in in_the_way {
-        let note = Note::read(&worktree.root.join(&path))?;
-        snapshot.record(&path, note.as_ref(), true);
-        snapshot.set_aside.insert(path);
-    }
-    snapshot.save(worktree)
-}
-
-/// Whether the file is missing or is the very note that was last merged, and not a link or too
-/// large.
-fn is_merged(worktree: &Checkout, path: &str, snapshot: &Snapshot) -> bool {
-    let merged = snapshot
-        .notes
-        .get(path)
-        .and_then(|entry| entry.note.as_ref());
-    notes::is_reached_without_links(&worktree.root, path)
-        && Note::read(&worktree.root.join(path))
-            .is_ok_and(|note| note.is_none() || note.as_ref() == merged)
-}
-
-/// Gives back main's version of the notes that [`before_git`] has reset.
-pub fn after_git(worktree: &Checkout) -> Result<()> {
-    if main_of(worktree)?.is_none() || Snapshot::of(worktree)?.set_aside.is_empty() {
-        return Ok(());
-    }
-    let store = Store::of(worktree)?;
-    let (mut snapshot, left_behind) = collect(&store, worktree)?;
-    let unmerged = hiding::unmerged(worktree, &CHECKOUT_FOLDERS)?;
-    let is_busy = |path: &String| {
-        unmerged.contains(path) || left_behind.iter().any(|remark| remark.path == *path)
-    };
-    let (busy, free): (BTreeSet<_>, _) = mem::take(&mut snapshot.set_aside)
-        .into_iter()
-        .partition(is_busy);
-    snapshot.set_aside = busy;
-    let tracked = hiding::tracked(worktree, &CHECKOUT_FOLDERS)?.into_iter();
-    let to_hide = tracked
-        .map(|file| file.path)
-        .filter(|path| free.contains(path));
-    hiding::mark(worktree, &Vec::from_iter(to_hide))?;
-    copy_from_main(&store, worktree, &mut snapshot, |path| free.contains(path))
-}
-
 /// Prepares the worktree in which an agent of `agent_type` starts, so that its notes can be merged
 /// later.
 ///
@@ -270,27 +197,4 @@ fn folders_of(worktree: &Checkout, agent_type: &str) -> Vec<String> {
     folders
         .map(|folder| format!("{}/{}", folder.display(), folder_name(agent_type)))
         .collect()
-}
-
-/// The lines to add to `.worktreeinclude` for the ignored memory of `main` that the client's own
-/// worktrees would lack.
-///
-/// `included` is what `.worktreeinclude` copies now.
-pub fn missing_includes(main: &Path, included: &[PathBuf]) -> Result<Vec<String>> {
-    let notes = Notes::in_main(main).readable;
-    let not_included = notes
-        .keys()
-        .filter(|path| !included.iter().any(|file| file == *path));
-    let ignored = Git::at(main)
-        .args(["check-ignore", "-z", "--stdin"])
-        .stdin_paths(not_included.filter(|path| notes::is_reached_without_links(main, path)))?
-        .query()?
-        .unwrap_or_default();
-    let misses_any =
-        |folder: &&str| git::records(&ignored).any(|path| path_from(path).starts_with(folder));
-    Ok(CHECKOUT_FOLDERS
-        .into_iter()
-        .filter(misses_any)
-        .map(|folder| format!("{folder}/"))
-        .collect())
 }

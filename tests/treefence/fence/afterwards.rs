@@ -294,6 +294,10 @@ fn only_treefences_own_merge_of_notes_is_left_out() {
             sandbox.main.join(".claude/agent-memory/scribe/stray.md"),
             "x",
         );
+        // A merge with nothing to write excuses nothing.
+        sandbox
+            .treefence(&sandbox.main, &["memory", "collect"])
+            .ok();
     });
     let Answer::Warn(news) = answer else {
         panic!("nothing was reported")

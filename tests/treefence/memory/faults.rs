@@ -173,3 +173,30 @@ fn a_snapshot_of_version_0_1_is_still_the_base_of_the_merge() {
     );
     assert!(!sandbox.main.join(image).exists());
 }
+
+#[test]
+fn a_file_too_large_to_be_a_note_is_not_taken_for_a_missing_one() {
+    let sandbox = remembering();
+    let worktree = sandbox.create("agent-a1");
+    let large = "line\n".repeat(1 << 20);
+    write(worktree.join(TOPIC), &large);
+    write(sandbox.main.join(LOCAL), &large);
+    write(sandbox.main.join(INDEX), "- refreshed\n");
+    assert_eq!(sandbox.create("agent-a1"), worktree);
+    assert_eq!(read(worktree.join(INDEX)), "- refreshed\n");
+    assert_eq!(read(worktree.join(TOPIC)).len(), large.len());
+    assert_eq!(read(worktree.join(LOCAL)), "- local\n");
+}
+
+#[test]
+fn asking_what_git_ignores_starts_no_monitor() {
+    let sandbox = remembering();
+    let monitor = sandbox.root.join("monitor");
+    script(&monitor, "touch \"$0.ran\"; exit 1");
+    let monitor = monitor.to_str().unwrap();
+    sandbox.git(&sandbox.main, &["config", "core.fsmonitor", monitor]);
+    sandbox.treefence(&sandbox.main, &["doctor"]);
+    assert!(!sandbox.root.join("monitor.ran").exists());
+    sandbox.git(&sandbox.main, &["check-ignore", LOCAL]);
+    assert!(sandbox.root.join("monitor.ran").exists());
+}
