@@ -48,7 +48,8 @@ pub enum Mark {
     Namespace {
         closes_main: bool,
     },
-    /// The call has started a program that the library cannot see.
+    /// The call has started a program that the library cannot see, or made a change that it could
+    /// not check.
     Unseen {
         time: SystemTime,
         baseline: Box<Baseline>,

@@ -52,6 +52,10 @@ fn decide(args: &[OsString]) -> Result<u8> {
     let call: FencedCall = serde_json::from_str(&env::var(CALL_VARIABLE)?)?;
     let (change, words) = args.split_first().context("there is no question")?;
     let change = parse_change(change).context("the change is unknown")?;
+    if change == Change::Unchecked {
+        mark_unseen(&call);
+        return Ok(Answer::Pass as u8);
+    }
     // The library starts us through a process in between.
     let writer = Process::current()
         .and_then(|us| us.parent()?.parent())
@@ -140,14 +144,8 @@ impl Question<'_> {
             };
             return Ok(self.object(cause, &argv, &path, false));
         }
-        let ticket = &self.call.ticket;
-        if let Some(folder) = &self.call.folder
-            && !analysis.is_complete()
-            && folder.awaits_unseen(&ticket.call_id)
-        {
-            let time = SystemTime::now() - CLOCK_LAG;
-            let baseline = Baseline::take(&ticket.worktree).into();
-            folder.mark(&ticket.call_id, &Mark::Unseen { time, baseline });
+        if !analysis.is_complete() {
+            mark_unseen(self.call);
         }
         Ok(Answer::Pass)
     }
@@ -222,6 +220,18 @@ impl Question<'_> {
     }
 }
 
+/// Calls for the check afterwards, and records the state that it compares with.
+fn mark_unseen(call: &FencedCall) {
+    let ticket = &call.ticket;
+    if let Some(folder) = &call.folder
+        && folder.awaits_unseen(&ticket.call_id)
+    {
+        let time = SystemTime::now() - CLOCK_LAG;
+        let baseline = Baseline::take(&ticket.worktree).into();
+        folder.mark(&ticket.call_id, &Mark::Unseen { time, baseline });
+    }
+}
+
 fn parse_change(word: &OsString) -> Option<Change> {
     use Change::*;
     [
@@ -234,6 +244,7 @@ fn parse_change(word: &OsString) -> Option<Change> {
         Replace,
         HardLink,
         StartUnseen,
+        Unchecked,
     ]
     .into_iter()
     .find(|change| word.as_encoded_bytes() == [*change as u8])

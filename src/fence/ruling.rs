@@ -85,7 +85,9 @@ impl Policy<'_> {
             Change::MoveAway if write.path.is_dir() => Access::RemoveTree,
             Change::MoveAway | Change::Remove => Access::Remove,
             Change::Replace => Access::Replace,
-            Change::Create | Change::Attributes | Change::StartUnseen => Access::Entry,
+            Change::Create | Change::Attributes | Change::StartUnseen | Change::Unchecked => {
+                Access::Entry
+            }
         };
         match judge.cause(&touch(access, write.path)) {
             Some(Cause::Touch { place, .. })
@@ -221,7 +223,7 @@ fn fails_by_itself(write: Write) -> bool {
     match write.change {
         Change::Create | Change::MakeDir => exists,
         Change::Remove | Change::MoveAway | Change::Attributes | Change::HardLink => !exists,
-        Change::Write | Change::Replace | Change::StartUnseen => false,
+        Change::Write | Change::Replace | Change::StartUnseen | Change::Unchecked => false,
     }
 }
 

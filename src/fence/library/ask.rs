@@ -1,7 +1,8 @@
 //! Putting a question to the treefence binary.
 
 use core::ffi::CStr;
-use core::ptr;
+use core::sync::atomic::{AtomicBool, Ordering};
+use core::{iter, ptr};
 
 use crate::kernel;
 use crate::rules::{self, Rules};
@@ -31,6 +32,19 @@ pub fn ask<'a>(rules: Rules, change: Change, words: impl Iterator<Item = &'a CSt
     code.unwrap_or(Answer::Pass as u8)
 }
 
+/// Lets a change go on that could not be checked, and calls for the check afterwards.
+#[cold]
+pub fn pass_unchecked() -> Answer {
+    static IS_REPORTED: AtomicBool = AtomicBool::new(false);
+    if let Some(rules) = Rules::get()
+        && !IS_REPORTED.load(Ordering::Relaxed)
+    {
+        ask(rules, Change::Unchecked, iter::empty());
+        IS_REPORTED.store(true, Ordering::Relaxed);
+    }
+    Answer::Pass
+}
+
 pub fn answer_in(code: u8) -> Answer {
     let objections = [Answer::Refuse, Answer::Pretend];
     objections
@@ -48,7 +62,8 @@ fn start_binary<'a>(
     let change = [change as u8, 0];
     let binary = rules.tagged(tag::BINARY).next()?;
     let start = [binary.as_ptr(), wire::ASK.as_ptr(), change.as_ptr().cast()];
-    let arguments = kernel::zeroed(start.len() + words.clone().count() + 1)?;
+    // SAFETY: all zeroes is a null pointer.
+    let arguments = unsafe { kernel::zeroed(start.len() + words.clone().count() + 1) }?;
     for (slot, word) in arguments
         .iter_mut()
         .zip(start.into_iter().chain(words.map(CStr::as_ptr)))
@@ -59,6 +74,11 @@ fn start_binary<'a>(
     let pairs = rules.tagged(tag::ENVIRONMENT).take(MOST_VARIABLES);
     for (slot, pair) in environment.iter_mut().zip(pairs) {
         *slot = pair.as_ptr();
+    }
+    // The program may have used up its descriptors, and the binary needs a few.
+    for descriptor in 3..32 {
+        // SAFETY: this copy of the program only starts the binary or exits.
+        unsafe { kernel::close(descriptor) };
     }
     kernel::execute(arguments, &environment);
     None

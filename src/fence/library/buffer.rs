@@ -34,15 +34,27 @@ impl Buffer {
         Some(())
     }
 
-    pub fn push_number(&mut self, number: usize) -> Option<()> {
+    /// The path through which `/proc` shows an open file.
+    pub fn push_descriptor(&mut self, descriptor: usize) -> Option<()> {
+        self.push(b"/proc/self/fd/")?;
+        self.push_number(descriptor)
+    }
+
+    fn push_number(&mut self, number: usize) -> Option<()> {
         if number >= 10 {
             self.push_number(number / 10)?;
         }
         self.push(&[b'0' + (number % 10) as u8])
     }
 
-    /// Replaces the text with what `read` writes, given a place and its size. It returns the length.
-    pub fn fill(&mut self, read: impl FnOnce(*mut u8, usize) -> Option<usize>) -> Option<()> {
+    /// Replaces the text with what `read` writes, given a place and its size.
+    ///
+    /// # Safety
+    /// `read` must have written as many bytes as it returns.
+    pub unsafe fn fill(
+        &mut self,
+        read: impl FnOnce(*mut u8, usize) -> Option<usize>,
+    ) -> Option<()> {
         self.length = 0;
         self.length = read(self.bytes.as_mut_ptr().cast(), CAPACITY - 1)?.min(CAPACITY - 1);
         Some(())

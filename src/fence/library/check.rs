@@ -1,25 +1,57 @@
 //! Deciding on one change to one path.
 //!
-//! Most changes are in a folder that is already known to be free, and cost one `statx`.
+//! Most changes are in a folder that is already known to be free, and cost one `statx` and a
+//! look at the clock. What is known lasts for a second at most, since a folder can become a
+//! worktree or be moved into one.
 
 use core::ffi::{CStr, c_char, c_int};
 use core::sync::atomic::{AtomicU64, Ordering};
 
-use crate::ask::{answer_in, ask};
+use crate::ask::{answer_in, ask, pass_unchecked};
 use crate::buffer::Buffer;
-use crate::kernel::{self, AT_FDCWD, AT_SYMLINK_NOFOLLOW, Status};
+use crate::kernel::{self, AT_FDCWD, AT_SYMLINK_NOFOLLOW, Status, Unknown};
 use crate::rules::Rules;
 use crate::wire::{self, Answer, Change};
 
 /// The kernel's own bound on a chain of links.
 const MOST_LINKS: usize = 40;
 
-/// The identities of folders in which every path may be changed. A newer one may take an older
-/// one's slot.
-static FREE_FOLDERS: [AtomicU64; 128] = [const { AtomicU64::new(0) }; 128];
+/// The identities of folders in which every path may be changed.
+static FREE_FOLDERS: Recent<128> = Recent::new();
 
 /// Hashes of the paths of folders that the binary has declared free, with all below them.
-static FREE_TREES: [AtomicU64; 16] = [const { AtomicU64::new(0) }; 16];
+static FREE_TREES: Recent<16> = Recent::new();
+
+/// The hashes that were added in the current second. A newer one may take an older one's slot.
+struct Recent<const N: usize>([AtomicU64; N]);
+
+impl<const N: usize> Recent<N> {
+    const fn new() -> Self {
+        Self([const { AtomicU64::new(0) }; N])
+    }
+
+    fn add(&self, hash: u64, second: u64) {
+        self.slot(hash).store(hash ^ second, Ordering::Relaxed);
+    }
+
+    fn has(&self, hash: u64, second: u64) -> bool {
+        self.slot(hash).load(Ordering::Relaxed) == hash ^ second
+    }
+
+    fn slot(&self, hash: u64) -> &AtomicU64 {
+        &self.0[(hash >> 32) as usize % N]
+    }
+}
+
+/// How far a change reaches.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reach {
+    OnePath,
+    /// The file that is written has other names, which may be anywhere.
+    HardLinks,
+    /// A folder moves, with all that is below it.
+    Tree,
+}
 
 /// A path as a program names it.
 #[derive(Clone, Copy)]
@@ -33,7 +65,7 @@ pub struct Named {
 /// The path must be null or a C string.
 pub unsafe fn check(change: Change, named: Named) -> Answer {
     // SAFETY: the caller's.
-    unsafe { decide(change, named, None) }.unwrap_or(Answer::Pass)
+    unsafe { decide(change, named, None) }.unwrap_or_else(|Unknown| pass_unchecked())
 }
 
 /// # Safety
@@ -44,50 +76,71 @@ pub unsafe fn check_rename(from: Named, to: Named) -> Answer {
         Answer::Refuse => Answer::Refuse,
         Answer::Pretend => Answer::Pretend,
         // SAFETY: the caller's.
-        _ => unsafe { decide(Change::Replace, to, Some(from)) }.unwrap_or(Answer::Pass),
+        _ => unsafe { decide(Change::Replace, to, Some(from)) }
+            .unwrap_or_else(|Unknown| pass_unchecked()),
     }
 }
 
-/// `None` if the path leads nowhere, and so the program's own call will fail.
-#[inline(never)]
-unsafe fn decide(change: Change, named: Named, source: Option<Named>) -> Option<Answer> {
-    let rules = Rules::get()?;
-    let mut path = Buffer::new();
+/// # Safety
+/// Each path must be null or a C string.
+pub unsafe fn check_exchange(one: Named, other: Named) -> Answer {
     // SAFETY: the caller's.
-    path.push(unsafe { named.text() }?)?;
+    unsafe {
+        match check_rename(one, other) {
+            Answer::Pass => check_rename(other, one),
+            objection => objection,
+        }
+    }
+}
+
+/// A path that leads nowhere passes, since the program's own call will fail.
+#[inline(never)]
+unsafe fn decide(change: Change, named: Named, source: Option<Named>) -> Result<Answer, Unknown> {
+    // SAFETY: the caller's.
+    let (Some(rules), Some(text)) = (Rules::get(), unsafe { named.text() }) else {
+        return Ok(Answer::Pass);
+    };
+    let mut path = Buffer::new();
+    if path.push(text).is_none() {
+        return Ok(Answer::Pass);
+    }
     let mut present = None;
     if named.follows_link || change == Change::MoveAway {
-        present = look(named, &mut path);
+        present = look(named, &mut path)?;
     }
-    let is_special = match (&present, change) {
+    let reach = match (&present, change) {
         // A terminal, a pipe or `/dev/null`.
-        (Some(file), Change::Write) if !file.is_file() => return None,
-        (Some(file), Change::Write) => file.links > 1,
-        (Some(file), Change::MoveAway) => file.is_dir(),
-        _ => false,
+        (Some(file), Change::Write) if !file.is_file() => return Ok(Answer::Pass),
+        (Some(file), Change::Write) if file.links > 1 => Reach::HardLinks,
+        (Some(file), Change::MoveAway) if file.is_dir() => Reach::Tree,
+        _ => Reach::OnePath,
     };
-    let name = Name::take_from(&mut path)?;
-    let folder = kernel::status(named.dir, path.as_c_str(), 0)?.identity();
-    let slot = &FREE_FOLDERS[(folder >> 32) as usize % FREE_FOLDERS.len()];
-    let is_plain = !is_special && !rules.has_fragment_of(name.bytes());
-    if is_plain && slot.load(Ordering::Relaxed) == folder {
-        return Some(Answer::Pass);
+    let Some(name) = Name::take_from(&mut path) else {
+        return Ok(Answer::Pass);
+    };
+    let Some(folder) = kernel::status(named.dir, path.as_c_str(), 0)? else {
+        return Ok(Answer::Pass);
+    };
+    let (folder, second) = (folder.identity(), kernel::second());
+    let is_plain = reach == Reach::OnePath && !rules.has_fragment_of(name.bytes());
+    if is_plain && FREE_FOLDERS.has(folder, second) {
+        return Ok(Answer::Pass);
     }
 
-    let folder_length = resolve(named.dir, &mut path, &name)?;
-    if needs_asking(rules, change, is_special, path.bytes()) {
+    let folder_length = resolve(named.dir, &mut path, &name).ok_or(Unknown)?;
+    if needs_asking(rules, reach, path.bytes(), second) {
         // SAFETY: the caller's.
         let code = unsafe { ask_about(rules, change, &mut path, source) };
         if let Some(depth) = code.checked_sub(wire::FREE_TREE) {
             remember_tree(rules, path.bytes(), depth.into());
         }
-        return Some(answer_in(code));
+        return Ok(answer_in(code));
     }
-    let folder_path = path.bytes().get(..folder_length)?;
-    if !rules.has_rule_directly_in(folder_path) {
-        slot.store(folder, Ordering::Relaxed);
+    path.truncate(folder_length);
+    if !rules.has_rule_directly_in(path.bytes()) {
+        FREE_FOLDERS.add(folder, second);
     }
-    Some(Answer::Pass)
+    Ok(Answer::Pass)
 }
 
 /// The folders above `path`, from the top down and without `/`.
@@ -96,37 +149,33 @@ fn folders_above(path: &[u8]) -> impl Iterator<Item = &[u8]> {
     ends.filter_map(|end| path.get(..end))
 }
 
-fn tree_slot(folder: &[u8]) -> (&'static AtomicU64, u64) {
+fn hash_of(folder: &[u8]) -> u64 {
     let step = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3);
-    let hash = folder.iter().fold(0xcbf2_9ce4_8422_2325, step);
-    (&FREE_TREES[(hash >> 32) as usize % FREE_TREES.len()], hash)
+    folder.iter().fold(0xcbf2_9ce4_8422_2325, step)
 }
 
 fn remember_tree(rules: Rules, path: &[u8], depth: usize) -> Option<()> {
     let folder = folders_above(path).nth(depth.checked_sub(1)?)?;
     if !rules.has_rule_at_or_below(folder) {
-        let (slot, hash) = tree_slot(folder);
-        slot.store(hash, Ordering::Relaxed);
+        FREE_TREES.add(hash_of(folder), kernel::second());
     }
     Some(())
 }
 
-fn is_in_free_tree(path: &[u8]) -> bool {
-    folders_above(path)
-        .map(tree_slot)
-        .any(|(slot, hash)| slot.load(Ordering::Relaxed) == hash)
+fn is_in_free_tree(path: &[u8], second: u64) -> bool {
+    folders_above(path).any(|folder| FREE_TREES.has(hash_of(folder), second))
 }
 
 /// What is at `path`. If the call follows a final link, `path` becomes where that leads.
-fn look(named: Named, path: &mut Buffer) -> Option<Status> {
+fn look(named: Named, path: &mut Buffer) -> Result<Option<Status>, Unknown> {
     for _ in 0..MOST_LINKS {
         let status = kernel::status(named.dir, path.as_c_str(), AT_SYMLINK_NOFOLLOW)?;
-        if !status.is_link() || !named.follows_link {
-            return Some(status);
+        if !named.follows_link || !status.as_ref().is_some_and(Status::is_link) {
+            return Ok(status);
         }
-        follow(named.dir, path)?;
+        follow(named.dir, path).ok_or(Unknown)?;
     }
-    None
+    Ok(None)
 }
 
 #[inline(never)]
@@ -154,16 +203,15 @@ fn resolve(dir: c_int, path: &mut Buffer, name: &Name) -> Option<usize> {
     Some(folder_length)
 }
 
-/// `is_special` is for a file with other hard links, and for a folder that moves.
-fn needs_asking(rules: Rules, change: Change, is_special: bool, path: &[u8]) -> bool {
-    if rules.has_fragment_of(path) || is_special && change == Change::Write {
+fn needs_asking(rules: Rules, reach: Reach, path: &[u8], second: u64) -> bool {
+    if rules.has_fragment_of(path) || reach == Reach::HardLinks {
         return true;
     }
     let rule = rules.frees(path);
-    if rule == Some(true) || is_in_free_tree(path) {
-        return is_special && (rules.has_fragments() || rules.has_rule_at_or_below(path));
+    if rule == Some(true) || is_in_free_tree(path, second) {
+        return reach == Reach::Tree && (rules.has_fragments() || rules.has_rule_at_or_below(path));
     }
-    rule.is_some() || is_special || is_in_linked_checkout(path)
+    rule.is_some() || reach == Reach::Tree || is_in_linked_checkout(path)
 }
 
 /// A worktree can be anywhere and can be added at any time, so it is known by its `.git` file.
@@ -172,8 +220,11 @@ fn is_in_linked_checkout(path: &[u8]) -> bool {
     let mut probe = Buffer::new();
     folders_above(path).any(|folder| {
         probe.truncate(0);
-        probe.push(folder).and(probe.push(b"/.git")).is_some()
-            && kernel::status(AT_FDCWD, probe.as_c_str(), 0).is_some_and(|found| found.is_file())
+        if probe.push(folder).and(probe.push(b"/.git")).is_none() {
+            return false;
+        }
+        let found = kernel::status(AT_FDCWD, probe.as_c_str(), 0);
+        matches!(found, Ok(Some(entry)) if entry.is_file())
     })
 }
 

@@ -6,11 +6,13 @@ use core::{iter, ptr};
 use crate::ask::{answer_in, ask};
 use crate::buffer::Buffer;
 use crate::kernel::{self, AT_FDCWD, File, Strings};
-use crate::rules::{self, Rules, environ, variable};
+use crate::rules::{self, Rules, variable};
 use crate::wire::{self, Answer, Change, tag};
 
 const PRELOAD: &str = "LD_PRELOAD";
 const MOST_VARIABLES: usize = 1024;
+/// The kernel's own bound on a chain of scripts that name one another as interpreter.
+const MOST_SCRIPTS: usize = 5;
 
 pub struct Start {
     pub program: *const c_char,
@@ -70,7 +72,7 @@ unsafe fn decide_on(rules: Rules, path: &CStr, asked: &Start) -> Option<(Answer,
             kernel::strings(asked.environment),
         )
     };
-    let program = inspect(path)?;
+    let program = inspect(path, MOST_SCRIPTS)?;
     let can_load = program != Program::Foreign && kernel::may_read(library);
     let preloads = variable(environment.clone(), PRELOAD).unwrap_or_default();
     let is_passed_on = rules::contains(preloads, library.to_bytes())
@@ -91,7 +93,8 @@ unsafe fn decide_on(rules: Rules, path: &CStr, asked: &Start) -> Option<(Answer,
 fn search<T>(name: &CStr, found: impl FnOnce(&CStr) -> Option<T>) -> Option<T> {
     let mut path = Buffer::new();
     // SAFETY: the C library reads `environ` for the same search.
-    let folders = variable(unsafe { kernel::strings(environ) }, "PATH").unwrap_or(b"/bin:/usr/bin");
+    let folders = variable(unsafe { kernel::strings(rules::environment()) }, "PATH")
+        .unwrap_or(b"/bin:/usr/bin");
     for folder in folders.split(|byte| *byte == b':') {
         path.truncate(0);
         path.push(if folder.is_empty() { b"." } else { folder })?;
@@ -105,7 +108,7 @@ fn search<T>(name: &CStr, found: impl FnOnce(&CStr) -> Option<T>) -> Option<T> {
 }
 
 /// `None` if there is no such program.
-fn inspect(path: &CStr) -> Option<Program> {
+fn inspect(path: &CStr, scripts_left: usize) -> Option<Program> {
     const OUR_MACHINE: u8 = if cfg!(target_arch = "x86_64") {
         62
     } else {
@@ -113,7 +116,10 @@ fn inspect(path: &CStr) -> Option<Program> {
     };
     const INTERPRETER: u32 = 3;
     const NOTE: u32 = 4;
-    let status = kernel::status(AT_FDCWD, path, 0).filter(kernel::Status::is_file)?;
+    let Ok(status) = kernel::status(AT_FDCWD, path, 0) else {
+        return Some(Program::Unseen);
+    };
+    let status = status.filter(kernel::Status::is_file)?;
     let is_bun = ["/bun", "/bunx", "/bun.exe"]
         .iter()
         .any(|name| path.to_bytes().ends_with(name.as_bytes()));
@@ -121,7 +127,12 @@ fn inspect(path: &CStr) -> Option<Program> {
         return Some(Program::Unseen);
     };
     let mut header = [0; 1024];
-    file.read_at(0, &mut header)?;
+    if file.read_at(0, &mut header).is_none() {
+        return Some(Program::Unseen);
+    }
+    if let Some(interpreter) = interpreter_in(&mut header) {
+        return inspect(interpreter, scripts_left.checked_sub(1)?);
+    }
     if !header.starts_with(b"\x7fELF") {
         return Some(Program::Seen);
     }
@@ -142,6 +153,22 @@ fn inspect(path: &CStr) -> Option<Program> {
     } else {
         Some(Program::Unseen)
     }
+}
+
+/// The program that a script's `#!` line names. Its end is marked in `header`.
+fn interpreter_in(header: &mut [u8]) -> Option<&CStr> {
+    if !header.starts_with(b"#!") {
+        return None;
+    }
+    let start = 2 + header
+        .iter()
+        .skip(2)
+        .position(|byte| !b" \t".contains(byte))?;
+    let line = header.get_mut(start..)?;
+    *line.iter_mut().find(|byte| b" \t\n\0".contains(byte))? = 0;
+    CStr::from_bytes_until_nul(line)
+        .ok()
+        .filter(|path| !path.is_empty())
 }
 
 /// The type and the offset of each segment that a 64-bit ELF header lists.

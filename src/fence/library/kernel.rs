@@ -13,7 +13,13 @@ const AT_EMPTY_PATH: c_int = 0x1000;
 const O_NONBLOCK: usize = 0o4000;
 const O_CLOEXEC: usize = 0o2000000;
 const O_PATH: usize = 0o10000000;
+const ENOENT: isize = 2;
 const EINTR: isize = 4;
+const EBADF: isize = 9;
+const EACCES: isize = 13;
+const ENOTDIR: isize = 20;
+const ENAMETOOLONG: isize = 36;
+const ELOOP: isize = 40;
 pub const SIGCHLD: usize = 17;
 
 /// A null-terminated list of C strings, such as `argv`.
@@ -35,6 +41,7 @@ numbers! {
     EXECVE = 59, 221;
     WAIT4 = 61, 260;
     PRCTL = 157, 167;
+    CLOCK_GETTIME = 228, 113;
     EXIT_GROUP = 231, 94;
     OPENAT = 257, 56;
     READLINKAT = 267, 78;
@@ -116,8 +123,11 @@ impl Status {
     }
 }
 
-/// An empty `path` means `dir` itself.
-pub fn status(dir: c_int, path: &CStr, flags: c_int) -> Option<Status> {
+/// The kernel would not say, so the program's own call may still succeed.
+pub struct Unknown;
+
+/// `None` if the path leads nowhere, for the program as for us. An empty `path` means `dir` itself.
+pub fn status(dir: c_int, path: &CStr, flags: c_int) -> Result<Option<Status>, Unknown> {
     const TYPE_MODE_LINKS_INODE_BIRTH: usize = 0x907;
     let mut status = Status::default();
     let args = [
@@ -128,30 +138,43 @@ pub fn status(dir: c_int, path: &CStr, flags: c_int) -> Option<Status> {
         &raw mut status as usize,
     ];
     // SAFETY: `status` has the kernel's layout.
-    success(unsafe { call(STATX, args) })?;
-    Some(status)
+    match -unsafe { call(STATX, args) } {
+        0 => Ok(Some(status)),
+        ENOENT | EBADF | EACCES | ENOTDIR | ENAMETOOLONG | ELOOP => Ok(None),
+        _ => Err(Unknown),
+    }
 }
 
 pub fn read_link(dir: c_int, path: &CStr, target: &mut Buffer) -> Option<()> {
     let (dir, path) = (dir as usize, path.as_ptr() as usize);
-    // SAFETY: the buffer has that much room.
-    target
-        .fill(|place, room| success(unsafe { call(READLINKAT, [dir, path, place as usize, room]) }))
+    // SAFETY: the buffer has that much room, and the kernel returns how much it has written.
+    unsafe {
+        target.fill(|place, room| success(call(READLINKAT, [dir, path, place as usize, room])))
+    }
 }
 
 /// Replaces the path of a folder in `folder` with its absolute path, free of links.
+#[inline(never)]
 pub fn resolve_folder(dir: c_int, folder: &mut Buffer) -> Option<()> {
     folder.push(b".")?;
     let file = File::open(dir, folder.as_c_str(), O_PATH)?;
-    folder.truncate(0);
-    folder.push(b"/proc/self/fd/")?;
-    folder.push_number(file.0)?;
-    // The kernel copies the path before it writes the result over it.
-    let (here, path) = (AT_FDCWD as usize, folder.as_c_str().as_ptr() as usize);
-    // SAFETY: the buffer has that much room.
-    folder.fill(|place, room| {
-        success(unsafe { call(READLINKAT, [here, path, place as usize, room]) })
-    })
+    let mut link = Buffer::new();
+    link.push_descriptor(file.0)?;
+    read_link(AT_FDCWD, link.as_c_str(), folder)
+}
+
+/// Seconds since the machine started.
+pub fn second() -> u64 {
+    const MONOTONIC_COARSE: usize = 6;
+    let mut time = [0_u64; 2];
+    // SAFETY: the kernel writes two numbers.
+    unsafe {
+        call(
+            CLOCK_GETTIME,
+            [MONOTONIC_COARSE, time.as_mut_ptr() as usize],
+        )
+    };
+    time[0]
 }
 
 pub fn may_read(path: &CStr) -> bool {
@@ -200,8 +223,15 @@ impl File {
 impl Drop for File {
     fn drop(&mut self) {
         // SAFETY: the descriptor is ours.
-        unsafe { call(CLOSE, [self.0]) };
+        unsafe { close(self.0) };
     }
+}
+
+/// # Safety
+/// Nothing in this process may use the descriptor again.
+pub unsafe fn close(descriptor: usize) {
+    // SAFETY: the caller's.
+    unsafe { call(CLOSE, [descriptor]) };
 }
 
 /// A descriptor of a new file that has no name.
@@ -219,8 +249,11 @@ pub fn is_git() -> bool {
     name.starts_with(b"git\0") || name.starts_with(b"git-")
 }
 
-/// Memory for `count` bytes or pointers, all zero, which is never given back.
-pub fn zeroed<T: Copy>(count: usize) -> Option<&'static mut [T]> {
+/// Memory for `count` values, which is never given back.
+///
+/// # Safety
+/// All zeroes must be a valid `T`.
+pub unsafe fn zeroed<T: Copy>(count: usize) -> Option<&'static mut [T]> {
     const READ_WRITE: usize = 3;
     const PRIVATE_ANONYMOUS: usize = 0x22;
     let size = count * size_of::<T>();

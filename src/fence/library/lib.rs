@@ -3,7 +3,7 @@
 //! It wraps the C library's functions that change files. A write that the rules show to be the
 //! agent's own, or outside the repository, goes on at once. Any other is put to the treefence
 //! binary, which has the policy, and fails with `EROFS` if that refuses. When anything is missing
-//! or goes wrong, the write goes on.
+//! or goes wrong, the write goes on, and the binary is asked to check the call afterwards.
 //!
 //! The code runs in any thread, after `fork` and in signal handlers. So it allocates nothing, takes
 //! no lock, and makes its own system calls, which leave `errno` alone.

@@ -1,6 +1,6 @@
 //! The entries that the launcher has put into the environment. `wire.rs` describes them.
 
-use core::ffi::{CStr, c_char};
+use core::ffi::CStr;
 use core::ptr;
 use core::sync::atomic::{AtomicPtr, Ordering};
 
@@ -8,33 +8,40 @@ use crate::kernel::{self, Strings};
 use crate::wire::{self, tag};
 
 unsafe extern "C" {
-    pub static environ: Strings;
+    static mut environ: Strings;
 }
 
-/// The variable's text as the program got it. Null while the fence is off.
-static TEXT: AtomicPtr<c_char> = AtomicPtr::new(ptr::null_mut());
-/// Our copy, in which each entry ends in NUL, and one more NUL ends them all.
+/// Our copy of the entries, in which each ends in NUL, and one more NUL ends them all. Null while
+/// the fence is off.
 static COPY: AtomicPtr<u8> = AtomicPtr::new(ptr::null_mut());
 
 #[derive(Clone, Copy)]
 pub struct Rules(*const u8);
 
-/// Runs before `main`, since a program may clear its environment.
+/// The program's environment as it is now.
+pub fn environment() -> Strings {
+    // SAFETY: as in the C library, the program must not change it in another thread meanwhile.
+    unsafe { (&raw const environ).read() }
+}
+
+/// Takes the copy before `main`, since a program may clear its environment or write its title
+/// over it.
 pub extern "C" fn load() {
     // SAFETY: the C library sets up `environ` before any library starts.
-    if let Some(text) = variable(unsafe { kernel::strings(environ) }, wire::VARIABLE) {
-        TEXT.store(text.as_ptr().cast_mut().cast(), Ordering::Relaxed);
+    let text = variable(unsafe { kernel::strings(environment()) }, wire::VARIABLE);
+    if let Some(copy) = text.and_then(decode) {
+        COPY.store(copy, Ordering::Release);
     }
 }
 
 pub fn turn_off() {
-    TEXT.store(ptr::null_mut(), Ordering::Relaxed);
+    COPY.store(ptr::null_mut(), Ordering::Relaxed);
 }
 
-#[cold]
-fn decode(text: &CStr) -> Option<*mut u8> {
-    let copy = kernel::zeroed::<u8>(text.count_bytes() + 2)?;
-    let mut bytes = text.to_bytes().iter();
+fn decode(text: &[u8]) -> Option<*mut u8> {
+    // SAFETY: zero is a valid byte.
+    let copy = unsafe { kernel::zeroed::<u8>(text.len() + 2) }?;
+    let mut bytes = text.iter();
     for slot in copy.iter_mut() {
         *slot = match bytes.next() {
             None | Some(b';') => 0,
@@ -56,19 +63,10 @@ pub fn variable<'a>(mut all: impl Iterator<Item = &'a CStr>, name: &str) -> Opti
 
 impl Rules {
     /// `None` while the fence is off.
-    ///
-    /// The first call takes a copy, since a program that changes its title overwrites the original.
-    /// Two threads may both take one, and either serves.
     pub fn get() -> Option<Self> {
-        let text = TEXT.load(Ordering::Relaxed);
-        if text.is_null() {
-            return None;
-        }
-        let mut copy = COPY.load(Ordering::Acquire);
+        let copy = COPY.load(Ordering::Acquire);
         if copy.is_null() {
-            // SAFETY: the text is part of the process's first environment, which is never freed.
-            copy = decode(unsafe { CStr::from_ptr(text) })?;
-            COPY.store(copy, Ordering::Release);
+            return None;
         }
         Some(Self(copy))
     }

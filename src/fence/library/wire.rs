@@ -39,6 +39,8 @@ pub enum Change {
     /// Starts a program in which the library will not be loaded, or will see nothing. Its arguments
     /// follow.
     StartUnseen = b's',
+    /// Changes a path that the library could not resolve. No path follows.
+    Unchecked = b'u',
 }
 
 /// The binary's exit code. Any other code counts as `Pass`.

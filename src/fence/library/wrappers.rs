@@ -7,10 +7,12 @@ use core::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use core::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 use core::{mem, ptr};
 
-use crate::check::{Named, check, check_rename};
+use crate::ask::pass_unchecked;
+use crate::buffer::Buffer;
+use crate::check::{Named, check, check_exchange, check_rename};
 use crate::exec::{self, Start};
 use crate::kernel::{self, AT_FDCWD, AT_SYMLINK_FOLLOW, AT_SYMLINK_NOFOLLOW, Strings};
-use crate::rules::{Rules, environ};
+use crate::rules::environment;
 use crate::wire::Answer;
 use crate::wire::Change::{Attributes, Create, HardLink, MakeDir, Remove, Write};
 
@@ -21,6 +23,7 @@ unsafe extern "C" {
 
 const EROFS: c_int = 30;
 const ENOSYS: c_int = 38;
+const RENAME_EXCHANGE: c_uint = 2;
 
 type Text = *const c_char;
 /// A pointer or a number that is only passed on.
@@ -36,7 +39,7 @@ trait Returned: Sized {
     const FAILURE: Self;
 
     /// A success that has changed nothing, if the function can have one.
-    fn pretence() -> Option<Self> {
+    fn fake_success() -> Option<Self> {
         None
     }
 }
@@ -44,7 +47,7 @@ trait Returned: Sized {
 impl Returned for c_int {
     const FAILURE: Self = -1;
 
-    fn pretence() -> Option<Self> {
+    fn fake_success() -> Option<Self> {
         Some(0)
     }
 }
@@ -52,7 +55,7 @@ impl Returned for c_int {
 impl Returned for Descriptor {
     const FAILURE: Self = Self(-1);
 
-    fn pretence() -> Option<Self> {
+    fn fake_success() -> Option<Self> {
         kernel::nameless_file().map(Self)
     }
 }
@@ -60,7 +63,7 @@ impl Returned for Descriptor {
 impl Returned for Stream {
     const FAILURE: Self = Self(ptr::null_mut());
 
-    fn pretence() -> Option<Self> {
+    fn fake_success() -> Option<Self> {
         let fdopen = next(&AtomicPtr::default(), "fdopen\0");
         // SAFETY: that is its signature. The descriptor is new, and the stream takes it over.
         unsafe {
@@ -125,7 +128,7 @@ macro_rules! wrap {
     (@go $body:expr, $call:expr) => {
         match Step::from($body) {
             Step::Go(Answer::Refuse) => fail(EROFS),
-            Step::Go(Answer::Pretend) => Returned::pretence().unwrap_or_else(|| fail(EROFS)),
+            Step::Go(Answer::Pretend) => Returned::fake_success().unwrap_or_else(|| fail(EROFS)),
             Step::Go(_) => $call,
             Step::Done(result) => result,
         }
@@ -170,23 +173,37 @@ fn by_flags(dir: c_int, path: Text, flags: c_int) -> Named {
     }
 }
 
-unsafe fn check_open(dir: c_int, path: Text, flags: c_int) -> Answer {
+fn may_write(flags: c_int) -> bool {
     const WRITING_CREATE_OR_TRUNCATE: c_int = 0o1103;
-    const CREATE_NEW: c_int = 0o300;
     const PATH_ONLY_OR_NAMELESS: c_int = 0o30000000;
-    // An interpreter opens its script before that can overwrite the environment.
-    if Rules::get().is_none() {
-        return Answer::Pass;
-    }
+    flags & WRITING_CREATE_OR_TRUNCATE != 0 && flags & PATH_ONLY_OR_NAMELESS == 0
+}
+
+unsafe fn check_open(dir: c_int, path: Text, flags: c_int) -> Answer {
+    const CREATE_NEW: c_int = 0o300;
     // SAFETY: the caller's.
     unsafe {
-        if flags & WRITING_CREATE_OR_TRUNCATE == 0 || flags & PATH_ONLY_OR_NAMELESS != 0 {
+        if !may_write(flags) {
             Answer::Pass
         } else if flags & CREATE_NEW == CREATE_NEW {
             check(Create, entry(dir, path))
         } else {
             check(Write, target(dir, path))
         }
+    }
+}
+
+/// For a file that `posix_spawn` will open, which it does without calling us.
+unsafe fn check_later_open(path: Text, flags: c_int) -> Step<c_int> {
+    // The folder that a relative path starts from may be another by then.
+    // SAFETY: the caller's.
+    if may_write(flags) && unsafe { *path } as u8 != b'/' {
+        return pass_unchecked().into();
+    }
+    // SAFETY: the caller's.
+    match unsafe { check_open(AT_FDCWD, path, flags) } {
+        Answer::Pass => Answer::Pass.into(),
+        _ => Step::Done(EROFS),
     }
 }
 
@@ -229,6 +246,48 @@ unsafe fn replace_program(
         })
     };
     result.map_or(Step::Go(Answer::Refuse), Step::Done)
+}
+
+/// For the `exec` functions that find the program from a descriptor. An empty `path` means `dir`
+/// itself.
+unsafe fn replace_program_at(
+    (dir, path, arguments, environment): (c_int, Text, Strings, Strings),
+    real: impl FnOnce(Strings) -> c_int,
+) -> Step<c_int> {
+    let mut full = Buffer::new();
+    // SAFETY: the caller's.
+    if path.is_null() || join(dir, unsafe { CStr::from_ptr(path) }.to_bytes(), &mut full).is_none()
+    {
+        return pass_unchecked().into();
+    }
+    let named = full.as_c_str().as_ptr();
+    let asked = Start {
+        program: named,
+        searches_path: false,
+        arguments,
+        environment,
+    };
+    // SAFETY: the caller's.
+    let result = unsafe {
+        exec::check(asked, |program, environment| {
+            if program == named {
+                real(environment)
+            } else {
+                execve(program, arguments, environment)
+            }
+        })
+    };
+    result.map_or(Step::Go(Answer::Refuse), Step::Done)
+}
+
+fn join(dir: c_int, path: &[u8], full: &mut Buffer) -> Option<()> {
+    if dir != AT_FDCWD && !path.starts_with(b"/") {
+        full.push_descriptor(dir.try_into().ok()?)?;
+        if !path.is_empty() {
+            full.push(b"/")?;
+        }
+    }
+    full.push(path)
 }
 
 /// For the `posix_spawn` functions, which return the error.
@@ -317,8 +376,10 @@ wrap! { real;
     fn rename(from: Text, to: Text) -> c_int = check_rename(entry(HERE, from), entry(HERE, to));
     fn renameat(from_dir: c_int, from: Text, dir: c_int, to: Text) -> c_int =
         check_rename(entry(from_dir, from), entry(dir, to));
-    fn renameat2(from_dir: c_int, from: Text, dir: c_int, to: Text, flags: Any) -> c_int =
-        check_rename(entry(from_dir, from), entry(dir, to));
+    fn renameat2(from_dir: c_int, from: Text, dir: c_int, to: Text, flags: c_uint) -> c_int = {
+        let check = if flags & RENAME_EXCHANGE == 0 { check_rename } else { check_exchange };
+        check(entry(from_dir, from), entry(dir, to))
+    };
 
     fn chmod(path: Text, mode: Any) -> c_int = check(Attributes, target(HERE, path));
     fn lchmod(path: Text, mode: Any) -> c_int = check(Attributes, entry(HERE, path));
@@ -331,6 +392,8 @@ wrap! { real;
     fn utime(path: Text, times: Any) -> c_int = check(Attributes, target(HERE, path));
     fn utimes(path: Text, times: Any) -> c_int = check(Attributes, target(HERE, path));
     fn lutimes(path: Text, times: Any) -> c_int = check(Attributes, entry(HERE, path));
+    fn futimesat(dir: c_int, path: Text, times: Any) -> c_int =
+        check(Attributes, target(dir, path));
     fn utimensat(dir: c_int, path: Text, times: Any, flags: c_int) -> c_int =
         check(Attributes, by_flags(dir, path, flags));
     fn setxattr(path: Text, name: Any, value: Any, size: Any, flags: Any) -> c_int =
@@ -344,6 +407,12 @@ wrap! { real;
         replace_program((program, false, arguments, environment), real);
     fn execvpe(program: Text, arguments: Strings, environment: Strings) -> c_int =
         replace_program((program, true, arguments, environment), real);
+    fn fexecve(file: c_int, argv: Strings, envp: Strings) -> c_int =
+        replace_program_at((file, c"".as_ptr(), argv, envp), |envp| real(file, argv, envp));
+    fn execveat(dir: c_int, path: Text, argv: Strings, envp: Strings, flags: Any) -> c_int =
+        replace_program_at((dir, path, argv, envp), |envp| real(dir, path, argv, envp, flags));
+    fn posix_spawn_file_actions_addopen(a: Any, b: Any, path: Text, flags: c_int, c: Any) -> c_int =
+        check_later_open(path, flags);
     fn posix_spawn(pid: Any, program: Text, a: Any, b: Any, argv: Strings, envp: Strings) -> c_int =
         spawn((program, false, argv, envp), |program, envp| real(pid, program, a, b, argv, envp));
     fn posix_spawnp(pid: Any, program: Text, a: Any, b: Any, argv: Strings, envp: Strings) -> c_int =
@@ -360,11 +429,11 @@ wrap! { real;
 #[unsafe(no_mangle)]
 unsafe extern "C" fn execv(program: Text, arguments: Strings) -> c_int {
     // SAFETY: the caller's.
-    unsafe { execve(program, arguments, environ) }
+    unsafe { execve(program, arguments, environment()) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn execvp(program: Text, arguments: Strings) -> c_int {
     // SAFETY: the caller's.
-    unsafe { execvpe(program, arguments, environ) }
+    unsafe { execvpe(program, arguments, environment()) }
 }
