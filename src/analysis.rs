@@ -1,16 +1,16 @@
-//! Walks a command with its variables and directory, runs none of it, and yields its effects.
-//!
-//! Where the text leaves a branch open, both sides are walked and their states are joined, so that a variable or the
-//! working directory may have several possible values. A command is then read once for each of them.
+//! From a call to its effects. This is the one place that knows every language and program.
 
 use std::path::Path;
 
-use crate::dirs;
 use crate::effect::{Access, Action, Effect, Report, Rewrite, Span, Target};
-use crate::lang::bash::walk::{State, Walker};
+use crate::lang::{bash, inline};
 use crate::limits::{self, Exceeded};
-use crate::machine::Disk;
-use crate::programs::Table;
+use crate::machine::{
+    Dir, Disk, Environment, Language, Machine, Process, Purpose, Runner, Script, StandIns,
+};
+use crate::path::{PartialPath, expand_home};
+use crate::programs::tokens::Syntax;
+use crate::programs::{self, Table};
 
 pub struct Options<'a> {
     pub cwd: &'a Path,
@@ -30,22 +30,28 @@ pub struct Analysis {
     pub exceeded: Option<Exceeded>,
     /// What the walk has seen, which the verdict need not ask again.
     pub disk: Disk,
+    pub stand_ins: StandIns,
 }
 
 pub fn of_command(command: &str, options: &Options) -> Analysis {
+    of_command_on(Disk::default(), command, options)
+}
+
+/// Like [`of_command`], on any file system.
+pub fn of_command_on(disk: Disk, command: &str, options: &Options) -> Analysis {
     if command.len() > limits::COMMAND_BYTES {
         return Analysis {
             exceeded: Some(Exceeded::Size),
             ..Analysis::default()
         };
     }
-    let mut walker = Walker::new(options);
-    let heredoc_bodies = walker.command_line(command, State::new(options.cwd));
+    let mut heredoc_bodies = Vec::new();
+    let analysis = run(disk, options, |process| {
+        heredoc_bodies = bash::run_command(process, command)
+    });
     Analysis {
-        effects: walker.effects,
         heredoc_bodies,
-        exceeded: walker.exceeded,
-        disk: walker.view.disk,
+        ..analysis
     }
 }
 
@@ -54,30 +60,70 @@ pub fn of_paths<'a>(
     paths: impl IntoIterator<Item = (Access, &'a Path)>,
     options: &Options,
 ) -> Analysis {
-    let mut walker = Walker::new(options);
-    let state = State::new(options.cwd);
-    for (access, path) in paths {
-        let path = path.to_string_lossy();
-        // MCP servers expand `~` themselves.
-        let from_home = path
-            .strip_prefix("~/")
-            .and_then(|rest| Some(dirs::home()?.join(rest)));
-        walker.touch(
-            &state,
-            access,
-            &from_home.as_deref().map_or(path, Path::to_string_lossy),
-            None,
-        );
-    }
+    run(Disk::default(), options, |process| {
+        for (access, path) in paths {
+            // MCP servers expand `~` themselves.
+            let path = expand_home(path).unwrap_or_else(|| path.to_owned());
+            process.effects().access(access, &path.to_string_lossy());
+        }
+    })
+}
+
+/// Sets up a machine, and lets `act` be its first process.
+fn run(disk: Disk, options: &Options, act: impl FnOnce(&mut Process)) -> Analysis {
+    let env = Environment::new(Dir {
+        logical: options.cwd.to_string_lossy().into(),
+        physical: disk.resolve(options.cwd).to_string_lossy().into(),
+    });
+    let purpose = Purpose {
+        watches_reads: options.watches_reads,
+        in_hindsight: options.in_hindsight,
+        kept_names: Vec::new(),
+    };
+    let mut machine = Machine::new(disk, purpose);
+    let runner = Dispatcher {
+        table: options.table,
+    };
+    act(&mut Process {
+        machine: &mut machine,
+        runner: &runner,
+        env,
+    });
     Analysis {
-        effects: walker.effects,
+        effects: machine.recorder.effects,
         heredoc_bodies: Vec::new(),
-        exceeded: walker.exceeded,
-        disk: walker.view.disk,
+        exceeded: machine.budget.into_exceeded(),
+        disk: machine.view.disk,
+        stand_ins: machine.view.stand_ins,
+    }
+}
+
+struct Dispatcher<'a> {
+    table: &'a Table<'a>,
+}
+
+impl Runner for Dispatcher<'_> {
+    fn program(&self, process: &mut Process, argv: &[String]) {
+        programs::describe(process, self.table, argv);
+    }
+
+    fn script(&self, process: &mut Process, language: Language, script: Script, args: &[String]) {
+        match language {
+            Language::Bash => bash::run_script(process, script, args),
+            Language::Python => inline::run_script(process, Syntax::Python, script, args),
+            Language::JavaScript => inline::run_script(process, Syntax::JavaScript, script, args),
+            Language::Perl => inline::run_script(process, Syntax::Perl, script, args),
+            Language::Ruby => inline::run_script(process, Syntax::Ruby, script, args),
+        }
     }
 }
 
 impl Analysis {
+    /// What is known of the place that an effect's `path` will have when the call really runs.
+    pub fn real_path(&self, path: &Path) -> PartialPath {
+        self.stand_ins.real_path(&path.to_string_lossy())
+    }
+
     /// Every path that the call changes, as far as it is known.
     pub fn writes(&self) -> impl Iterator<Item = &Target> {
         self.effects

@@ -22,7 +22,7 @@ mod limits;
 mod log;
 pub mod machine;
 mod memory;
-mod path;
+pub mod path;
 pub mod programs;
 pub mod protocol;
 mod rebuildable;

@@ -1,16 +1,24 @@
-//! What a call would do.
+//! What a call would do, in terms that no longer depend on its language.
+//!
+//! The machine records one [`Effect`] for each path that is touched, each program that starts and
+//! each thing that a program reports. Its [`Origin`] is the text to quote in a refusal. Effects
+//! only describe; the guard decides whether they are allowed.
 
 mod access;
 mod git;
 mod report;
+mod target;
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use access::Access;
 pub use git::{GitChange, StashChange, TreeAfter};
 pub use report::{Report, Rewrite, Search};
+pub use target::Target;
+
+use crate::path::Tail;
 
 /// Byte offsets into a command or script.
 pub type Span = Range<usize>;
@@ -34,19 +42,6 @@ pub enum Action {
     },
 }
 
-#[derive(Clone, Debug)]
-pub struct Target {
-    pub access: Access,
-    /// Resolved as far as it is known. See [`crate::path::partial`].
-    pub path: PathBuf,
-    /// The path stands for anything below its known part, as one that `find` prints does.
-    pub is_anything_below: bool,
-    /// Where the path would be if there were no links, if that is somewhere else.
-    pub through_link: Option<PathBuf>,
-    /// What is written, if the command spells it out.
-    pub text: Option<Rc<str>>,
-}
-
 /// The text that causes an effect.
 #[derive(Clone, Debug, Default)]
 pub struct Origin {
@@ -59,37 +54,15 @@ pub struct Origin {
 }
 
 impl Effect {
+    /// Whether more may be written than the effect says.
     pub fn is_open_ended(&self) -> bool {
         match &self.action {
             Action::Touch(target) => {
-                target.access.writes() && !target.is_known() && !target.is_anything_below
+                target.access.writes() && target.path.tail() == Tail::UnknownName
             }
             Action::Report(report) => matches!(report, Report::UnseenCode),
             Action::Mention { .. } => true,
             Action::Start(_) => false,
         }
     }
-}
-
-impl Target {
-    pub fn is_known(&self) -> bool {
-        is_known(&self.path)
-    }
-
-    /// The path up to the first name that is not fully known.
-    pub fn known_part(&self) -> &Path {
-        self.path
-            .ancestors()
-            .find(|path| is_known(path))
-            .unwrap_or(&self.path)
-    }
-
-    /// Whether anything below [`Self::known_part`] may be touched.
-    pub fn reaches_below(&self) -> bool {
-        self.is_anything_below || (self.access.is_recursive() && self.is_known())
-    }
-}
-
-fn is_known(path: &Path) -> bool {
-    !path.as_os_str().as_encoded_bytes().contains(&0)
 }

@@ -25,7 +25,7 @@ use super::lifted::lifted_by;
 use super::process::Process;
 use super::{library_file, namespace};
 use crate::lang::bash;
-use crate::lang::bash::syntax::{Kind, Part};
+use crate::lang::bash::syntax::{CommandKind, Part};
 use crate::settings::Settings;
 use crate::state::store::SHELLS;
 use crate::text;
@@ -137,7 +137,7 @@ fn agents_command(string: &str) -> Option<String> {
     let pipelines = last.rest.iter().rev().map(|(_, pipeline)| pipeline);
     let words = pipelines.chain([&last.first]).find_map(|pipeline| {
         match &pipeline.commands.first()?.kind {
-            Kind::Simple(simple) if simple.words.first()?.bare() == Some("eval") => {
+            CommandKind::Simple(simple) if simple.words.first()?.bare() == Some("eval") => {
                 Some(&simple.words[..])
             }
             _ => None,

@@ -14,7 +14,7 @@ use crate::analysis::{self, Analysis, Options};
 use crate::checkout::{Place, Territory};
 use crate::effect::{Access, Action, Effect, GitChange, Origin, Report, Target};
 use crate::guard::{self, Cause, Judge};
-use crate::path::partial::UNKNOWN_TEXT;
+use crate::path::PartialPath;
 use crate::programs::Table;
 use crate::settings::Settings;
 use crate::state::scratch;
@@ -168,7 +168,10 @@ impl Policy<'_> {
                 judge.places.of(folder) != Place::Outside || folder.join(".git").is_file();
             is_in_checkout
                 && judge
-                    .cause(&touch(Access::Write, &folder.join(UNKNOWN_TEXT)))
+                    .cause(&effect_on(Target::new(
+                        Access::Write,
+                        PartialPath::unknown_name_in(folder),
+                    )))
                     .is_none()
         })?;
         Some(top.components().count() - 1)
@@ -246,13 +249,10 @@ fn is_database(path: &Path) -> bool {
 }
 
 fn touch(access: Access, path: &Path) -> Effect {
-    let target = Target {
-        access,
-        path: path.into(),
-        is_anything_below: false,
-        through_link: None,
-        text: None,
-    };
+    effect_on(Target::exact(access, path))
+}
+
+fn effect_on(target: Target) -> Effect {
     Effect {
         action: Action::Touch(target),
         origin: Origin::default(),

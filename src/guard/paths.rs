@@ -57,7 +57,7 @@ impl<'a> PathRules<'a> {
                 return Some(Cause::Treefence(Some(path)));
             }
             if self.is_protected_by_settings(target, place) {
-                return Some(Cause::Protected(target.path.clone()));
+                return Some(Cause::Protected(target.path.to_path_buf()));
             }
         }
         if !place.is_protected()
@@ -83,7 +83,7 @@ impl<'a> PathRules<'a> {
             }
             return None;
         }
-        let spellings = [Some(&target.path), target.through_link.as_ref()];
+        let spellings = [Some(target.path.as_path()), target.through_link.as_deref()];
         let is_named = spellings
             .into_iter()
             .flatten()
@@ -195,7 +195,7 @@ impl<'a> PathRules<'a> {
         let entries = self.disk.matching(&folder.to_string_lossy(), "[!.]*");
         if entries
             .first()
-            .is_none_or(|(first, _)| folder.join(&**first) != target.path)
+            .is_none_or(|(first, _)| folder.join(&**first) != target.path.as_path())
         {
             return false;
         }

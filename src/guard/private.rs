@@ -48,12 +48,12 @@ pub fn private_read(analysis: &Analysis, settings: &Settings, project: &Path) ->
     analysis.effects.iter().find_map(|effect| {
         let path: PathBuf = match &effect.action {
             Action::Touch(target) if target.access == Access::Read => {
-                let spellings = [Some(&target.path), target.through_link.as_ref()];
+                let spellings = [Some(target.path.as_path()), target.through_link.as_deref()];
                 spellings
                     .into_iter()
                     .flatten()
                     .find(|path| path.is_file() && is_private(path, &top_of(path)))?
-                    .clone()
+                    .to_path_buf()
             }
             Action::Report(Report::Search(root, search)) => found_by(root, search)?,
             _ => return None,

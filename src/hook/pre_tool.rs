@@ -107,7 +107,7 @@ fn prepare(situation: &Situation, call: &Call, analysis: &Analysis, verdict: &Ve
     };
     if let Some(isolation) = &situation.isolation {
         for root in &verdict.added_worktrees {
-            scratch::claim(&isolation.worktree, root);
+            scratch::claim(&isolation.worktree, analysis.real_path(root));
         }
     }
     let baseline = tickets::before_call(situation, call, analysis, verdict.objection.is_none());

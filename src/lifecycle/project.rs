@@ -11,6 +11,7 @@ use crate::checkout::{AGENT_WORKTREES, Checkout, paths};
 use crate::dirs;
 use crate::file_lock::FileLock;
 use crate::git::Git;
+use crate::path::expand_home;
 use crate::settings::{PROJECT_FILE, Settings};
 
 pub struct Project {
@@ -114,10 +115,8 @@ impl Project {
             .unwrap_or(Path::new(AGENT_WORKTREES));
         let repo = self.root.file_name().unwrap_or_default().to_string_lossy();
         let chosen = chosen.to_string_lossy().replace("{repo}", &repo);
-        let location = path_clean::clean(match chosen.strip_prefix("~/") {
-            Some(rest) => dirs::home().context("there is no home folder")?.join(rest),
-            None => self.root.join(chosen),
-        });
+        let chosen = expand_home(chosen).context("there is no home folder")?;
+        let location = path_clean::clean(self.root.join(chosen));
         // A cloned repository could bring a link that sends checkouts, and later removals,
         // anywhere.
         let mut inside = location

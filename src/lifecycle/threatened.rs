@@ -59,7 +59,7 @@ fn removes(target: &Target, worktree: &Checkout) -> bool {
         .flatten();
     if target.is_known() {
         parts.any(|part| paths::below(part, top).is_some())
-    } else if target.is_anything_below {
+    } else if target.reaches_below() {
         // `find . -name '*.log' -delete` in a worktree does not remove that worktree.
         parts.any(|part| part != top && part.starts_with(top))
     } else {

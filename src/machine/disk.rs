@@ -5,10 +5,12 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::{fs, io};
 
-use crate::machine::FileKind;
+use super::file_system::{FileKind, FileSystem, RealFileSystem};
+use crate::checkout::paths;
 use crate::path::pattern;
 
 const LOOKUPS_BEFORE_LISTING: usize = 32;
@@ -16,8 +18,9 @@ const LOOKUPS_BEFORE_LISTING: usize = 32;
 /// Names and their kinds, sorted by name.
 pub type Entries = Rc<[(Rc<str>, FileKind)]>;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Disk {
+    file_system: Box<dyn FileSystem>,
     folders: RefCell<BTreeMap<String, Folder>>,
 }
 
@@ -36,14 +39,46 @@ struct Listing {
     lowercase_names: OnceCell<BTreeSet<String>>,
 }
 
+impl Default for Disk {
+    fn default() -> Self {
+        Self::new(RealFileSystem)
+    }
+}
+
 impl Disk {
+    pub fn new(file_system: impl FileSystem + 'static) -> Self {
+        Self {
+            file_system: Box::new(file_system),
+            folders: RefCell::default(),
+        }
+    }
+
+    /// Where `path` leads. A path with a loop of links stays as it is.
+    pub fn resolve(&self, path: &Path) -> PathBuf {
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_path_buf());
+        let mut link_at = |step: &Path| self.file_system.link_target(step);
+        paths::walk(Path::new("/"), &path, true, &mut link_at).unwrap_or(path)
+    }
+
+    pub fn link_target(&self, path: &str) -> Option<String> {
+        if self.kind(path) != Some(FileKind::Link) {
+            return None;
+        }
+        let target = self.file_system.link_target(Path::new(path))?;
+        Some(target.to_string_lossy().into_owned())
+    }
+
+    pub fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.file_system.read(path)
+    }
+
     /// What is at the absolute `path`, without following a link at its end. `None` if nothing is.
     pub fn kind(&self, path: &str) -> Option<FileKind> {
         let Some((parent, name)) = path.rsplit_once('/') else {
-            return stat(path);
+            return self.file_system.kind(path);
         };
         if matches!(name, "" | "." | "..") {
-            return stat(path);
+            return self.file_system.kind(path);
         }
         let parent = if parent.is_empty() { "/" } else { parent };
         self.with_folder(parent, |folder| {
@@ -51,7 +86,7 @@ impl Disk {
                 return *kind;
             }
             if folder.looked_up.len() >= LOOKUPS_BEFORE_LISTING {
-                folder.list(parent);
+                folder.list(&*self.file_system, parent);
             }
             if let Some(Some(listing)) = folder.listing.get() {
                 if let Some(kind) = listing.kind(name) {
@@ -61,7 +96,7 @@ impl Disk {
                     return None;
                 }
             }
-            let kind = stat(path);
+            let kind = self.file_system.kind(path);
             folder.looked_up.insert(name.to_owned(), kind);
             kind
         })
@@ -73,7 +108,7 @@ impl Disk {
             if let Some(found) = folder.matches.get(sought) {
                 return Rc::clone(found);
             }
-            let Some(listing) = folder.list(path) else {
+            let Some(listing) = folder.list(&*self.file_system, path) else {
                 return Entries::default();
             };
             let found = listing.matching(sought);
@@ -92,9 +127,9 @@ impl Disk {
 }
 
 impl Folder {
-    fn list(&self, path: &str) -> Option<&Listing> {
-        let read = || match Listing::read(path) {
-            Ok(listing) => Some(listing),
+    fn list(&self, file_system: &dyn FileSystem, path: &str) -> Option<&Listing> {
+        let read = || match file_system.list(path) {
+            Ok(entries) => Some(Listing::new(entries)),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Some(Listing::default()),
             Err(_) => None,
         };
@@ -103,21 +138,12 @@ impl Folder {
 }
 
 impl Listing {
-    fn read(path: &str) -> io::Result<Self> {
-        let mut entries = Vec::new();
-        for entry in fs::read_dir(path)? {
-            let entry = entry?;
-            // An entry without a type has just been deleted.
-            if let Ok(file_type) = entry.file_type() {
-                let name: Rc<str> = entry.file_name().to_string_lossy().into();
-                entries.push((name, kind_of(file_type)));
-            }
-        }
+    fn new(mut entries: Vec<(Rc<str>, FileKind)>) -> Self {
         entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        Ok(Self {
+        Self {
             entries: entries.into(),
             ..Self::default()
-        })
+        }
     }
 
     fn kind(&self, name: &str) -> Option<FileKind> {
@@ -150,19 +176,5 @@ impl Listing {
             .filter(|(name, _)| name.ends_with(end) && pattern::matches(sought, name))
             .cloned()
             .collect()
-    }
-}
-
-fn stat(path: &str) -> Option<FileKind> {
-    Some(kind_of(fs::symlink_metadata(path).ok()?.file_type()))
-}
-
-fn kind_of(file_type: fs::FileType) -> FileKind {
-    if file_type.is_dir() {
-        FileKind::Dir
-    } else if file_type.is_symlink() {
-        FileKind::Link
-    } else {
-        FileKind::File
     }
 }

@@ -4,19 +4,21 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::io;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::{fs, io};
 
 use super::disk::{Disk, Entries};
+use super::file_system::FileKind;
 use super::git::GitFacts;
+use super::stand_ins::StandIns;
 use crate::checkout::paths::{self, LinkLoop};
-use crate::machine::FileKind;
-use crate::path::partial::{UNKNOWN, bounded, dir_name, is_known, join};
+use crate::limits;
+use crate::path::partial::{self, UNKNOWN_TEXT, bounded, dir_name, is_known, join};
 use crate::path::pattern;
-use crate::{files, limits};
 
+/// What the command has done to a path.
 #[derive(Clone, Debug)]
 pub enum Planned {
     Removed,
@@ -29,15 +31,15 @@ pub enum Planned {
     CopyOf(String),
 }
 
-#[derive(Default)]
 pub struct View {
     planned: BTreeMap<String, Planned>,
     /// Links that the command has removed or replaced, with their targets.
     lost_links: Vec<(String, String)>,
     pub disk: Disk,
     pub git: GitFacts,
+    pub stand_ins: StandIns,
     /// A program has run that may have made files which the view knows nothing of.
-    pub has_surprises: bool,
+    pub may_lack_files: bool,
 }
 
 enum Source<'a> {
@@ -46,6 +48,17 @@ enum Source<'a> {
 }
 
 impl View {
+    pub fn new(disk: Disk) -> Self {
+        Self {
+            planned: BTreeMap::new(),
+            lost_links: Vec::new(),
+            disk,
+            git: GitFacts::default(),
+            stand_ins: StandIns::default(),
+            may_lack_files: false,
+        }
+    }
+
     /// Where `path` leads from the resolved folder `cwd`. What follows its first unknown name stays as it is.
     pub fn resolve(&self, cwd: &str, path: &str, follow: bool) -> Result<String, LinkLoop> {
         let path = &*bounded(path);
@@ -53,16 +66,14 @@ impl View {
             return Ok(join(cwd, path));
         }
         // The working directory is resolved already, and most absolute paths start with it.
-        let inside = path
+        let path = match path
             .strip_prefix(cwd)
-            .and_then(|rest| rest.strip_prefix('/'));
-        let path = inside
-            .filter(|rest| is_known(cwd) && !rest.starts_with('/'))
-            .unwrap_or(path);
-        let unknown_from = path
-            .find(UNKNOWN)
-            .map(|at| path[..at].rfind('/').map_or(0, |slash| slash + 1));
-        let (known, unknown) = path.split_at(unknown_from.unwrap_or(path.len()));
+            .and_then(|rest| rest.strip_prefix('/'))
+        {
+            Some(inside) if is_known(cwd) && !inside.starts_with('/') => inside,
+            _ => path,
+        };
+        let (known, unknown) = partial::split_at_unknown_name(path);
         let follow = follow || known.ends_with('/') || known.ends_with("/.");
         let mut link_at = |step: &Path| match step.to_str()? {
             // These would lead to the hook's own descriptors and directory.
@@ -89,13 +100,12 @@ impl View {
         match self.source(path) {
             Source::Planned(Planned::Link(target)) => Some(target.clone()),
             Source::Planned(_) => None,
-            Source::Disk(path) if self.disk.kind(&path) != Some(FileKind::Link) => None,
-            Source::Disk(path) => Some(fs::read_link(&*path).ok()?.to_string_lossy().into_owned()),
+            Source::Disk(path) => self.disk.link_target(&path),
         }
     }
 
     pub fn kind(&self, path: &str) -> FileKind {
-        let missing = if self.has_surprises || !is_known(path) {
+        let missing = if self.may_lack_files || !is_known(path) {
             FileKind::Unknown
         } else {
             FileKind::Missing
@@ -145,7 +155,7 @@ impl View {
             Source::Planned(_) => Err(io::ErrorKind::NotFound.into()),
             Source::Disk(path) if !is_known(&path) => Err(io::ErrorKind::NotFound.into()),
             Source::Disk(path) => {
-                let bytes = files::read(Path::new(&*path), limits::SCRIPT_BYTES)?;
+                let bytes = self.disk.read(&path)?;
                 if bytes.contains(&0) {
                     Err(io::ErrorKind::InvalidData.into())
                 } else {
@@ -164,10 +174,25 @@ impl View {
             self.lost_links.push((path.to_owned(), target));
         }
         let inside: Vec<String> = self.below(path).map(|(name, _)| join(path, name)).collect();
-        inside.iter().for_each(|path| _ = self.planned.remove(path));
+        for path in &inside {
+            self.planned.remove(path);
+        }
         self.planned.insert(path.to_owned(), planned);
     }
 
+    /// Notes the text that a write leaves in the file.
+    pub fn store(&mut self, path: &str, text: Rc<str>, append: bool) {
+        if !append {
+            return self.plan(path, Planned::File(text));
+        }
+        let old = match self.planned.get(path) {
+            Some(Planned::File(old)) if old.len() < limits::SCRIPT_BYTES as usize => old,
+            _ => UNKNOWN_TEXT,
+        };
+        self.plan(path, Planned::File([old, "\n", &text].concat().into()));
+    }
+
+    /// Makes the folder and the missing ones above it.
     pub fn plan_dir(&mut self, path: &str) {
         let mut folder = path;
         while folder.len() > 1

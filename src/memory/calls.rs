@@ -11,7 +11,7 @@ use crate::effect::Target;
 pub fn starts(worktree: &Checkout, call_id: &str, analysis: &Analysis) -> Result<()> {
     let mut named = Vec::new();
     for target in analysis.writes().filter(|target| is_in_memory(target)) {
-        if target.is_known() && !target.is_anything_below {
+        if target.is_known() {
             named.push(edits::Named {
                 file: &target.path,
                 is_sole_writer: is_sole_writer(target, analysis),
@@ -38,7 +38,7 @@ pub fn git_may_replace_notes(analysis: &Analysis) -> bool {
 fn is_sole_writer(target: &Target, analysis: &Analysis) -> bool {
     let is_above = |other: &Target| {
         other.reaches_below()
-            && other.known_part() != target.path
+            && other.known_part() != target.path.as_path()
             && target.path.starts_with(other.known_part())
     };
     analysis.is_complete() && !git_may_replace_notes(analysis) && !analysis.writes().any(is_above)

@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::definition::markdown_files;
 use super::{Workspace, front_matter};
 use crate::checkout::paths;
+use crate::path::expand_home;
 use crate::settings::claude::{self, ClaudeSettings};
 use crate::{dirs, files};
 
@@ -136,11 +137,10 @@ impl Loader {
             return;
         }
         for import in imports(body) {
-            let from_home = import
-                .strip_prefix("~/")
-                .and_then(|rest| Some(dirs::home()?.join(rest)));
-            let target =
-                from_home.unwrap_or_else(|| path_clean::clean(file.with_file_name(import)));
+            let Some(import) = expand_home(import) else {
+                continue;
+            };
+            let target = path_clean::clean(file.with_file_name(import));
             self.add(LoadKind::Import, &target, depth + 1);
         }
     }

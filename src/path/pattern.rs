@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use gix_glob::wildmatch::Mode;
 
+use super::partial::is_known;
+
 const WILDCARDS: [char; 3] = ['*', '?', '['];
 const GROUP_STARTS: [&str; 5] = ["!(", "@(", "+(", "*(", "?("];
 
@@ -57,16 +59,28 @@ pub fn literal(pattern: &str) -> Option<String> {
 
 /// An extended glob such as `!(a|b)` is taken as `*`, which matches all that it could.
 fn widen_groups(pattern: &str) -> Cow<'_, str> {
-    let start = pattern.contains('(').then(|| {
-        GROUP_STARTS
-            .iter()
-            .filter_map(|start| pattern.find(start))
-            .min()
-    });
-    match (start.flatten(), pattern.rfind(')')) {
-        (Some(start), Some(end)) if start < end => {
+    let Some(end) = pattern.rfind(')') else {
+        return pattern.into();
+    };
+    match GROUP_STARTS
+        .iter()
+        .filter_map(|start| pattern.find(start))
+        .min()
+    {
+        Some(start) if start < end => {
             format!("{}*{}", &pattern[..start], &pattern[end + 1..]).into()
         }
         _ => pattern.into(),
     }
+}
+
+/// Whether partly known `text` matches, if that can be told.
+pub fn try_match(pattern: &str, text: &str) -> Option<bool> {
+    if !is_known(pattern) {
+        return None;
+    }
+    let is_match = matches(pattern, text);
+    // A `*` that takes in the unknown part takes in whatever that is.
+    let is_certain = is_known(text) || (is_match && !pattern.contains(['?', '[']));
+    is_certain.then_some(is_match)
 }

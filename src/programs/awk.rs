@@ -4,17 +4,17 @@ use std::collections::HashMap;
 
 use super::filters::{self, Dialect};
 use super::options::{Style, scan_with};
+use super::tokens::{Syntax, Token, tokens};
 use crate::effect::Access;
-use crate::lang::inline::{Language, Token, tokens};
-use crate::machine::{Host, Script};
+use crate::machine::{Language, Process, Script};
 use crate::path::partial::{UNKNOWN_TEXT, is_known};
 
-pub fn awk(host: &mut dyn Host, argv: &[String]) {
+pub fn awk(process: &mut Process, argv: &[String]) {
     let spec = "-F,--field-separator= -v,--assign= -f,--file= -i,--include= -e,--source=";
     let mut args = scan_with(&argv[1..], &[spec], Style::LAUNCHER);
     let mut program: String = args
         .values("-f")
-        .filter_map(|path| host.contents(path))
+        .filter_map(|path| process.contents(path))
         .map(|text| text.to_string())
         .collect();
     program.extend(args.values("-e"));
@@ -29,7 +29,7 @@ pub fn awk(host: &mut dyn Host, argv: &[String]) {
     let in_place = args
         .values("-i")
         .any(|library| library.starts_with("inplace"));
-    host.access_all(
+    process.effects().access_all(
         if in_place {
             Access::Entry
         } else {
@@ -43,20 +43,20 @@ pub fn awk(host: &mut dyn Host, argv: &[String]) {
             .chain(assignments)
             .filter_map(|assignment| assignment.split_once('='));
         follow_redirects(
-            host,
-            &tokens(&program, Language::Awk),
+            process,
+            &tokens(&program, Syntax::Awk),
             given
                 .map(|(name, value)| (name, value.to_owned()))
                 .collect(),
         );
     }
-    if host.output_matters() && !in_place {
-        pick_column(host, &files, &program, args.value("-F"));
+    if process.stdio().output_matters() && !in_place {
+        pick_column(process, &files, &program, args.value("-F"));
     }
 }
 
 fn follow_redirects<'a>(
-    host: &mut dyn Host,
+    process: &mut Process,
     program: &[Token<'a>],
     mut variables: HashMap<&'a str, String>,
 ) {
@@ -68,7 +68,8 @@ fn follow_redirects<'a>(
             .iter()
             .position(|token| *token == Token::Name("system"))
         {
-            host.run_shell(
+            process.run_script(
+                Language::Bash,
                 Script::Text(&concatenation(&statement[at + 1..], &variables)),
                 &[],
             );
@@ -88,10 +89,14 @@ fn follow_redirects<'a>(
         });
         match redirect.map(|at| &statement[print + at..]) {
             Some([Token::Mark(b'|'), Token::Mark(b'|'), ..]) => {}
-            Some([Token::Mark(b'|'), command @ ..]) => {
-                host.run_shell(Script::Text(&concatenation(command, &variables)), &[])
-            }
-            Some(target) => host.access(Access::Write, &concatenation(target, &variables)),
+            Some([Token::Mark(b'|'), command @ ..]) => process.run_script(
+                Language::Bash,
+                Script::Text(&concatenation(command, &variables)),
+                &[],
+            ),
+            Some(target) => process
+                .effects()
+                .access(Access::Write, &concatenation(target, &variables)),
             None => {}
         }
     }
@@ -110,7 +115,7 @@ fn concatenation(expression: &[Token], variables: &HashMap<&str, String>) -> Str
 
 /// Runs `[NR==n | NR>n | /regex/] { print $n [; exit] }`. Any other program's output stays unknown.
 fn pick_column(
-    host: &mut dyn Host,
+    process: &mut Process,
     files: &[&str],
     program: &str,
     separator: Option<&str>,
@@ -136,7 +141,7 @@ fn pick_column(
             .parse::<usize>()
             .ok()
     };
-    let (lines, mut exact) = filters::input_lines(host, files)?;
+    let (lines, mut exact) = filters::input_lines(process, files)?;
     let mut output = Vec::new();
     for (line, number) in lines.iter().zip(1..) {
         let selected = match (&pattern, number_after("=="), number_after(">")) {
@@ -165,6 +170,6 @@ fn pick_column(
             break;
         }
     }
-    host.print_lines(output, exact);
+    process.stdio().print_lines(output, exact);
     Some(())
 }

@@ -2,16 +2,16 @@
 
 use super::options::{Style, scan, scan_with};
 use crate::effect::Access;
-use crate::machine::Host;
+use crate::machine::Process;
 use crate::path::partial::is_known;
 
-pub fn ed(host: &mut dyn Host, argv: &[String]) {
+pub fn ed(process: &mut Process, argv: &[String]) {
     let args = scan(argv, "-p,--prompt=");
     let file = args.operands.iter().find(|operand| **operand != "-");
     if let Some(file) = file {
-        host.access(Access::Read, file);
+        process.effects().access(Access::Read, file);
     }
-    let script = host.input().text;
+    let script = process.stdio().input().text;
     let mut in_text = false;
     for line in script.lines() {
         let command = line.trim_start_matches(|c: char| c.is_ascii_digit() || ",$.%;".contains(c));
@@ -23,7 +23,7 @@ pub fn ed(host: &mut dyn Host, argv: &[String]) {
             "a" | "i" | "c" => in_text = true,
             _ if matches!(name, "w" | "W" | "wq" | "x") || !is_known(name) => {
                 if let Some(path) = path.or(file.copied()) {
-                    host.access(Access::Write, path);
+                    process.effects().access(Access::Write, path);
                 }
             }
             _ => {}
@@ -32,31 +32,32 @@ pub fn ed(host: &mut dyn Host, argv: &[String]) {
 }
 
 /// Without a file operand, patch stays below its directory: it rejects `..` and absolute names.
-pub fn patch(host: &mut dyn Host, argv: &[String]) {
+pub fn patch(process: &mut Process, argv: &[String]) {
     let spec = "-d,--directory= -o,--output= -r,--reject-file= --dry-run,--check,-C -b,--backup \
                 -i,--input,-p,--strip,-B,--prefix,-z,--suffix,-F,--fuzz,-D,-V,-Y,-g=";
     let args = scan(argv, spec);
     if args.has("--dry-run") {
         return;
     }
-    args.values("-d").for_each(|folder| host.change_dir(folder));
+    args.values("-d")
+        .for_each(|folder| process.change_dir(folder));
     args.values("-r")
-        .for_each(|path| host.write_unless_stdout(path));
+        .for_each(|path| process.effects().write_unless_stdout(path));
     match (args.value("-o"), args.operands.first()) {
-        (Some(output), _) => host.write_unless_stdout(output),
-        (None, Some(file)) => host.access(Access::Entry, file),
-        (None, None) => host.access(Access::Into, "."),
+        (Some(output), _) => process.effects().write_unless_stdout(output),
+        (None, Some(file)) => process.effects().access(Access::Entry, file),
+        (None, None) => process.effects().access(Access::Into, "."),
     }
 }
 
-pub fn sqlite(host: &mut dyn Host, argv: &[String]) {
+pub fn sqlite(process: &mut Process, argv: &[String]) {
     let spec = "-readonly,--readonly -cmd,--cmd= -init,--init,-separator,--separator,-newline,-nullvalue,-vfs=";
     let args = scan_with(&argv[1..], &[spec], Style::SINGLE_DASH);
     let Some((database, statements)) = args.operands.split_first() else {
         return;
     };
     let script = if statements.is_empty() {
-        host.input().text.to_string()
+        process.stdio().input().text.to_string()
     } else {
         statements.join("\n")
     };
@@ -69,7 +70,7 @@ pub fn sqlite(host: &mut dyn Host, argv: &[String]) {
         match words.first().map_or("", String::as_str) {
             ".output" | ".once" | ".backup" | ".save" | ".clone" => {
                 if let Some(path) = words[1..].last() {
-                    host.access(Access::Write, path);
+                    process.effects().access(Access::Write, path);
                 }
             }
             ".import" | ".read" | ".restore" => only_reads = false,
@@ -90,7 +91,7 @@ pub fn sqlite(host: &mut dyn Host, argv: &[String]) {
         let has = |words: &[&str]| lower.split_whitespace().any(|word| words.contains(&word));
         if lower.starts_with("vacuum into") {
             if let Some(path) = statement.split('\'').nth(1) {
-                host.access(Access::Write, path);
+                process.effects().access(Access::Write, path);
             }
             continue;
         }
@@ -107,7 +108,7 @@ pub fn sqlite(host: &mut dyn Host, argv: &[String]) {
         });
     if path != ":memory:" {
         let is_read_only = only_reads || args.has("-readonly") || query.contains("mode=ro");
-        host.access(
+        process.effects().access(
             if is_read_only {
                 Access::Read
             } else {

@@ -2,11 +2,11 @@
 
 use super::options::scan;
 use crate::effect::Access;
-use crate::machine::{FileKind, Host, Lines};
+use crate::machine::{FileKind, Lines, Process};
 use crate::path::partial::{base_name, join};
 
 /// `chmod`, `chown` and `chgrp`.
-pub fn change_attributes(host: &mut dyn Host, argv: &[String]) {
+pub fn change_attributes(process: &mut Process, argv: &[String]) {
     let args = scan(
         argv,
         "-R,--recursive -h,--no-dereference -H,-L --reference= --from= -r,-w,-x,-X,-s,-t",
@@ -17,41 +17,45 @@ pub fn change_attributes(host: &mut dyn Host, argv: &[String]) {
     let follows = !args.has("-h") && (is_chmod || !args.has("-R") || args.has("-H"));
     for path in args.operands.iter().skip(names_mode.into()) {
         let access = match () {
-            () if !follows && host.link_target(path).is_some() => Access::Entry,
+            () if !follows && process.files().link_target(path).is_some() => Access::Entry,
             () if args.has("-R") => Access::Tree,
             () => Access::Write,
         };
-        host.access(access, path);
+        process.effects().access(access, path);
     }
 }
 
-pub fn dd(host: &mut dyn Host, argv: &[String]) {
+pub fn dd(process: &mut Process, argv: &[String]) {
     for operand in argv {
         match operand.split_once('=') {
-            Some(("of", path)) => host.access(Access::Write, path),
-            Some(("if", path)) => host.access(Access::Read, path),
+            Some(("of", path)) => process.effects().access(Access::Write, path),
+            Some(("if", path)) => process.effects().access(Access::Read, path),
             _ => {}
         }
     }
 }
 
-pub fn tee(host: &mut dyn Host, argv: &[String]) {
+pub fn tee(process: &mut Process, argv: &[String]) {
     let args = scan(argv, "-a,--append");
-    let input = host.input();
+    let input = process.stdio().input();
     for path in &args.operands {
-        host.write_text(path, input.text.clone(), args.has("-a"));
+        process
+            .effects()
+            .write_text(path, input.text.clone(), args.has("-a"));
     }
-    host.print(input);
+    process.stdio().print(input);
 }
 
 /// Prints the template as it stands, which gives later commands one consistent name to use.
-pub fn mktemp(host: &mut dyn Host, argv: &[String]) {
+pub fn mktemp(process: &mut Process, argv: &[String]) {
     let args = scan(
         argv,
         "-p= --tmpdir? -t -d,--directory -u,--dry-run --suffix=",
     );
     let in_temp = args.operands.is_empty() || args.has("-t") || args.has("--tmpdir");
-    let temp = host.variable("TMPDIR").filter(|folder| !folder.is_empty());
+    let temp = process
+        .variable("TMPDIR")
+        .filter(|folder| !folder.is_empty());
     let default = if in_temp {
         temp.as_deref().unwrap_or("/tmp")
     } else {
@@ -63,11 +67,22 @@ pub fn mktemp(host: &mut dyn Host, argv: &[String]) {
         .unwrap_or(default);
     let mut path = join(folder, args.operands.first().unwrap_or(&"tmp.XXXXXXXXXX"))
         + args.value("--suffix").unwrap_or("");
-    while matches!(host.kind(&path, false), FileKind::File | FileKind::Dir) {
+    while matches!(
+        process.files().kind(&path, false),
+        FileKind::File | FileKind::Dir
+    ) {
         path.push('X');
     }
+    let name = base_name(&path);
+    if let Some(random_from) = name.find("XXX") {
+        process
+            .machine
+            .view
+            .stand_ins
+            .note_temporary(name, random_from);
+    }
     if !args.has("-u") {
-        host.access(
+        process.effects().access(
             if args.has("-d") {
                 Access::MakeDir
             } else {
@@ -76,5 +91,5 @@ pub fn mktemp(host: &mut dyn Host, argv: &[String]) {
             &path,
         );
     }
-    host.print(Lines::exact(path + "\n"));
+    process.stdio().print(Lines::exact(path + "\n"));
 }

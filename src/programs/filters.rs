@@ -4,8 +4,8 @@ use regex_lite::Regex;
 
 use super::options::scan;
 use crate::effect::Access;
-use crate::machine::{Host, Lines};
-use crate::path::partial::{UNKNOWN, base_name, is_known};
+use crate::machine::{Lines, Process};
+use crate::path::partial::{UNKNOWN_TEXT, base_name, is_known};
 
 /// More input than this is data, not a list of paths worth following.
 const MOST_LINES: usize = 500;
@@ -17,34 +17,35 @@ pub(super) enum Dialect {
     Extended,
 }
 
-pub fn cat(host: &mut dyn Host, argv: &[String]) {
+pub fn cat(process: &mut Process, argv: &[String]) {
     let mut args = scan(argv, "");
     if args.operands.is_empty() {
         args.operands.push("-");
     }
     for path in args.operands {
         if path != "-" {
-            host.access(Access::Read, path);
+            process.effects().access(Access::Read, path);
         }
-        if host.output_matters() {
+        if process.stdio().output_matters() {
             let lines = if path == "-" {
-                host.input()
+                process.stdio().input()
             } else {
-                host.contents(path)
+                process
+                    .contents(path)
                     .map_or_else(Lines::unknown, Lines::exact)
             };
-            host.print(lines);
+            process.stdio().print(lines);
         }
     }
 }
 
-pub fn head_or_tail(host: &mut dyn Host, argv: &[String]) {
+pub fn head_or_tail(process: &mut Process, argv: &[String]) {
     let args = scan(argv, "-n,--lines= -c,--bytes= -s,--pid=");
-    host.access_all(Access::Read, &args.operands);
-    if args.has("-c") || !host.output_matters() {
+    process.effects().access_all(Access::Read, &args.operands);
+    if args.has("-c") || !process.stdio().output_matters() {
         return;
     }
-    let Some((lines, exact)) = input_lines(host, &args.operands) else {
+    let Some((lines, exact)) = input_lines(process, &args.operands) else {
         return;
     };
     let old_style = argv
@@ -61,21 +62,21 @@ pub fn head_or_tail(host: &mut dyn Host, argv: &[String]) {
         }
         Ok(number) if exact && count.starts_with('+') => &lines[number.saturating_sub(1)..],
         Ok(number) if exact => &lines[lines.len().saturating_sub(number)..],
-        _ => return host.print_lines(lines, false),
+        _ => return process.stdio().print_lines(lines, false),
     };
-    host.print_lines(kept, true);
+    process.stdio().print_lines(kept, true);
 }
 
-pub fn cut(host: &mut dyn Host, argv: &[String]) {
+pub fn cut(process: &mut Process, argv: &[String]) {
     let args = scan(
         argv,
         "-d,--delimiter= -f,--fields= -c,-b,--characters,--bytes=",
     );
-    host.access_all(Access::Read, &args.operands);
+    process.effects().access_all(Access::Read, &args.operands);
     let Some(range) = args
         .value("-f")
         .or(args.value("-c"))
-        .filter(|_| host.output_matters())
+        .filter(|_| process.stdio().output_matters())
     else {
         return;
     };
@@ -90,14 +91,14 @@ pub fn cut(host: &mut dyn Host, argv: &[String]) {
     let (Some(from @ 1..), Some(to), Some((lines, exact))) = (
         bound(from, 1),
         bound(to, usize::MAX),
-        input_lines(host, &args.operands),
+        input_lines(process, &args.operands),
     ) else {
         return;
     };
     let delimiter = args.value("-d").unwrap_or("\t");
     let part = |line: &String| match line.contains(delimiter) {
         _ if args.has("-c") && is_known(line) => line.chars().take(to).skip(from - 1).collect(),
-        _ if args.has("-c") => UNKNOWN.to_string(),
+        _ if args.has("-c") => UNKNOWN_TEXT.to_string(),
         true => line
             .split(delimiter)
             .take(to)
@@ -106,23 +107,23 @@ pub fn cut(host: &mut dyn Host, argv: &[String]) {
             .join(delimiter),
         false => line.clone(),
     };
-    host.print_lines(lines.iter().map(part), exact);
+    process.stdio().print_lines(lines.iter().map(part), exact);
 }
 
 /// Only the uses that leave paths as they are, such as `tr '\n' '\0'` and `tr -d '\r'`.
-pub fn tr(host: &mut dyn Host, argv: &[String]) {
+pub fn tr(process: &mut Process, argv: &[String]) {
     let is_separator = |set: &&str| matches!(*set, "\\n" | "\\0" | "\\000" | "\\r" | " " | "\n");
-    if host.output_matters() && scan(argv, "").operands.iter().all(is_separator) {
-        let input = host.input();
-        host.print(input);
+    if process.stdio().output_matters() && scan(argv, "").operands.iter().all(is_separator) {
+        let input = process.stdio().input();
+        process.stdio().print(input);
     }
 }
 
 /// For a program that may drop or reorder lines, but does not change them.
-pub(super) fn pass_some(host: &mut dyn Host) {
-    if host.output_matters() {
-        let input = host.input();
-        host.print(Lines {
+pub(super) fn pass_some(process: &mut Process) {
+    if process.stdio().output_matters() {
+        let input = process.stdio().input();
+        process.stdio().print(Lines {
             exact: false,
             ..input
         });
@@ -130,10 +131,10 @@ pub(super) fn pass_some(host: &mut dyn Host) {
 }
 
 /// The lines of the one file or else the input, and whether they are exactly these. An unknown line may stand for many.
-pub(super) fn input_lines(host: &mut dyn Host, files: &[&str]) -> Option<(Vec<String>, bool)> {
+pub(super) fn input_lines(process: &mut Process, files: &[&str]) -> Option<(Vec<String>, bool)> {
     let input = match files {
-        [] | ["-"] => host.input(),
-        [file] => Lines::exact(host.contents(file).filter(|text| is_short(text))?),
+        [] | ["-"] => process.stdio().input(),
+        [file] => Lines::exact(process.contents(file).filter(|text| is_short(text))?),
         _ => return None,
     };
     let lines: Vec<_> = input

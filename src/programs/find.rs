@@ -4,8 +4,8 @@ use gix_glob::wildmatch::Mode;
 
 use super::options::scan;
 use crate::effect::Access;
-use crate::machine::{FileKind, Host, sample};
-use crate::path::partial::{UNKNOWN, base_name, dir_name, join};
+use crate::machine::{FileKind, Process, Sampler};
+use crate::path::partial::{UNKNOWN_TEXT, base_name, dir_name, join};
 
 /// Tests whose one argument must not be mistaken for an action.
 const TESTS_WITH_VALUE: [&str; 16] = [
@@ -46,7 +46,7 @@ struct Query<'a> {
     commands: Vec<(&'a [String], bool)>,
 }
 
-pub fn find(host: &mut dyn Host, argv: &[String]) {
+pub fn find(process: &mut Process, argv: &[String]) {
     let mut query = Query::default();
     let mut rest = &argv[1..];
     while let [flag, after @ ..] = rest
@@ -64,8 +64,8 @@ pub fn find(host: &mut dyn Host, argv: &[String]) {
             .take_while(|word| !word.starts_with(['-', '(', '!']))
             .count(),
     );
-    query.read(host, expression);
-    if !query.deletes && query.commands.is_empty() && !host.output_matters() {
+    query.read(process, expression);
+    if !query.deletes && query.commands.is_empty() && !process.stdio().output_matters() {
         return;
     }
     let roots: Vec<&str> = if roots.is_empty() {
@@ -75,11 +75,11 @@ pub fn find(host: &mut dyn Host, argv: &[String]) {
     };
     let found: Vec<String> = roots
         .iter()
-        .flat_map(|root| query.found_in(host, root))
+        .flat_map(|root| query.found_in(process, root))
         .collect();
     for path in &found {
         if query.deletes {
-            host.access(Access::Remove, path);
+            process.effects().access(Access::Remove, path);
         }
         for (command, in_folder) in &query.commands {
             let local = join(".", base_name(path));
@@ -88,7 +88,7 @@ pub fn find(host: &mut dyn Host, argv: &[String]) {
             } else {
                 (".", path)
             };
-            host.run(
+            process.run(
                 folder,
                 &command
                     .iter()
@@ -98,12 +98,12 @@ pub fn find(host: &mut dyn Host, argv: &[String]) {
         }
     }
     if query.prints || (query.commands.is_empty() && !query.formats) {
-        host.print_lines(found, false);
+        process.stdio().print_lines(found, false);
     }
 }
 
 impl<'a> Query<'a> {
-    fn read(&mut self, host: &mut dyn Host, mut expression: &'a [String]) {
+    fn read(&mut self, process: &mut Process, mut expression: &'a [String]) {
         while let [word, rest @ ..] = expression {
             let value = rest.first().map_or("", String::as_str);
             let mut used = 1;
@@ -115,7 +115,9 @@ impl<'a> Query<'a> {
                     used = (0..rest.len()).find(ends).unwrap_or(rest.len());
                     self.commands.push((&rest[..used], word.ends_with("dir")));
                 }
-                "-fprint" | "-fprint0" | "-fls" | "-fprintf" => host.access(Access::Write, value),
+                "-fprint" | "-fprint0" | "-fls" | "-fprintf" => {
+                    process.effects().access(Access::Write, value)
+                }
                 "-name" => self.names.push((value, Mode::empty())),
                 "-iname" => self.names.push((value, Mode::IGNORE_CASE)),
                 "-type" => self.kind = Some(value),
@@ -153,38 +155,45 @@ impl<'a> Query<'a> {
         !self.has_alternatives && !self.has_other_tests && self.min_depth <= 1
     }
 
-    fn found_in(&self, host: &mut dyn Host, root: &str) -> Vec<String> {
-        let kind = host.kind(root, self.follows_roots || self.follows_all);
+    fn found_in(&self, process: &mut Process, root: &str) -> Vec<String> {
+        let kind = process
+            .files()
+            .kind(root, self.follows_roots || self.follows_all);
         if matches!(kind, FileKind::File | FileKind::Link) || self.max_depth == Some(0) {
             return vec![root.to_owned()];
         }
         let is_shallow = kind == FileKind::Dir && self.max_depth == Some(1);
         let mut found = Vec::new();
         if !is_shallow {
-            found.push(host.anything_below(root));
+            found.push(process.effects().anything_below(root));
         } else if self.min_depth == 0 && self.accepts(base_name(root), kind) {
             found.push(root.to_owned());
         }
         let mut accepted = Vec::new();
         // Links at the top are named too: a program that is given one writes wherever it points.
-        for (name, kind) in host
+        for (name, kind) in process
+            .files()
             .list(root)
             .into_iter()
             .filter(|(_, kind)| is_shallow || *kind == FileKind::Link)
         {
             let path = join(root, &name);
-            if self.follows_all && !is_shallow && host.is_dir(&path) {
-                found.push(host.anything_below(&path));
+            if self.follows_all && !is_shallow && process.files().is_dir(&path) {
+                found.push(process.effects().anything_below(&path));
             } else if self.accepts(&name, kind) && (is_shallow || self.is_plain()) {
                 accepted.push((name, kind));
             }
         }
-        found.extend(sample(accepted).map(|name| join(root, &name)));
+        found.extend(
+            Sampler::names(&process.machine.purpose, &accepted)
+                .iter()
+                .map(|name| join(root, name)),
+        );
         found
     }
 }
 
-pub fn fd(host: &mut dyn Host, argv: &[String]) {
+pub fn fd(process: &mut Process, argv: &[String]) {
     let is_exec = |word: &String| matches!(word.as_str(), "-x" | "--exec" | "-X" | "--exec-batch");
     let (own, command) = argv
         .iter()
@@ -204,13 +213,16 @@ pub fn fd(host: &mut dyn Host, argv: &[String]) {
     if roots.is_empty() {
         roots.push(".");
     }
-    let found: Vec<_> = roots.iter().map(|root| host.anything_below(root)).collect();
+    let found: Vec<_> = roots
+        .iter()
+        .map(|root| process.effects().anything_below(root))
+        .collect();
     if command.is_empty() {
-        return host.print_lines(found, false);
+        return process.stdio().print_lines(found, false);
     }
     for path in &found {
         let fill = |word: &String| {
-            word.replace("{/}", &UNKNOWN.to_string())
+            word.replace("{/}", UNKNOWN_TEXT)
                 .replace("{.}", path)
                 .replace("{}", path)
         };
@@ -222,6 +234,6 @@ pub fn fd(host: &mut dyn Host, argv: &[String]) {
         if !command.iter().any(|word| word.contains('{')) {
             filled.push(path.clone());
         }
-        host.run(".", &filled);
+        process.run(".", &filled);
     }
 }

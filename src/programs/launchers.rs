@@ -2,10 +2,10 @@
 
 use super::options::{Style, scan_with};
 use super::unknown;
-use crate::machine::{Host, Lines, Script};
+use crate::machine::{Language, Lines, Process, Script, Value};
 use crate::path::partial::is_known;
 
-pub fn shell(host: &mut dyn Host, argv: &[String]) {
+pub fn shell(process: &mut Process, argv: &[String]) {
     let plain: Vec<String> = argv[1..]
         .iter()
         .map(|word| {
@@ -27,25 +27,34 @@ pub fn shell(host: &mut dyn Host, argv: &[String]) {
     let operands = args.command(usize::from(args.operands.first() == Some(&"-")));
     match operands.first() {
         _ if args.has("-n") || args.has("--version") => {}
-        Some(text) if args.has("-c") => host.run_shell(Script::Text(text), &operands[1..]),
-        Some(path) if !args.has("-s") => host.run_shell(Script::File(path), &operands),
+        Some(text) if args.has("-c") => {
+            process.run_script(Language::Bash, Script::Text(text), &operands[1..])
+        }
+        Some(path) if !args.has("-s") => {
+            process.run_script(Language::Bash, Script::File(path), &operands)
+        }
         _ => {
-            let text = host.input().text;
-            host.run_shell(Script::Text(&text), &[&argv[..1], &operands].concat());
+            let text = process.stdio().input().text;
+            process.run_script(
+                Language::Bash,
+                Script::Text(&text),
+                &[&argv[..1], &operands].concat(),
+            );
         }
     }
 }
 
-pub fn env(host: &mut dyn Host, argv: &[String]) {
+pub fn env(process: &mut Process, argv: &[String]) {
     let spec = "-i,--ignore-environment -u,--unset= -C,--chdir= -S,--split-string= -P,-a,--argv0=";
     let args = scan_with(&argv[1..], &[spec], Style::LAUNCHER);
     let starts_empty = args.operands.first() == Some(&"-");
     if args.has("-i") || starts_empty {
-        host.clear_variables();
+        process.env.clear_variables();
     }
     args.values("-u")
-        .for_each(|name| host.set_variable(name, None));
-    args.values("-C").for_each(|folder| host.change_dir(folder));
+        .for_each(|name| process.env.export(name, Value::Unset));
+    args.values("-C")
+        .for_each(|folder| process.change_dir(folder));
     let split = args
         .value("-S")
         .and_then(|text| shell_words::split(text).ok())
@@ -55,13 +64,13 @@ pub fn env(host: &mut dyn Host, argv: &[String]) {
         .map(String::as_str)
         .chain(args.operands[starts_empty.into()..].iter().copied())
         .collect();
-    run_with_variables(host, &words);
+    run_with_variables(process, &words);
 }
 
 /// Runs `NAME=value ... command ...`.
-pub(super) fn run_with_variables(host: &mut dyn Host, mut words: &[&str]) {
+pub(super) fn run_with_variables(process: &mut Process, mut words: &[&str]) {
     while let Some((name, value)) = words.first().and_then(|word| word.split_once('=')) {
-        host.set_variable(name, Some(value));
+        process.env.export(name, Value::Text(value.into()));
         words = &words[1..];
     }
     let mut argv: Vec<String> = words.iter().map(|word| (*word).to_owned()).collect();
@@ -69,18 +78,18 @@ pub(super) fn run_with_variables(host: &mut dyn Host, mut words: &[&str]) {
     if let Some(program) = argv.first_mut().filter(|program| !program.contains('/')) {
         program.truncate(program.find('@').unwrap_or(program.len()));
     }
-    host.run(".", &argv);
+    process.run(".", &argv);
 }
 
-pub fn xargs(host: &mut dyn Host, argv: &[String]) {
+pub fn xargs(process: &mut Process, argv: &[String]) {
     let spec = "-I,-J= -i,--replace? -0,--null -d,--delimiter= -n,--max-args= -L= -l,--max-lines? -a,--arg-file= \
                 -r,--no-run-if-empty -P,--max-procs,-s,--max-chars,-E,-R,-S= -e,--eof?";
     let args = scan_with(&argv[1..], &[spec], Style::LAUNCHER);
     let input = match args.value("-a") {
-        Some(path) => host
+        Some(path) => process
             .contents(path)
             .map_or_else(Lines::unknown, Lines::exact),
-        None => host.input(),
+        None => process.stdio().input(),
     };
     let marker = args
         .value("-I")
@@ -114,20 +123,20 @@ pub fn xargs(host: &mut dyn Host, argv: &[String]) {
     };
     for batch in batches {
         match marker {
-            Some(marker) => host.run(
+            Some(marker) => process.run(
                 ".",
                 &command
                     .iter()
                     .map(|word| word.replace(marker, &batch[0]))
                     .collect::<Vec<_>>(),
             ),
-            None => host.run(".", &[&command, batch].concat()),
+            None => process.run(".", &[&command, batch].concat()),
         }
     }
 }
 
 /// GNU parallel, with one list of inputs.
-pub fn parallel(host: &mut dyn Host, argv: &[String]) {
+pub fn parallel(process: &mut Process, argv: &[String]) {
     let args = scan_with(
         &argv[1..],
         &["-j,--jobs,-P,-n,-N,--joblog,--delay,--timeout="],
@@ -136,12 +145,12 @@ pub fn parallel(host: &mut dyn Host, argv: &[String]) {
     let mut parts = args.operands.splitn(2, |word| *word == ":::");
     let mut template = parts.next().unwrap_or_default().join(" ");
     if !is_known(&template) {
-        return unknown::run_here(host, &[]);
+        return unknown::run_here(process, &[]);
     }
     if !template.contains('{') {
         template.push_str(" {}");
     }
-    let input = host.input().text;
+    let input = process.stdio().input().text;
     let items = parts
         .next()
         .map_or_else(|| input.lines().collect(), <[_]>::to_vec);
@@ -151,6 +160,10 @@ pub fn parallel(host: &mut dyn Host, argv: &[String]) {
         } else {
             shell_words::quote(item)
         };
-        host.run_shell(Script::Text(&template.replace("{}", &item)), &[]);
+        process.run_script(
+            Language::Bash,
+            Script::Text(&template.replace("{}", &item)),
+            &[],
+        );
     }
 }

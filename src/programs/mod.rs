@@ -1,7 +1,7 @@
 //! What a program does with its arguments.
 //!
 //! Most programs are one row in `tables/`. Those whose arguments need more than a row can say have a function here.
-//! Either way they tell a [`Host`], and touch nothing themselves.
+//! Either way they tell a [`Process`], and touch nothing themselves.
 
 mod awk;
 mod editors;
@@ -9,19 +9,24 @@ mod files;
 mod filters;
 mod find;
 mod git;
+mod interpreters;
 mod launchers;
 mod network;
 pub mod options;
 mod pattern;
 mod printers;
 mod python;
+mod repository;
 mod row;
+mod script_file;
 mod search;
 mod sed;
 mod table;
 mod tar;
+pub mod tokens;
 mod transfer;
-pub mod unknown;
+mod unknown;
+mod virtual_env;
 
 pub use git::from_subcommand as git_subcommand;
 pub use pattern::CommandPattern;
@@ -29,25 +34,39 @@ pub use printers::format;
 pub use row::Row;
 pub use table::Table;
 
-use crate::lang::inline;
-use crate::machine::Host;
+use crate::machine::Process;
 use crate::path::partial::base_name;
 
-type Model = fn(&mut dyn Host, &[String]);
+type Model = fn(&mut Process, &[String]);
 
-/// Tells `host` what the command `argv` would do. Returns false if it does not know the program.
-pub fn describe(host: &mut dyn Host, table: &Table, argv: &[String]) -> bool {
+/// Tells `process` what the command `argv` would do.
+pub fn describe(process: &mut Process, table: &Table, argv: &[String]) {
+    // `scripts/install` is not install(1).
+    let folder = argv[0].rsplit('/').nth(1);
+    let is_installed = matches!(folder, None | Some("bin" | "sbin" | ".bin" | "gnubin"));
+    let is_described = if is_installed {
+        describe_by_name(process, table, argv) || script_file::run(process, argv)
+    } else {
+        script_file::run(process, argv) || describe_by_name(process, table, argv)
+    };
+    if !is_described {
+        unknown::describe(process, argv);
+    }
+}
+
+/// Returns false if the program is not known.
+fn describe_by_name(process: &mut Process, table: &Table, argv: &[String]) -> bool {
     let name = base_name(&argv[0]);
     if let Some(model) = model(name).filter(|_| !table.is_taught(name)) {
-        model(host, argv);
+        model(process, argv);
         return true;
     }
     // Homebrew installs the GNU tools as `gsed`, `gcp` and so on.
-    table.describe(host, name, &argv[1..])
+    table.describe(process, name, &argv[1..])
         || name
             .strip_prefix('g')
             .and_then(model)
-            .map(|model| model(host, argv))
+            .map(|model| model(process, argv))
             .is_some()
 }
 
@@ -112,10 +131,10 @@ fn model(name: &str) -> Option<Model> {
         "ls" => search::ls,
         "mktemp" => files::mktemp,
         "mv" => transfer::mv,
-        "node" | "nodejs" => inline::node,
+        "node" | "nodejs" => interpreters::node,
         "parallel" => launchers::parallel,
         "patch" => editors::patch,
-        "perl" | "ruby" | "php" => inline::perl_or_kin,
+        "perl" | "ruby" | "php" => interpreters::perl_or_kin,
         "pip" => python::pip,
         "printenv" => printers::printenv,
         "printf" => printers::printf,

@@ -3,10 +3,10 @@
 use super::options::{Style, scan, scan_with};
 use super::transfer;
 use crate::effect::Access;
-use crate::machine::{FileKind, Host};
+use crate::machine::{FileKind, Process};
 use crate::path::partial::{UNKNOWN_TEXT, base_name, join};
 
-pub fn rsync(host: &mut dyn Host, argv: &[String]) {
+pub fn rsync(process: &mut Process, argv: &[String]) {
     let spec = "-n,--dry-run,--list-only --remove-source-files,--remove-sent-files -R,--relative \
                 --inplace,-K,--keep-dirlinks \
                 --delete,--del,--delete-before,--delete-during,--delete-delay,--delete-after,--delete-excluded \
@@ -16,15 +16,18 @@ pub fn rsync(host: &mut dyn Host, argv: &[String]) {
                 --rsync-path,--out-format,--info,--password-file=";
     let args = scan_with(&argv[1..], &[spec], Style::EXACT);
     args.values("--log-file")
-        .for_each(|path| host.access(Access::Write, path));
+        .for_each(|path| process.effects().access(Access::Write, path));
     let Some((destination, sources)) = args.operands.split_last().filter(|_| !args.has("-n"))
     else {
         return;
     };
     args.values("-T")
-        .for_each(|folder| host.access(Access::Into, folder));
-    args.values("--backup-dir")
-        .for_each(|folder| host.access(Access::Into, &join(destination, folder)));
+        .for_each(|folder| process.effects().access(Access::Into, folder));
+    args.values("--backup-dir").for_each(|folder| {
+        process
+            .effects()
+            .access(Access::Into, &join(destination, folder))
+    });
     let file_access = if args.has("--inplace") {
         Access::Write
     } else {
@@ -32,14 +35,14 @@ pub fn rsync(host: &mut dyn Host, argv: &[String]) {
     };
     for source in sources {
         if !is_remote(source) {
-            host.access(Access::Read, source);
+            process.effects().access(Access::Read, source);
         }
         if !is_remote(destination) {
-            let is_file = host.kind(source, false) == FileKind::File;
+            let is_file = process.files().kind(source, false) == FileKind::File;
             let renames = is_file
                 && sources.len() == 1
                 && !destination.ends_with('/')
-                && !host.is_dir(destination);
+                && !process.files().is_dir(destination);
             let name = if args.has("-R") {
                 source.trim_start_matches('/')
             } else {
@@ -51,18 +54,18 @@ pub fn rsync(host: &mut dyn Host, argv: &[String]) {
                 join(destination, name)
             };
             match () {
-                () if is_file => host.access(file_access, &target),
-                () if args.has("--delete") => host.access(Access::Tree, &target),
-                () => transfer::merge_folder(host, source, &target, file_access),
+                () if is_file => process.effects().access(file_access, &target),
+                () if args.has("--delete") => process.effects().access(Access::Tree, &target),
+                () => transfer::merge_folder(process, source, &target, file_access),
             }
         }
         if args.has("--remove-source-files") && !is_remote(source) {
-            host.access(Access::RemoveTree, source);
+            process.effects().access(Access::RemoveTree, source);
         }
     }
 }
 
-pub fn scp(host: &mut dyn Host, argv: &[String]) {
+pub fn scp(process: &mut Process, argv: &[String]) {
     let mut args = scan(argv, "-i,-P,-o,-F,-l,-c,-S,-J,-D,-X=");
     let is_local = args
         .operands
@@ -71,15 +74,15 @@ pub fn scp(host: &mut dyn Host, argv: &[String]) {
     args.operands
         .iter_mut()
         .for_each(|operand| *operand = local_part(operand));
-    for (source, target) in transfer::pairs(host, &args, true) {
-        host.access(Access::Read, source);
+    for (source, target) in transfer::pairs(process, &args, true) {
+        process.effects().access(Access::Read, source);
         if is_local {
-            host.access(Access::Write, &target);
+            process.effects().access(Access::Write, &target);
         }
     }
 }
 
-pub fn curl(host: &mut dyn Host, argv: &[String]) {
+pub fn curl(process: &mut Process, argv: &[String]) {
     let spec = "-o,--output= -O,--remote-name,--remote-name-all --output-dir= -T,--upload-file= \
                 -D,--dump-header,-c,--cookie-jar,--trace,--trace-ascii,--stderr,--etag-save,--libcurl= \
                 -H,--header,-d,--data,-X,--request,-u,--user,-A,-e,-b,--cookie,-F,--form,-w,--write-out,-m,-x,-r,-K,\
@@ -91,12 +94,12 @@ pub fn curl(host: &mut dyn Host, argv: &[String]) {
         .chain(args.has("-O").then_some(UNKNOWN_TEXT))
         .filter(|name| *name != "-")
     {
-        host.access(Access::Write, &join(folder, name));
+        process.effects().access(Access::Write, &join(folder, name));
     }
     args.values("-D")
-        .for_each(|path| host.write_unless_stdout(path));
+        .for_each(|path| process.effects().write_unless_stdout(path));
     args.values("-T")
-        .for_each(|path| host.access(Access::Read, path));
+        .for_each(|path| process.effects().access(Access::Read, path));
 }
 
 fn is_remote(operand: &str) -> bool {

@@ -2,14 +2,14 @@
 
 use super::options::scan;
 use crate::escapes;
-use crate::machine::{Host, Lines};
-use crate::path::partial::{UNKNOWN, UNKNOWN_TEXT, base_name, dir_name, is_known, join};
+use crate::machine::{Lines, Process};
+use crate::path::partial::{UNKNOWN_TEXT, base_name, dir_name, is_known, join};
 
 /// A format is used again for each further argument, so the output can grow with the square of the input.
 const LONGEST_OUTPUT: usize = 16 << 20;
 
-pub fn echo(host: &mut dyn Host, argv: &[String]) {
-    if !host.output_matters() {
+pub fn echo(process: &mut Process, argv: &[String]) {
+    if !process.stdio().output_matters() {
         return;
     }
     let is_option = |word: &&String| {
@@ -25,12 +25,14 @@ pub fn echo(host: &mut dyn Host, argv: &[String]) {
     } else {
         words.join(" ")
     };
-    host.print(Lines::exact(if has('n') { text } else { text + "\n" }));
+    process
+        .stdio()
+        .print(Lines::exact(if has('n') { text } else { text + "\n" }));
 }
 
-pub fn printf(host: &mut dyn Host, argv: &[String]) {
-    if host.output_matters() {
-        host.print(Lines::exact(format(&argv[1..])));
+pub fn printf(process: &mut Process, argv: &[String]) {
+    if process.stdio().output_matters() {
+        process.stdio().print(Lines::exact(format(&argv[1..])));
     }
 }
 
@@ -59,7 +61,7 @@ pub fn format(args: &[String]) -> String {
                 "q" => output.push_str(&shell_words::quote(next())),
                 _ => {
                     next();
-                    output.push(UNKNOWN);
+                    output.push_str(UNKNOWN_TEXT);
                 }
             }
             rest = &conversion[end..];
@@ -74,11 +76,13 @@ pub fn format(args: &[String]) -> String {
     }
 }
 
-pub fn dirname(host: &mut dyn Host, argv: &[String]) {
-    host.print_lines(scan(argv, "").operands.into_iter().map(dir_name), true);
+pub fn dirname(process: &mut Process, argv: &[String]) {
+    process
+        .stdio()
+        .print_lines(scan(argv, "").operands.into_iter().map(dir_name), true);
 }
 
-pub fn basename(host: &mut dyn Host, argv: &[String]) {
+pub fn basename(process: &mut Process, argv: &[String]) {
     let args = scan(argv, "-a,--multiple -s,--suffix=");
     let (paths, suffix) = match &args.operands[..] {
         [path, suffix] if !args.has("-a") && !args.has("-s") => {
@@ -86,7 +90,7 @@ pub fn basename(host: &mut dyn Host, argv: &[String]) {
         }
         paths => (paths, args.value("-s").unwrap_or("")),
     };
-    host.print_lines(
+    process.stdio().print_lines(
         paths
             .iter()
             .map(|path| base_name(path))
@@ -96,8 +100,8 @@ pub fn basename(host: &mut dyn Host, argv: &[String]) {
 }
 
 /// `realpath` and `readlink`.
-pub fn realpath(host: &mut dyn Host, argv: &[String]) {
-    if !host.output_matters() {
+pub fn realpath(process: &mut Process, argv: &[String]) {
+    if !process.stdio().output_matters() {
         return;
     }
     let spec = "-f,-e,-m,--canonicalize,--canonicalize-existing,--canonicalize-missing -s,--strip,--no-symlinks \
@@ -106,16 +110,21 @@ pub fn realpath(host: &mut dyn Host, argv: &[String]) {
     let is_readlink = base_name(&argv[0]).ends_with("readlink");
     for path in &args.operands {
         let answer = match args.value("--relative-to") {
-            _ if is_readlink && !args.has("-f") => host.link_target(path),
-            Some(base) => Some(relative(&host.resolve(path), &host.resolve(base))),
+            _ if is_readlink && !args.has("-f") => process.files().link_target(path),
+            Some(base) => Some(relative(
+                &process.files().resolve(path),
+                &process.files().resolve(base),
+            )),
             None if args.has("-s") && is_known(path) => Some(
-                path_clean::clean(join(&host.resolve("."), path))
+                path_clean::clean(join(&process.files().resolve("."), path))
                     .to_string_lossy()
                     .into_owned(),
             ),
-            None => Some(host.resolve(path)),
+            None => Some(process.files().resolve(path)),
         };
-        host.print_lines([answer.as_deref().unwrap_or(UNKNOWN_TEXT)], true);
+        process
+            .stdio()
+            .print_lines([answer.as_deref().unwrap_or(UNKNOWN_TEXT)], true);
     }
 }
 
@@ -137,20 +146,20 @@ fn relative(path: &str, base: &str) -> String {
     }
 }
 
-pub fn printenv(host: &mut dyn Host, argv: &[String]) {
+pub fn printenv(process: &mut Process, argv: &[String]) {
     for name in &argv[1..] {
-        let value = host.variable(name);
-        host.print_lines(value, true);
+        let value = process.variable(name);
+        process.stdio().print_lines(value, true);
     }
 }
 
 /// Where the program is does not matter, but its name does: `$(which cp)` is still `cp`.
-pub fn which(host: &mut dyn Host, argv: &[String]) {
-    host.print_lines(
+pub fn which(process: &mut Process, argv: &[String]) {
+    process.stdio().print_lines(
         scan(argv, "")
             .operands
             .iter()
-            .map(|name| format!("/{UNKNOWN}/bin/{name}")),
+            .map(|name| format!("/{UNKNOWN_TEXT}/bin/{name}")),
         true,
     );
 }

@@ -2,9 +2,9 @@
 
 use super::options::{Args, Style};
 use super::pattern::CommandPattern;
-use super::{filters, git, python, unknown};
+use super::{filters, repository, unknown, virtual_env};
 use crate::effect::{Access, Report};
-use crate::machine::{Host, Script};
+use crate::machine::{Language, Process, Script};
 
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
@@ -180,8 +180,8 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// Tells `host` what the program does. `words` are its arguments before they were scanned.
-    pub(super) fn apply(&self, host: &mut dyn Host, args: &Args, words: &[String]) {
+    /// Tells `process` what the program does. `words` are its arguments before they were scanned.
+    pub(super) fn apply(&self, process: &mut Process, args: &Args, words: &[String]) {
         let mut values = Vec::new();
         let mut switched = None;
         for given in args.options.iter().filter(|given| !given.term.is_empty()) {
@@ -197,45 +197,45 @@ impl<'a> Row<'a> {
         values.sort_by_key(|(role, _)| *role != Role::ChangeDir);
         values
             .into_iter()
-            .for_each(|(role, value)| act(host, role, &[value]));
+            .for_each(|(role, value)| act(process, role, &[value]));
 
         let operands = &args.operands[self.depth()..];
         if switched.is_none() {
-            self.apply_defaults(host, words);
+            self.apply_defaults(process, words);
         }
-        self.apply_operands(host, operands, switched);
+        self.apply_operands(process, operands, switched);
         if self.has("filter") && operands.is_empty() {
-            filters::pass_some(host);
+            filters::pass_some(process);
         }
     }
 
     /// What the program does whatever its operands are, unless a switch gives it another job.
-    fn apply_defaults(&self, host: &mut dyn Host, words: &[String]) {
+    fn apply_defaults(&self, process: &mut Process, words: &[String]) {
         for term in self.parsed() {
             match term {
-                Term::Fixed(path, role) => act(host, role, &[path]),
-                Term::Variable(name, role) => host
+                Term::Fixed(path, role) => act(process, role, &[path]),
+                Term::Variable(name, role) => process
                     .variable(name)
                     .iter()
-                    .for_each(|path| act(host, role, &[path])),
+                    .for_each(|path| act(process, role, &[path])),
                 _ => {}
             }
         }
         if self.has("git-hooks") {
-            git::install_hooks(host);
+            repository::install_hooks(process);
         }
         if self.has("python-packages") {
-            python::change_environment(host, None);
+            virtual_env::change_environment(process, None);
         }
         if self.has("administers") {
-            host.report(Report::Administers);
+            process.effects().report(Report::Administers);
         }
         if self.has("runs") {
-            unknown::run_here(host, words);
+            unknown::run_here(process, words);
         }
     }
 
-    fn apply_operands(&self, host: &mut dyn Host, mut operands: &[&str], switched: Option<Role>) {
+    fn apply_operands(&self, process: &mut Process, mut operands: &[&str], switched: Option<Role>) {
         let slots: Vec<_> = self
             .parsed()
             .filter(|term| matches!(term, Term::Operand { .. }))
@@ -258,7 +258,7 @@ impl<'a> Row<'a> {
             let (taken, rest) = operands.split_at(count);
             let role = switched.filter(|_| *repeats).unwrap_or(*role);
             act(
-                host,
+                process,
                 role,
                 if taken.is_empty() {
                     default.as_slice()
@@ -271,15 +271,15 @@ impl<'a> Row<'a> {
     }
 }
 
-fn act(host: &mut dyn Host, role: Role, words: &[&str]) {
+fn act(process: &mut Process, role: Role, words: &[&str]) {
     match role {
         Role::Ignored | Role::Nothing => {}
         Role::Path(access) => words
             .iter()
             .filter(|word| **word != "-")
-            .for_each(|path| host.access(access, path)),
-        Role::ChangeDir => words.iter().for_each(|folder| host.change_dir(folder)),
-        Role::Command => super::launchers::run_with_variables(host, words),
-        Role::Script => host.run_shell(Script::Text(&words.join(" ")), &[]),
+            .for_each(|path| process.effects().access(access, path)),
+        Role::ChangeDir => words.iter().for_each(|folder| process.change_dir(folder)),
+        Role::Command => super::launchers::run_with_variables(process, words),
+        Role::Script => process.run_script(Language::Bash, Script::Text(&words.join(" ")), &[]),
     }
 }

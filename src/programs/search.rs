@@ -3,15 +3,15 @@
 use super::filters::{self, Dialect};
 use super::options::{Args, scan};
 use crate::effect::{Access, Report, Search};
-use crate::machine::{FileKind, Host, sample};
-use crate::path::partial::{UNKNOWN, base_name, is_known, join};
+use crate::machine::{FileKind, Process, Sampler};
+use crate::path::partial::{UNKNOWN_TEXT, base_name, is_known, join};
 
 const GREP: &str = "-e,--regexp= -f,--file= -l,--files-with-matches,-L,--files-without-match --files -v,--invert-match \
      -E,--extended-regexp,-P,--perl-regexp -F,--fixed-strings -m,--max-count= -g,--glob,--include= --exclude= \
      -i,--ignore-case,-w,--word-regexp,-x,--line-regexp -o,--only-matching,-c,--count,-q,--quiet -n,--line-number \
      -A,-B,-C,--after-context,--before-context,--context,--exclude-dir,-t,--type,-T,--type-not,-j,-d,--max-depth=";
 
-pub fn grep(host: &mut dyn Host, argv: &[String]) {
+pub fn grep(process: &mut Process, argv: &[String]) {
     let name = base_name(&argv[0]);
     let is_modern = matches!(name, "rg" | "ag");
     let own = if is_modern {
@@ -43,17 +43,17 @@ pub fn grep(host: &mut dyn Host, argv: &[String]) {
         if !args.has("-l")
             && !args.has("--files")
             && (is_modern || !recurses)
-            && host.output_matters()
+            && process.stdio().output_matters()
         {
-            return select_lines(host, &args, patterns.iter().map(compile).collect());
+            return select_lines(process, &args, patterns.iter().map(compile).collect());
         }
         args.operands.extend(recurses.then_some("."));
     }
     let lists_names = args.has("-l") || args.has("--files");
     let mut found = Vec::new();
     for path in &args.operands {
-        host.access(Access::Read, path);
-        if recurses && !lists_names && host.watches_reads() {
+        process.effects().access(Access::Read, path);
+        if recurses && !lists_names && process.machine.purpose.watches_reads {
             // A pattern that cannot be followed may match anything.
             let spelled = |pattern| {
                 compile(pattern)
@@ -66,8 +66,8 @@ pub fn grep(host: &mut dyn Host, argv: &[String]) {
                 .map(str::to_owned)
                 .chain(excluded)
                 .collect();
-            let root = host.resolve(path).into();
-            host.report(Report::Search(
+            let root = process.files().resolve(path).into();
+            process.effects().report(Report::Search(
                 root,
                 Search {
                     patterns: patterns.iter().map(spelled).collect(),
@@ -75,22 +75,25 @@ pub fn grep(host: &mut dyn Host, argv: &[String]) {
                 },
             ));
         }
-        if host.output_matters() && (lists_names || recurses || args.operands.len() > 1) {
-            let file = if recurses && host.kind(path, true) != FileKind::File {
-                host.anything_below(path)
+        if process.stdio().output_matters() && (lists_names || recurses || args.operands.len() > 1)
+        {
+            let file = if recurses && process.files().kind(path, true) != FileKind::File {
+                process.effects().anything_below(path)
             } else {
                 (*path).into()
             };
             found.push(if lists_names {
                 file
             } else {
-                format!("{file}:{UNKNOWN}")
+                format!("{file}:{UNKNOWN_TEXT}")
             });
         }
     }
-    if lists_names && args.has("-R") && host.output_matters() {
+    if lists_names && args.has("-R") && process.stdio().output_matters() {
         let entries = args.operands.iter().flat_map(|root| {
-            host.list(root)
+            process
+                .files()
+                .list(root)
                 .into_iter()
                 .map(move |(name, kind)| (join(root, &name), kind))
         });
@@ -98,28 +101,28 @@ pub fn grep(host: &mut dyn Host, argv: &[String]) {
             .filter(|(_, kind)| *kind == FileKind::Link)
             .collect();
         found.extend(links.into_iter().map(|(link, _)| {
-            if host.is_dir(&link) {
-                host.anything_below(&link)
+            if process.files().is_dir(&link) {
+                process.effects().anything_below(&link)
             } else {
                 link
             }
         }));
     }
     if !found.is_empty() {
-        host.print_lines(found, false);
+        process.stdio().print_lines(found, false);
     }
 }
 
-fn select_lines(host: &mut dyn Host, args: &Args, patterns: Option<Vec<regex_lite::Regex>>) {
+fn select_lines(process: &mut Process, args: &Args, patterns: Option<Vec<regex_lite::Regex>>) {
     if args.has("-o") || args.has("-n") {
         return;
     }
-    let Some((mut lines, exact)) = filters::input_lines(host, &[]) else {
+    let Some((mut lines, exact)) = filters::input_lines(process, &[]) else {
         return;
     };
     let Some(patterns) = patterns.filter(|_| !["-i", "-A", "-f"].iter().any(|name| args.has(name)))
     else {
-        return host.print_lines(lines, false);
+        return process.stdio().print_lines(lines, false);
     };
     lines.retain(|line| {
         !is_known(line) || patterns.iter().any(|pattern| pattern.is_match(line)) != args.has("-v")
@@ -130,11 +133,11 @@ fn select_lines(host: &mut dyn Host, args: &Args, patterns: Option<Vec<regex_lit
             .filter(|_| exact)
             .unwrap_or(usize::MAX),
     );
-    host.print_lines(lines, exact);
+    process.stdio().print_lines(lines, exact);
 }
 
-pub fn ls(host: &mut dyn Host, argv: &[String]) {
-    if !host.output_matters() {
+pub fn ls(process: &mut Process, argv: &[String]) {
+    if !process.stdio().output_matters() {
         return;
     }
     let args = scan(
@@ -150,15 +153,15 @@ pub fn ls(host: &mut dyn Host, argv: &[String]) {
     } else {
         &args.operands[..]
     } {
-        match host.kind(path, true) {
+        match process.files().kind(path, true) {
             // The names come without their folder.
             FileKind::Dir if !args.has("-d") => {
-                let mut entries = host.list(path);
+                let mut entries = process.files().list(path);
                 entries.retain(|(name, _)| args.has("-a") || !name.starts_with('.'));
-                names.extend(sample(entries));
+                names.extend(Sampler::names(&process.machine.purpose, &entries));
             }
             _ => names.push((*path).to_owned()),
         }
     }
-    host.print_lines(names, false);
+    process.stdio().print_lines(names, false);
 }

@@ -3,7 +3,7 @@
 use super::filters::{self, Dialect};
 use super::options::scan;
 use crate::effect::Access;
-use crate::machine::Host;
+use crate::machine::Process;
 use crate::path::partial::is_known;
 
 struct Command<'a> {
@@ -21,7 +21,7 @@ enum Action<'a> {
     Other(char),
 }
 
-pub fn sed(host: &mut dyn Host, argv: &[String]) {
+pub fn sed(process: &mut Process, argv: &[String]) {
     let spec = "-i,-I,--in-place? -e,--expression= -f,--file= -n,--quiet,--silent -E,-r,--regexp-extended \
                 --follow-symlinks -l,--line-length=";
     let mut args = scan(argv, spec);
@@ -32,7 +32,7 @@ pub fn sed(host: &mut dyn Host, argv: &[String]) {
     let mut scripts: Vec<String> = args.values("-e").map(str::to_owned).collect();
     scripts.extend(
         args.values("-f")
-            .filter_map(|path| host.contents(path))
+            .filter_map(|path| process.contents(path))
             .map(|text| text.to_string()),
     );
     if !args.has("-e") && !args.has("-f") && !args.operands.is_empty() {
@@ -42,12 +42,12 @@ pub fn sed(host: &mut dyn Host, argv: &[String]) {
     let commands = parse(&script);
     for command in &commands {
         if let Action::Write(path) = command.action {
-            host.access(Access::Write, path);
+            process.effects().access(Access::Write, path);
         }
     }
     if args.has("-i") {
         // The edited text is a new file, which replaces a link.
-        return host.access_all(
+        return process.effects().access_all(
             if args.has("--follow-symlinks") {
                 Access::Write
             } else {
@@ -56,14 +56,14 @@ pub fn sed(host: &mut dyn Host, argv: &[String]) {
             &args.operands,
         );
     }
-    host.access_all(Access::Read, &args.operands);
-    if host.output_matters() {
+    process.effects().access_all(Access::Read, &args.operands);
+    if process.stdio().output_matters() {
         let dialect = if args.has("-E") {
             Dialect::Extended
         } else {
             Dialect::Basic
         };
-        filter(host, &args.operands, &commands, args.has("-n"), dialect);
+        filter(process, &args.operands, &commands, args.has("-n"), dialect);
     }
 }
 
@@ -140,13 +140,13 @@ fn until(text: &str, delimiter: char) -> (&str, &str) {
 
 /// Runs `s`, `p`, `d` and `q` over the input. After any other command the output stays unknown.
 fn filter(
-    host: &mut dyn Host,
+    process: &mut Process,
     files: &[&str],
     commands: &[Command],
     quiet: bool,
     dialect: Dialect,
 ) -> Option<()> {
-    let (lines, mut exact) = filters::input_lines(host, files)?;
+    let (lines, mut exact) = filters::input_lines(process, files)?;
     let mut output = Vec::new();
     'lines: for (index, original) in lines.iter().enumerate() {
         let mut line = original.clone();
@@ -193,7 +193,7 @@ fn filter(
         }
         output.extend((!quiet).then_some(line));
     }
-    host.print_lines(output, exact);
+    process.stdio().print_lines(output, exact);
     Some(())
 }
 

@@ -3,8 +3,9 @@
 use memchr::memmem;
 
 use super::options::{self, Style};
-use super::{Row, unknown};
-use crate::machine::Host;
+use super::row::Row;
+use super::unknown;
+use crate::machine::Process;
 use crate::settings::Settings;
 
 const BUILT_IN: &str = concat!(
@@ -40,7 +41,7 @@ impl<'a> Table<'a> {
     }
 
     /// Applies the row with the longest fitting subcommand. Returns false if the program has no row.
-    pub(super) fn describe(&self, host: &mut dyn Host, program: &str, words: &[String]) -> bool {
+    pub(super) fn describe(&self, process: &mut Process, program: &str, words: &[String]) -> bool {
         let rows: Vec<Row> = self
             .taught
             .iter()
@@ -86,20 +87,20 @@ impl<'a> Table<'a> {
                     args.operands.remove(0);
                 }
                 if args.operands.len() >= row.depth() {
-                    row.apply(host, &args, words)
+                    row.apply(process, &args, words)
                 } else {
-                    unknown::run_here(host, words)
+                    unknown::run_here(process, words)
                 }
             }
-            None => unknown::run_here(host, words),
+            None => unknown::run_here(process, words),
         }
         true
     }
 }
 
 /// Applies the built-in rows alone, for a function that leaves part of a program to them.
-pub(super) fn describe(host: &mut dyn Host, program: &str, words: &[String]) -> bool {
-    Table::default().describe(host, program, words)
+pub(super) fn describe(process: &mut Process, program: &str, words: &[String]) -> bool {
+    Table::default().describe(process, program, words)
 }
 
 fn built_in(program: &str) -> impl Iterator<Item = Row<'_>> {

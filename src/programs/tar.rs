@@ -2,7 +2,7 @@
 
 use super::options::scan;
 use crate::effect::Access;
-use crate::machine::Host;
+use crate::machine::Process;
 use crate::path::partial::join;
 
 const SPEC: &str = "-x,--extract,--get -c,--create,-r,--append,-u,--update,-A,--catenate,--concatenate,--delete -f,--file= \
@@ -11,7 +11,7 @@ const SPEC: &str = "-x,--extract,--get -c,--create,-r,--append,-u,--update,-A,--
      -T,--files-from,-X,--exclude-from,-I,--use-compress-program,-b,-H,--format,-K,-N,--newer,-V,-L,-F,--exclude,\
      --transform,--xform,--strip-components,--owner,--group,--mode,--mtime,--sort,--suffix,--to-command=";
 
-pub fn tar(host: &mut dyn Host, argv: &[String]) {
+pub fn tar(process: &mut Process, argv: &[String]) {
     let argv = with_dashes(argv);
     let args = scan(&argv, SPEC);
     let folder = args
@@ -21,15 +21,15 @@ pub fn tar(host: &mut dyn Host, argv: &[String]) {
     if args.has("-c") {
         args.values("-f")
             .chain(args.values("-g"))
-            .for_each(|path| host.write_unless_stdout(path));
+            .for_each(|path| process.effects().write_unless_stdout(path));
         let access = if args.has("--remove-files") {
             Access::RemoveTree
         } else {
             Access::Read
         };
-        members.for_each(|member| host.access(access, &member));
+        members.for_each(|member| process.effects().access(access, &member));
     } else if args.has("-x") && !args.has("-O") {
-        host.access(
+        process.effects().access(
             Access::Into,
             &join(&folder, args.value("--one-top-level").unwrap_or(".")),
         );
@@ -41,7 +41,9 @@ pub fn tar(host: &mut dyn Host, argv: &[String]) {
                 name.trim_start_matches('/')
             }
         }) {
-            host.access(Access::Entry, &join(&folder, member));
+            process
+                .effects()
+                .access(Access::Entry, &join(&folder, member));
         }
     }
 }

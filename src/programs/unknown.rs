@@ -2,7 +2,7 @@
 
 use super::options::{self, Style};
 use crate::effect::{Access, Report};
-use crate::machine::Host;
+use crate::machine::Process;
 
 /// Options that name an output or a project directory in nearly every program that has them.
 const PLACES: &str = "-o,--out,--output,--outdir,--out-dir,--outDir,--output-dir,--output-directory,--output-path,\
@@ -21,9 +21,9 @@ const PLACE_VARIABLES: [&str; 8] = [
     "BUILD_DIR",
 ];
 
-pub fn describe(host: &mut dyn Host, argv: &[String]) {
+pub fn describe(process: &mut Process, argv: &[String]) {
     if !only_asks_about_itself(&argv[1..]) {
-        run_here(host, &argv[1..]);
+        run_here(process, &argv[1..]);
     }
 }
 
@@ -33,20 +33,20 @@ pub fn only_asks_about_itself(words: &[String]) -> bool {
 }
 
 /// Unseen code runs in the working directory, with `words` as its arguments.
-pub fn run_here(host: &mut dyn Host, words: &[String]) {
-    host.report(Report::UnseenCode);
-    host.access(Access::RunIn, ".");
+pub fn run_here(process: &mut Process, words: &[String]) {
+    process.effects().report(Report::UnseenCode);
+    process.effects().access(Access::RunIn, ".");
     // A script runner passes on what follows `--`.
     for words in words.split(|word| word == "--") {
         let args = options::scan_with(words, &[PLACES], Style::SINGLE_DASH);
         args.values("-o")
-            .for_each(|place| host.access(Access::RunIn, place));
+            .for_each(|place| process.effects().access(Access::RunIn, place));
         for operand in &args.operands {
             match operand.split_once('=') {
                 Some((name, place)) if PLACE_VARIABLES.contains(&name) => {
-                    host.access(Access::RunIn, place)
+                    process.effects().access(Access::RunIn, place)
                 }
-                _ => host.access(
+                _ => process.effects().access(
                     if args.has("--write") {
                         Access::RunIn
                     } else {

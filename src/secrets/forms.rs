@@ -4,6 +4,7 @@ use super::names::Strength;
 use super::scan::end_of;
 use super::secret::{Secret, SecretKind};
 use super::values;
+use crate::path::partial::is_unknown_char;
 
 /// Issued tokens: how each starts, the least number of characters after that, and what it is.
 const PREFIXES: [(&str, usize, &str); 34] = [
@@ -106,7 +107,7 @@ fn user_info(url: &str) -> Option<(usize, &str, Strength)> {
         let (_, port) = url[..host_end].rsplit_once(':')?;
         let is_port = port
             .chars()
-            .all(|c| c.is_ascii_digit() || c == values::UNKNOWN);
+            .all(|c| c.is_ascii_digit() || is_unknown_char(c));
         if is_port { None } else { url.find('@') }
     })?;
     Some(match url[..end].split_once(':') {

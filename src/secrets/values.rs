@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::names::{Strength, parts};
 use super::scan::is_among;
 use super::secret::{Secret, SecretKind};
-pub use crate::path::partial::UNKNOWN;
+use crate::path::partial::{is_known, is_unknown_char};
 
 /// Technical terms that are written with a number, as in `sha256`.
 const NUMBERED_TERMS: &str = "aes argon auth base blake chacha cl crc curve ec ecdsa ed erc es \
@@ -36,7 +36,8 @@ impl Suspect {
 
 /// What to make of `value`, given to a name of this `strength`. `None` if it may stay readable.
 pub fn judge(value: &str, strength: Strength) -> Option<Suspect> {
-    if is_path(value) || !value.contains(|c: char| c != UNKNOWN && c != '*' && c != ':' && c != ' ')
+    if is_path(value)
+        || !value.contains(|c: char| !is_unknown_char(c) && c != '*' && c != ':' && c != ' ')
     {
         return None;
     }
@@ -56,7 +57,7 @@ pub fn judge(value: &str, strength: Strength) -> Option<Suspect> {
         Strength::Password => is_generated || looks_human_chosen(value),
     };
     Some(Suspect {
-        looks_real: looks_real && !is_placeholder(value) && !value.contains([' ', UNKNOWN]),
+        looks_real: looks_real && !is_placeholder(value) && is_known(value) && !value.contains(' '),
     })
 }
 

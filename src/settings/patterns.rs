@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use gix_glob::pattern::Case;
 use gix_glob::{Pattern, wildmatch};
 
-use crate::dirs;
+use crate::path::expand_home;
 
 #[derive(Debug, Default)]
 pub struct Patterns(Vec<Pattern>);
@@ -14,13 +14,8 @@ impl Patterns {
     /// Adds lines in gitignore's syntax. `~/` stands for the home folder.
     pub fn extend(&mut self, lines: impl IntoIterator<Item = impl AsRef<str>>) {
         for line in lines {
-            let from_home = line
-                .as_ref()
-                .strip_prefix("~/")
-                .and_then(|rest| Some(dirs::home()?.join(rest)));
-            let line = from_home.as_ref().map_or(line.as_ref().as_bytes(), |path| {
-                path.as_os_str().as_encoded_bytes()
-            });
+            let line = expand_home(line.as_ref()).unwrap_or_else(|| line.as_ref().into());
+            let line = line.as_os_str().as_encoded_bytes();
             self.0
                 .extend(gix_ignore::parse(line, false).map(|(pattern, ..)| pattern));
         }

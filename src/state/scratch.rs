@@ -5,7 +5,7 @@
 
 use std::cell::LazyCell;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::store::SCRATCH;
 use crate::checkout::{AGENT_WORKTREES, Checkout, GitDirs, Territory};
 use crate::files;
-use crate::path::partial::UNKNOWN;
+use crate::path::PartialPath;
 
 /// Long enough for a permission prompt and a slow command.
 const SOON: Duration = Duration::from_mins(30);
@@ -24,7 +24,7 @@ const MOST_CLAIMS: usize = 100;
 
 #[derive(Serialize, Deserialize)]
 struct Claim {
-    path: PathBuf,
+    path: PartialPath,
     time: SystemTime,
 }
 
@@ -36,12 +36,12 @@ fn claims_of(owner: &Checkout) -> Vec<Claim> {
     SCRATCH.get(key(owner)).unwrap_or_default()
 }
 
-pub fn claim(owner: &Checkout, path: &Path) {
+pub fn claim(owner: &Checkout, path: PartialPath) {
     let mut claims = claims_of(owner);
     claims.insert(
         0,
         Claim {
-            path: path.into(),
+            path,
             time: SystemTime::now(),
         },
     );
@@ -68,16 +68,10 @@ fn has_owner(worktree: &Checkout, owner: &Checkout) -> bool {
 
 impl Claim {
     fn covers(&self, worktree: &Checkout) -> bool {
-        let claimed = self.path.to_string_lossy();
-        // The path may hold unknown text, or the X's of a `mktemp` template.
-        let fits = match claimed.find(UNKNOWN).or_else(|| claimed.find("XXX")) {
-            Some(open) => {
-                let root = worktree.root.to_string_lossy();
-                root.starts_with(&claimed[..open])
-                    && (claimed.contains(AGENT_WORKTREES) || !root.contains(AGENT_WORKTREES))
-            }
-            None => self.path == worktree.root,
-        };
+        let is_for_agents = |path: &Path| path.to_string_lossy().contains(AGENT_WORKTREES);
+        // A partly known path covers another agent's worktree only if it names their folder.
+        let fits = self.path.may_be(&worktree.root)
+            && (is_for_agents(&self.path) || !is_for_agents(&worktree.root));
         // git writes this file when it adds or moves the worktree.
         let made = || {
             worktree

@@ -51,15 +51,7 @@ impl Change {
 impl Subject {
     /// Whether the guard would have refused a command that spelled this change out.
     pub fn is_refused(&self, judge: &mut Judge, worktree: &Checkout) -> bool {
-        let touch = |access, path: &PathBuf| {
-            Action::Touch(Target {
-                access,
-                path: path.clone(),
-                is_anything_below: false,
-                through_link: None,
-                text: None,
-            })
-        };
+        let touch = |access, path: &PathBuf| Action::Touch(Target::exact(access, path));
         let git = |change| {
             let repository = worktree.repository().into();
             Action::Report(Report::Git { repository, change })

@@ -105,7 +105,9 @@ impl<'a> Evidence<'a> {
             let relative = path.strip_prefix(main).unwrap_or(path).to_string_lossy();
             self.is_named_in(&self.code, main) && has_word(&self.code, &relative)
         };
-        self.analysis.writes().any(|target| target.path == path)
+        self.analysis
+            .writes()
+            .any(|target| target.path.as_path() == path)
             || self.is_named_in(&self.code, path)
             || self.is_named_in(&self.output, path)
             || names_both_parts()

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::is_name;
+use super::parse::is_name;
 use super::syntax::{Expansion, Parameter, Part, Word};
 use crate::limits::{self, Exceeded};
 use crate::path::partial::UNKNOWN_TEXT;

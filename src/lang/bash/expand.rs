@@ -4,41 +4,12 @@
 use std::mem;
 use std::rc::Rc;
 
-use super::syntax::{Expansion, List, Part, Word};
-use super::{braces, parameters};
-use crate::limits::Exceeded;
-use crate::path::partial::{UNKNOWN, UNKNOWN_TEXT};
+use super::braces;
+use super::parse::is_name;
+use super::scope::Scope;
+use super::syntax::{Expansion, Part, Word};
+use crate::path::partial::{UNKNOWN_TEXT, is_unknown_char};
 use crate::path::pattern;
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Value {
-    #[default]
-    Unset,
-    Text(Rc<str>),
-    /// Keys and elements, for both kinds of array.
-    Array(Rc<Vec<(String, Rc<str>)>>),
-}
-
-/// The shell that a word is expanded in.
-pub trait Scope {
-    /// A variable, a positional or a special parameter. `@` is an array.
-    fn get(&mut self, name: &str) -> Value;
-    fn set(&mut self, name: &str, value: Value);
-    /// The value of a parameter that is used although it is not set.
-    fn unset_value(&self) -> &'static str;
-    /// Which of `count` possibilities to follow now. The scope sees to it that each gets its turn.
-    fn choose(&mut self, count: usize) -> usize;
-    /// What a command prints. With `as_list`, several possible outputs may come back as one list.
-    fn substitute(&mut self, list: &List, as_list: bool) -> Rc<str>;
-    fn substitute_text(&mut self, text: &str, as_list: bool) -> Rc<str>;
-    /// The file name that stands for `<(list)`.
-    fn process(&mut self, list: &List) -> Rc<str>;
-    /// Called with each arithmetic expression, which may assign.
-    fn calculate(&mut self, expression: &str);
-    /// Accounts for produced text, and returns false once there has been too much.
-    fn spend(&mut self, bytes: usize) -> bool;
-    fn exceed(&mut self, limit: Exceeded);
-}
 
 /// One argument.
 #[derive(Debug, Default)]
@@ -46,51 +17,6 @@ pub struct Field {
     pub text: String,
     /// Present if the argument has an unquoted wildcard.
     pub pattern: Option<String>,
-}
-
-impl Value {
-    pub fn unknown() -> Self {
-        Self::Text(UNKNOWN_TEXT.into())
-    }
-
-    pub fn list<T: Into<Rc<str>>>(elements: impl IntoIterator<Item = T>) -> Self {
-        Self::Array(Rc::new(
-            elements
-                .into_iter()
-                .enumerate()
-                .map(|(key, text)| (key.to_string(), text.into()))
-                .collect(),
-        ))
-    }
-
-    /// What `$name` gives.
-    pub fn text(&self) -> Option<Rc<str>> {
-        match self {
-            Self::Unset => None,
-            Self::Text(text) => Some(Rc::clone(text)),
-            Self::Array(entries) => entries.first().map(|(_, text)| Rc::clone(text)),
-        }
-    }
-
-    pub fn entries(&self) -> Rc<Vec<(String, Rc<str>)>> {
-        match self {
-            Self::Array(entries) => Rc::clone(entries),
-            other => Rc::new(
-                other
-                    .text()
-                    .map(|text| ("0".to_owned(), text))
-                    .into_iter()
-                    .collect(),
-            ),
-        }
-    }
-
-    pub fn elements(&self) -> Vec<Rc<str>> {
-        self.entries()
-            .iter()
-            .map(|(_, text)| Rc::clone(text))
-            .collect()
-    }
 }
 
 /// The arguments that `word` becomes.
@@ -175,7 +101,7 @@ impl<'a> Expander<'a> {
     fn expansion(&mut self, expansion: &Expansion, quoted: bool) {
         let as_list = self.splits && !quoted;
         let text = match expansion {
-            Expansion::Parameter(parameter) => return parameters::expand(self, parameter, quoted),
+            Expansion::Parameter(parameter) => return self.parameter(parameter, quoted),
             Expansion::Command(list) => self.scope.substitute(list, as_list),
             Expansion::Backticks(text) => self.scope.substitute_text(text, as_list),
             Expansion::Process(list) => self.scope.process(list),
@@ -193,11 +119,13 @@ impl<'a> Expander<'a> {
         let Some((before, after)) = text.split_once('~') else {
             return text;
         };
-        let end = after.find('/').or(is_whole_word.then_some(after.len()));
-        let Some(end) = end
-            .filter(|_| before.is_empty() || before.strip_suffix('=').is_some_and(super::is_name))
-        else {
+        if !before.is_empty() && !before.strip_suffix('=').is_some_and(is_name) {
             return text;
+        }
+        let end = match after.find('/') {
+            Some(slash) => slash,
+            None if is_whole_word => after.len(),
+            None => return text,
         };
         let variable = match &after[..end] {
             "" => "HOME",
@@ -233,7 +161,7 @@ impl<'a> Expander<'a> {
         let separators = self.scope.get("IFS").text();
         let separators = separators.as_deref().unwrap_or(" \t\n");
         for (position, piece) in text
-            .split(|c| c != UNKNOWN && separators.contains(c))
+            .split(|c| !is_unknown_char(c) && separators.contains(c))
             .enumerate()
         {
             if position > 0 {

@@ -2,63 +2,67 @@
 
 use std::rc::Rc;
 
-use super::expand::{Expander, Scope, Value, pattern_of, text_of};
+use super::expand::{Expander, pattern_of, text_of};
+use super::parse::is_name;
+use super::scope::Scope;
 use super::syntax::{Operator, Parameter, Word};
+use crate::machine::Value;
 use crate::path::partial::{UNKNOWN_TEXT, is_known};
 use crate::path::pattern;
 
 /// Trying a wildcard at every position is slow, and a longer value is no path.
 const LONGEST_MATCHED: usize = 1024;
 
-pub(super) fn expand(expander: &mut Expander, parameter: &Parameter, quoted: bool) {
-    let selector = parameter
-        .index
-        .as_ref()
-        .map_or(Some(parameter.name.as_str()), Word::bare);
-    let is_list = matches!(selector, Some("@" | "*"));
-    let mut values = select(expander.scope, parameter, is_list);
-    match &parameter.operator {
-        None => {}
-        Some(Operator::Fallback { sign, colon, word }) => {
-            let is_set = match &values[..] {
-                [] => false,
-                [only] if &**only == UNKNOWN_TEXT => expander.scope.choose(2) == 0,
-                [only] => !(*colon && only.is_empty()),
-                _ => true,
-            };
-            match (sign, is_set) {
-                (b'-', false) | (b'+', true) => {
-                    expander.push_expanded("", quoted);
-                    return expander.word(word, true);
+impl Expander<'_> {
+    pub(super) fn parameter(&mut self, parameter: &Parameter, quoted: bool) {
+        let selector = parameter
+            .index
+            .as_ref()
+            .map_or(Some(parameter.name.as_str()), Word::bare);
+        let is_list = matches!(selector, Some("@" | "*"));
+        let mut values = select(self.scope, parameter, is_list);
+        match &parameter.operator {
+            None => {}
+            Some(Operator::Fallback { sign, colon, word }) => {
+                let is_set = match &values[..] {
+                    [] => false,
+                    [only] if &**only == UNKNOWN_TEXT => self.scope.choose(2) == 0,
+                    [only] => !(*colon && only.is_empty()),
+                    _ => true,
+                };
+                match (sign, is_set) {
+                    (b'-', false) | (b'+', true) => {
+                        self.push_expanded("", quoted);
+                        return self.word(word, true);
+                    }
+                    (b'=', false) => {
+                        values = vec![text_of(word, self.scope)];
+                        self.scope
+                            .set(&parameter.name, Value::Text(Rc::clone(&values[0])));
+                    }
+                    // The shell stops here, so no path is made from the empty value.
+                    (b'?', false) => values = vec![UNKNOWN_TEXT.into()],
+                    (b'+', false) if is_list => values.clear(),
+                    (b'+', false) => values = vec!["".into()],
+                    _ => {}
                 }
-                (b'=', false) => {
-                    values = vec![text_of(word, expander.scope)];
-                    expander
-                        .scope
-                        .set(&parameter.name, Value::Text(Rc::clone(&values[0])));
-                }
-                // The shell stops here, so no path is made from the empty value.
-                (b'?', false) => values = vec![UNKNOWN_TEXT.into()],
-                (b'+', false) if is_list => values.clear(),
-                (b'+', false) => values = vec!["".into()],
-                _ => {}
             }
+            Some(Operator::Slice(range)) => {
+                values = slice(&values, &text_of(range, self.scope), parameter, is_list)
+            }
+            Some(operator) => transform(&mut values, operator, self.scope),
         }
-        Some(Operator::Slice(range)) => {
-            values = slice(&values, &text_of(range, expander.scope), parameter, is_list)
+        match (&values[..], selector) {
+            ([], _) if !is_list => {
+                let unset = self.scope.unset_value();
+                self.push_expanded(unset, quoted);
+            }
+            (_, Some("*")) if quoted => {
+                let separators = self.scope.get("IFS").text().unwrap_or(" ".into());
+                self.push_expanded(&values.join(separators.get(..1).unwrap_or("")), true);
+            }
+            _ => self.push_elements(&values, quoted),
         }
-        Some(operator) => transform(&mut values, operator, expander.scope),
-    }
-    match (&values[..], selector) {
-        ([], _) if !is_list => {
-            let unset = expander.scope.unset_value();
-            expander.push_expanded(unset, quoted);
-        }
-        (_, Some("*")) if quoted => {
-            let separators = expander.scope.get("IFS").text().unwrap_or(" ".into());
-            expander.push_expanded(&values.join(separators.get(..1).unwrap_or("")), true);
-        }
-        _ => expander.push_elements(&values, quoted),
     }
 }
 
@@ -99,9 +103,11 @@ fn element(array: &Value, index: &str, scope: &mut dyn Scope) -> Option<Rc<str>>
     let entries = array.entries();
     // In an indexed array, `a[i]` means `a[$i]`.
     let is_key = entries.iter().any(|(key, _)| key == index);
-    let named = (!is_key && super::is_name(index))
-        .then(|| scope.get(index).text())
-        .flatten();
+    let named = if !is_key && is_name(index) {
+        scope.get(index).text()
+    } else {
+        None
+    };
     let index = named.as_deref().unwrap_or(index);
     let position = entries
         .iter()
@@ -143,14 +149,14 @@ fn slice(values: &[Rc<str>], range: &str, parameter: &Parameter, is_list: bool) 
     if is_list {
         return values[bounds(values.len()).unwrap_or(0..values.len())].to_vec();
     }
-    let part = |text: &Rc<str>| match bounds(text.chars().count()).filter(|_| is_known(text)) {
-        Some(range) => text
+    let part = |text: &Rc<str>| match bounds(text.chars().count()) {
+        Some(range) if is_known(text) => text
             .chars()
             .take(range.end)
             .skip(range.start)
             .collect::<String>()
             .into(),
-        None => UNKNOWN_TEXT.into(),
+        _ => UNKNOWN_TEXT.into(),
     };
     values.iter().map(part).collect()
 }
@@ -205,11 +211,12 @@ fn replace_end(text: &str, sought: &str, from_end: bool, longest: bool, with: &s
     let mut cuts = (0..=text.len()).filter(|at| text.is_char_boundary(*at));
     let fits =
         |at: &usize| pattern::matches(sought, if from_end { &text[*at..] } else { &text[..*at] });
-    match if from_end == longest {
+    let cut = if from_end == longest {
         cuts.find(fits)
     } else {
         cuts.rfind(fits)
-    } {
+    };
+    match cut {
         Some(at) if from_end => [&text[..at], with].concat(),
         Some(at) => [with, &text[at..]].concat(),
         None => text.to_owned(),
@@ -231,8 +238,9 @@ fn replace(text: &str, sought: &str, all: bool, with: &str) -> String {
     let starts_here = format!("{sought}*");
     while let Some(first) = rest.chars().next() {
         let mut ends = (1..=rest.len()).filter(|end| rest.is_char_boundary(*end));
-        let longest = || ends.rfind(|end| pattern::matches(sought, &rest[..*end]));
-        if let Some(end) = pattern::matches(&starts_here, rest).then(longest).flatten() {
+        if pattern::matches(&starts_here, rest)
+            && let Some(end) = ends.rfind(|end| pattern::matches(sought, &rest[..*end]))
+        {
             result.push_str(with);
             rest = &rest[end..];
             if !all {

@@ -29,13 +29,13 @@ pub struct Pipeline {
 
 #[derive(Debug)]
 pub struct Command {
-    pub kind: Kind,
+    pub kind: CommandKind,
     pub redirects: Vec<Redirect>,
     pub span: Span,
 }
 
 #[derive(Debug)]
-pub enum Kind {
+pub enum CommandKind {
     Simple(Simple),
     Group(List),
     Subshell(List),

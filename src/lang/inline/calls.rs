@@ -1,10 +1,10 @@
 //! The library calls that write, run a command or build a path.
 
-use super::Language;
-use super::reader::{Call, Values, combine};
+use super::values::{Call, Values, combine};
 use crate::effect::Access::{self, Into, MakeDir, Read, Remove, RemoveTree, Replace, Write};
-use crate::machine::{Host, Script};
-use crate::path::partial::{UNKNOWN_TEXT, dir_name, join};
+use crate::machine::{Language, Process, Script};
+use crate::path::partial::{UNKNOWN_FOLDER, UNKNOWN_TEXT, dir_name, join};
+use crate::programs::tokens::Syntax;
 
 /// What a call does with its first and its second path.
 type Accesses = [Option<Access>; 2];
@@ -74,9 +74,9 @@ pub fn acts(name: &str) -> bool {
 }
 
 /// What the call does to paths.
-pub fn touched(language: Language, call: &Call) -> Vec<(Access, String)> {
+pub fn touched(syntax: Syntax, call: &Call) -> Vec<(Access, String)> {
     let (accesses, paths) = match call.name {
-        "open" | "openSync" | "fopen" | "new" | "ZipFile" => return opened(language, call),
+        "open" | "openSync" | "fopen" | "new" | "ZipFile" => return opened(syntax, call),
         _ if !call.receiver.is_empty() => {
             (method(call), [&call.receiver[..], call.arg(0, "target")])
         }
@@ -95,9 +95,9 @@ pub fn touched(language: Language, call: &Call) -> Vec<(Access, String)> {
         .collect()
 }
 
-fn opened(language: Language, call: &Call) -> Vec<(Access, String)> {
+fn opened(syntax: Syntax, call: &Call) -> Vec<(Access, String)> {
     let text = |values: &[String]| values.first().cloned().unwrap_or_default();
-    let (paths, writes) = if language == Language::Perl && call.name == "open" {
+    let (paths, writes) = if syntax == Syntax::Perl && call.name == "open" {
         // `open FILE, ">", path` or `open FILE, ">path"`.
         let mode = text(call.arg(1, ""));
         let in_mode = vec![mode.trim_start_matches(['>', '<', '+', ' ']).to_owned()];
@@ -125,7 +125,7 @@ fn opened(language: Language, call: &Call) -> Vec<(Access, String)> {
 }
 
 /// Changes directory or starts a command, if the call is one that does.
-pub fn run(host: &mut dyn Host, language: Language, call: &Call) {
+pub fn run(process: &mut Process, syntax: Syntax, call: &Call) {
     const STARTERS: [&str; 11] = [
         "system",
         "popen",
@@ -143,32 +143,36 @@ pub fn run(host: &mut dyn Host, language: Language, call: &Call) {
         call.owner,
         "os" | "subprocess" | "child_process" | "cp" | "require" | "process" | "Dir"
     ) || call.name.ends_with("Sync")
-        || (call.owner.is_empty() && language != Language::Python);
+        || (call.owner.is_empty() && syntax != Syntax::Python);
     if call.name == "chdir" {
-        host.change_dir(call.arg(0, "path").first().map_or("/\0", String::as_str));
+        process.change_dir(
+            call.arg(0, "path")
+                .first()
+                .map_or(UNKNOWN_FOLDER, String::as_str),
+        );
     } else if is_from_library && STARTERS.contains(&call.name) {
         let is_moved = call.named.iter().any(|(name, _)| *name == "cwd");
         let folder = call
             .arg(usize::MAX, "cwd")
             .first()
-            .map_or(if is_moved { "/\0" } else { "." }, String::as_str);
+            .map_or(if is_moved { UNKNOWN_FOLDER } else { "." }, String::as_str);
         match &call.args.concat()[..] {
-            [text] if !is_moved => host.run_shell(Script::Text(text), &[]),
-            [text] => host.run(folder, &["sh".into(), "-c".into(), text.clone()]),
-            argv => host.run(folder, argv),
+            [text] if !is_moved => process.run_script(Language::Bash, Script::Text(text), &[]),
+            [text] => process.run(folder, &["sh".into(), "-c".into(), text.clone()]),
+            argv => process.run(folder, argv),
         }
     }
 }
 
 /// The paths that the call gives back.
-pub fn value(host: &mut dyn Host, call: &Call) -> Values {
+pub fn value(process: &mut Process, call: &Call) -> Values {
     let joined = |start: &[String], parts: &[Values]| {
         parts
             .iter()
             .fold(start.to_vec(), |path, part| combine(&path, part, join))
     };
     let mut from_home = |paths: Values| -> Values {
-        let home = host.variable("HOME").unwrap_or("~".into());
+        let home = process.variable("HOME").unwrap_or("~".into());
         paths
             .into_iter()
             .map(|path| {

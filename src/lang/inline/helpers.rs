@@ -5,16 +5,16 @@
 
 use std::collections::HashMap;
 
-use super::reader::{Values, combine};
+use super::values::{Values, combine};
 use crate::effect::Access;
+use crate::path::partial;
 
-/// Characters for private use.
-const PLACEHOLDERS: std::ops::Range<char> = '\u{e000}'..'\u{e100}';
+const MOST_PARAMETERS: usize = 256;
 const MOST_WAITING: usize = 64;
 
 #[derive(Default)]
 pub struct Helpers<'a> {
-    parameters: HashMap<&'a str, Vec<char>>,
+    parameters: HashMap<&'a str, Vec<String>>,
     placeholders_used: usize,
     waiting: Vec<(Access, String)>,
 }
@@ -22,18 +22,19 @@ pub struct Helpers<'a> {
 impl<'a> Helpers<'a> {
     /// The value of the next parameter of `function`.
     pub fn parameter(&mut self, function: &'a str) -> Values {
-        let placeholder = PLACEHOLDERS.clone().nth(self.placeholders_used);
+        let parameters = self.parameters.entry(function).or_default();
+        if self.placeholders_used == MOST_PARAMETERS {
+            return Values::new();
+        }
+        let placeholder = partial::placeholder(self.placeholders_used);
         self.placeholders_used += 1;
-        self.parameters
-            .entry(function)
-            .or_default()
-            .extend(placeholder);
-        placeholder.iter().map(char::to_string).collect()
+        parameters.push(placeholder.clone());
+        vec![placeholder]
     }
 
     /// Returns whether `path` has to wait for a call.
     pub fn keep_for_later(&mut self, access: Access, path: &str) -> bool {
-        let is_open = path.contains(|c| PLACEHOLDERS.contains(&c));
+        let is_open = partial::has_placeholder(path);
         if is_open && self.waiting.len() < MOST_WAITING {
             self.waiting.push((access, path.to_owned()));
         }
@@ -47,11 +48,11 @@ impl<'a> Helpers<'a> {
         for (access, path) in &self.waiting {
             let used = given
                 .iter()
-                .filter(|(placeholder, _)| path.contains(**placeholder));
-            let fill = |paths: Option<Values>, (placeholder, values): &(&char, &Values)| {
+                .filter(|(placeholder, _)| path.contains(*placeholder));
+            let fill = |paths: Option<Values>, (placeholder, values): &(&String, &Values)| {
                 let paths = paths.unwrap_or_else(|| vec![path.clone()]);
                 Some(combine(&paths, values, |path, value| {
-                    path.replace(**placeholder, value)
+                    path.replace(*placeholder, value)
                 }))
             };
             touched.extend(

@@ -2,47 +2,17 @@
 
 use std::collections::HashMap;
 
+use super::calls;
 use super::helpers::Helpers;
-use super::{Language, Token, calls, tokens};
+use super::values::{Call, Values, combine};
 use crate::limits;
-use crate::machine::Host;
-use crate::path::partial::{UNKNOWN, UNKNOWN_TEXT, dir_name, join};
+use crate::machine::Process;
+use crate::path::partial::{UNKNOWN_TEXT, dir_name, join, starts_unknown};
+use crate::programs::tokens::{Syntax, Token, tokens};
 
-/// The texts that an expression may be: one, or a list's elements. Empty if nothing is known.
-pub type Values = Vec<String>;
-
-const MOST_VALUES: usize = 64;
-const LONGEST_VALUE: usize = 4096;
-
-pub struct Call<'a> {
-    /// The name before the last dot, as `os` in `os.remove`.
-    pub owner: &'a str,
-    pub name: &'a str,
-    /// What stands before the last dot, if that is a path.
-    pub receiver: Values,
-    pub args: Vec<Values>,
-    pub named: Vec<(&'a str, Values)>,
-}
-
-impl Call<'_> {
-    /// An argument, whether it is given by position or by name.
-    pub fn arg(&self, position: usize, name: &str) -> &[String] {
-        let by_name = || {
-            self.named
-                .iter()
-                .find(|(given, _)| *given == name)
-                .map(|(_, values)| values)
-        };
-        self.args
-            .get(position)
-            .or_else(by_name)
-            .map_or(&[], Vec::as_slice)
-    }
-}
-
-struct Reader<'a, 'h> {
-    host: &'h mut dyn Host,
-    language: Language,
+struct Reader<'a, 'h, 'm> {
+    process: &'h mut Process<'m>,
+    syntax: Syntax,
     args: &'a [String],
     rest: &'a [Token<'a>],
     variables: HashMap<&'a str, Values>,
@@ -50,12 +20,12 @@ struct Reader<'a, 'h> {
     depth: u32,
 }
 
-pub fn read(host: &mut dyn Host, language: Language, program: &str, args: &[String]) {
-    let tokens = tokens(program, language);
+pub fn read(process: &mut Process, syntax: Syntax, program: &str, args: &[String]) {
+    let tokens = tokens(program, syntax);
     let (variables, helpers) = Default::default();
     let mut reader = Reader {
-        host,
-        language,
+        process,
+        syntax,
         args,
         rest: &tokens,
         variables,
@@ -67,7 +37,7 @@ pub fn read(host: &mut dyn Host, language: Language, program: &str, args: &[Stri
     }
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> Reader<'a, '_, '_> {
     fn eat(&mut self, mark: u8) -> bool {
         let found = self.rest.first() == Some(&Token::Mark(mark));
         self.rest = &self.rest[usize::from(found)..];
@@ -147,7 +117,7 @@ impl<'a> Reader<'a, '_> {
         loop {
             let glue: fn(&str, &str) -> String = match () {
                 () if self.eat(b'/') => join,
-                () if self.eat(b'+') || (self.language == Language::Perl && self.eat(b'.')) => {
+                () if self.eat(b'+') || (self.syntax == Syntax::Perl && self.eat(b'.')) => {
                     |a, b| [a, b].concat()
                 }
                 () => break,
@@ -193,7 +163,7 @@ impl<'a> Reader<'a, '_> {
                 .collect();
         }
         while let [Token::Mark(b'.'), Token::Name(name), rest @ ..] = self.rest
-            && self.language != Language::Perl
+            && self.syntax != Syntax::Perl
         {
             self.rest = rest;
             let parent = (*name == "parent").then(|| {
@@ -230,7 +200,7 @@ impl<'a> Reader<'a, '_> {
                 .checked_sub((name == "argv").into())?;
             return Some(self.args.get(index).cloned().into_iter().collect());
         }
-        let takes_bare_arguments = matches!(self.language, Language::Perl | Language::Ruby)
+        let takes_bare_arguments = matches!(self.syntax, Syntax::Perl | Syntax::Ruby)
             && calls::acts(name)
             && matches!(self.rest.first(), Some(Token::Name(_) | Token::Text { .. }));
         let end = if self.eat(b'(') {
@@ -250,13 +220,13 @@ impl<'a> Reader<'a, '_> {
             .helpers
             .call(name, &call.args)
             .filter(|_| owner.is_empty());
-        for (access, path) in own.unwrap_or_else(|| calls::touched(self.language, &call)) {
-            if !path.starts_with(UNKNOWN) && !self.helpers.keep_for_later(access, &path) {
-                self.host.access(access, &path);
+        for (access, path) in own.unwrap_or_else(|| calls::touched(self.syntax, &call)) {
+            if !starts_unknown(&path) && !self.helpers.keep_for_later(access, &path) {
+                self.process.effects().access(access, &path);
             }
         }
-        calls::run(self.host, self.language, &call);
-        Some(calls::value(self.host, &call))
+        calls::run(self.process, self.syntax, &call);
+        Some(calls::value(self.process, &call))
     }
 
     fn arguments(&mut self, end: u8) -> (Vec<Values>, Vec<(&'a str, Values)>) {
@@ -288,11 +258,11 @@ impl<'a> Reader<'a, '_> {
 
     /// Fills in `{name}`, `${name}`, `#{name}` or `$name`, as the language has it.
     fn interpolate(&self, text: &str) -> Values {
-        let opener = match self.language {
-            Language::Python => "{",
-            Language::Ruby => "#{",
-            Language::JavaScript => "${",
-            Language::Perl | Language::Awk => "$",
+        let opener = match self.syntax {
+            Syntax::Python => "{",
+            Syntax::Ruby => "#{",
+            Syntax::JavaScript => "${",
+            Syntax::Perl | Syntax::Awk => "$",
         };
         let mut pieces = text.split(opener);
         let mut values = combine(
@@ -331,25 +301,4 @@ fn or_unknown(values: Values) -> Values {
     } else {
         values
     }
-}
-
-/// Every pairing. An unknown right side becomes unknown text, and an unknown left side leaves nothing to go by.
-pub fn combine(
-    left: &[String],
-    right: &[impl AsRef<str>],
-    glue: impl Fn(&str, &str) -> String,
-) -> Values {
-    let right: Vec<&str> = if right.is_empty() {
-        vec![UNKNOWN_TEXT]
-    } else {
-        right.iter().map(AsRef::as_ref).collect()
-    };
-    let pairs = left
-        .iter()
-        .flat_map(|left| right.iter().map(move |right| (left, right)));
-    pairs
-        .take(MOST_VALUES)
-        .filter(|(left, right)| left.len() + right.len() <= LONGEST_VALUE)
-        .map(|(left, right)| glue(left, right))
-        .collect()
 }

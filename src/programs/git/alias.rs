@@ -1,10 +1,10 @@
 //! git's aliases.
 
-use super::repository::Repository;
-use crate::machine::{Host, Script};
+use crate::machine::{Language, Process, Script};
+use crate::programs::repository::Repository;
 
 /// `settings` are the command's own `-c` options.
-pub fn find(host: &mut dyn Host, name: &str, settings: &[&str]) -> Option<String> {
+pub fn find(process: &mut Process, name: &str, settings: &[&str]) -> Option<String> {
     let key = format!("alias.{name}");
     let given = settings
         .iter()
@@ -13,24 +13,28 @@ pub fn find(host: &mut dyn Host, name: &str, settings: &[&str]) -> Option<String
     if let Some(alias) = given {
         return Some(alias.to_owned());
     }
-    let git_dir = Repository::find(host).map(|repository| repository.dirs.own);
-    host.git_facts().alias(git_dir.as_deref(), name)
+    let git_dir = Repository::find(process).map(|repository| repository.dirs.own);
+    process.machine.view.git.alias(git_dir.as_deref(), name)
 }
 
 /// `invoke` runs git with other words.
 pub fn run(
-    host: &mut dyn Host,
+    process: &mut Process,
     alias: &str,
     argv: &[String],
-    invoke: impl FnOnce(&mut dyn Host, &[String]),
+    invoke: impl FnOnce(&mut Process, &[String]),
 ) {
     if let Some(script) = alias.strip_prefix('!') {
         // git runs a shell alias at the top of the checkout.
-        if let Some(repository) = Repository::find(host) {
-            host.change_dir(&repository.root);
+        if let Some(repository) = Repository::find(process) {
+            process.change_dir(&repository.root);
         }
-        host.run_shell(Script::Text(&format!("{script} \"$@\"")), argv);
+        process.run_script(
+            Language::Bash,
+            Script::Text(&format!("{script} \"$@\"")),
+            argv,
+        );
     } else if let Ok(words) = shell_words::split(alias) {
-        invoke(host, &[&words, &argv[1..]].concat());
+        invoke(process, &[&words, &argv[1..]].concat());
     }
 }

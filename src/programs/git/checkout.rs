@@ -1,13 +1,13 @@
 //! The subcommands that change a checkout's files, index or HEAD.
 
-use super::repository::{self, Repository};
-use crate::effect::{Access, GitChange, TreeAfter};
-use crate::effect::{Report, Rewrite};
-use crate::machine::{Host, Script};
+use crate::effect::{Access, GitChange, Report, Rewrite, TreeAfter};
+use crate::machine::{Language, Process, Script};
+use crate::path::partial::UNKNOWN_TEXT;
 use crate::programs::options::{Args, Style, scan_with};
+use crate::programs::repository::{self, Repository};
 
 /// Returns false for a subcommand that is not one of them.
-pub fn describe(host: &mut dyn Host, argv: &[String]) -> bool {
+pub fn describe(process: &mut Process, argv: &[String]) -> bool {
     let name = argv[0].as_str();
     let spec = match name {
         "add" | "stage" | "rm" | "mv" | "clean" => "-n,--dry-run -f,--force -e,--exclude=",
@@ -28,37 +28,38 @@ pub fn describe(host: &mut dyn Host, argv: &[String]) -> bool {
         | ("sparse-checkout", "list")
         | ("bisect", "log" | "visualize" | "view") => {}
         ("lfs", "install" | "uninstall" | "update") if !args.has("--skip-repo") => {
-            repository::report(host, GitChange::InstallHooks)
+            repository::report(process, GitChange::InstallHooks)
         }
         ("lfs", "ls-files" | "status" | "env" | "version" | "fetch" | "push" | "locks") => {}
         ("update-index", "") if args.has("--refresh") => {}
         ("submodule", "foreach") => {
-            host.change_dir("\0");
+            process.change_dir(UNKNOWN_TEXT);
             let after = argv
                 .iter()
                 .skip_while(|word| *word != "foreach")
                 .skip(1)
                 .skip_while(|word| word.starts_with('-'));
-            host.run_shell(
+            process.run_script(
+                Language::Bash,
                 Script::Text(&after.cloned().collect::<Vec<_>>().join(" ")),
                 &[],
             );
         }
         ("checkout-index", _) if args.has("--prefix") => {
             for path in args.values("--prefix") {
-                host.access(Access::Into, path);
+                process.effects().access(Access::Into, path);
             }
-            rewrite(host, false);
+            rewrite(process, false);
         }
         // With an index of its own, these leave the checkout alone.
         ("add" | "read-tree" | "update-index", _)
-            if host.variable("GIT_INDEX_FILE").is_some() && !argv.contains(&"-u".into()) =>
+            if process.variable("GIT_INDEX_FILE").is_some() && !argv.contains(&"-u".into()) =>
         {
-            write_index(host);
+            write_index(process);
         }
         _ => {
             args.values("--directory")
-                .for_each(|folder| host.access(Access::Into, folder));
+                .for_each(|folder| process.effects().access(Access::Into, folder));
             let taken = args
                 .value("-B")
                 .or(Some(action).filter(|_| args.has("--ignore-other-worktrees")));
@@ -66,11 +67,11 @@ pub fn describe(host: &mut dyn Host, argv: &[String]) -> bool {
                 || name == "filter-repo"
                 || (name == "filter-branch" && argv.contains(&"--all".into()))
             {
-                repository::report(host, GitChange::Branch(taken.map(str::to_owned)));
+                repository::report(process, GitChange::Branch(taken.map(str::to_owned)));
             }
-            change(host, tree_after(argv, &args));
+            change(process, tree_after(argv, &args));
             if !matches!(name, "add" | "stage" | "commit") {
-                rewrite(host, name == "clean" && args.count("-f") > 1);
+                rewrite(process, name == "clean" && args.count("-f") > 1);
             }
         }
     }
@@ -104,12 +105,12 @@ fn tree_after(argv: &[String], args: &Args) -> TreeAfter {
     }
 }
 
-pub fn change(host: &mut dyn Host, leaves: TreeAfter) {
-    write_index(host);
-    if let Some(repository) = Repository::find(host) {
+pub fn change(process: &mut Process, leaves: TreeAfter) {
+    write_index(process);
+    if let Some(repository) = Repository::find(process) {
         let (root, git_dir) = (repository.known_root(), repository.dirs.own.clone());
         repository.report(
-            host,
+            process,
             GitChange::Checkout {
                 root,
                 git_dir,
@@ -120,16 +121,16 @@ pub fn change(host: &mut dyn Host, leaves: TreeAfter) {
 }
 
 /// Reports that git may change any file of the checkout.
-pub fn rewrite(host: &mut dyn Host, removes_checkouts: bool) {
-    let root = Repository::find(host).map(|repository| repository.known_root());
-    host.report(Report::GitRewrites(Rewrite {
+pub fn rewrite(process: &mut Process, removes_checkouts: bool) {
+    let root = Repository::find(process).map(|repository| repository.known_root());
+    process.effects().report(Report::GitRewrites(Rewrite {
         root,
         removes_checkouts,
     }));
 }
 
-fn write_index(host: &mut dyn Host) {
-    if let Some(path) = host.variable("GIT_INDEX_FILE") {
-        host.access(Access::Write, &path);
+fn write_index(process: &mut Process) {
+    if let Some(path) = process.variable("GIT_INDEX_FILE") {
+        process.effects().access(Access::Write, &path);
     }
 }

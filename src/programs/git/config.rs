@@ -1,11 +1,11 @@
 //! The subcommands that change the shared config file.
 
-use super::repository;
 use crate::effect::{Access, GitChange};
-use crate::machine::Host;
+use crate::machine::Process;
 use crate::programs::options::{Style, scan, scan_with};
+use crate::programs::repository;
 
-pub fn config(host: &mut dyn Host, argv: &[String]) {
+pub fn config(process: &mut Process, argv: &[String]) {
     let spec = "-f,--file= --global,--system,--worktree --type,--default,--blob,--comment,--value= \
                 --get,--get-all,--get-regexp,--get-urlmatch,--get-color,--get-colorbool,-l,--list \
                 --unset,--unset-all,--remove-section,--rename-section,-e,--edit";
@@ -24,7 +24,7 @@ pub fn config(host: &mut dyn Host, argv: &[String]) {
         _ => return,
     };
     if let Some(file) = args.value("-f") {
-        host.access(Access::Write, file);
+        process.effects().access(Access::Write, file);
     } else if !args.has("--global") {
         // A branch's own section concerns only the checkout that has the branch.
         let branch = key
@@ -34,17 +34,17 @@ pub fn config(host: &mut dyn Host, argv: &[String]) {
             || GitChange::Config(key.to_owned()),
             |(name, _)| GitChange::Branch(Some(name.to_owned())),
         );
-        repository::report(host, change);
+        repository::report(process, change);
     }
 }
 
-pub fn remote(host: &mut dyn Host, argv: &[String]) {
+pub fn remote(process: &mut Process, argv: &[String]) {
     if let [
         "set-url" | "remove" | "rm" | "rename" | "set-branches",
         name,
         ..,
     ] = scan(argv, "").operands[..]
     {
-        repository::report(host, GitChange::Config(format!("remote.{name}")));
+        repository::report(process, GitChange::Config(format!("remote.{name}")));
     }
 }

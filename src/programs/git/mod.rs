@@ -5,15 +5,12 @@ mod checkout;
 mod config;
 mod queries;
 mod refs;
-mod repository;
 mod worktree;
 
-use repository::Repository;
-
 use super::options::{Args, Style, scan_with};
-use super::table;
+use super::{repository, table};
 use crate::effect::{GitChange, Report, TreeAfter};
-use crate::machine::Host;
+use crate::machine::{Process, Value};
 
 /// Subcommands that change neither a checkout nor anything that another checkout depends on.
 const HARMLESS: &str = "annotate blame cat-file check-attr check-ignore check-mailmap check-ref-format cherry \
@@ -27,15 +24,8 @@ const HARMLESS: &str = "annotate blame cat-file check-attr check-ignore check-ma
 /// Aliases may name each other, but not without end.
 const ALIAS_DEPTH: u32 = 8;
 
-pub fn git(host: &mut dyn Host, argv: &[String]) {
-    invoke(host, &argv[1..], &[], 0);
-}
-
-/// For programs such as `pre-commit install`.
-pub(super) fn install_hooks(host: &mut dyn Host) {
-    if let Some(repository) = Repository::find(host) {
-        repository.report(host, GitChange::InstallHooks);
-    }
+pub fn git(process: &mut Process, argv: &[String]) {
+    invoke(process, &argv[1..], &[], 0);
 }
 
 /// A command line of git from its subcommand on.
@@ -53,15 +43,15 @@ fn scan_global(words: &[String]) -> Args<'_> {
     scan_with(words, &[spec], style)
 }
 
-fn invoke(host: &mut dyn Host, words: &[String], inherited: &[&str], depth: u32) {
+fn invoke(process: &mut Process, words: &[String], inherited: &[&str], depth: u32) {
     let global = scan_global(words);
     global
         .values("-C")
         .filter(|folder| !folder.is_empty())
-        .for_each(|folder| host.change_dir(folder));
+        .for_each(|folder| process.change_dir(folder));
     for (option, variable) in [("--git-dir", "GIT_DIR"), ("--work-tree", "GIT_WORK_TREE")] {
         if let Some(path) = global.value(option) {
-            host.set_variable(variable, Some(path));
+            process.env.export(variable, Value::Text(path.into()));
         }
     }
     let argv = global.command(0);
@@ -73,39 +63,39 @@ fn invoke(host: &mut dyn Host, words: &[String], inherited: &[&str], depth: u32)
             .get(1)
             .is_some_and(|word| word == "--help" || word == "-h") => {}
         "archive" | "bundle" | "format-patch" | "merge-file" | "bugreport" => {
-            _ = table::describe(host, "git", &argv)
+            _ = table::describe(process, "git", &argv)
         }
-        "branch" => refs::branch(host, &argv),
-        "clone" | "init" => repository::create(host, &argv),
-        "config" => config::config(host, &argv),
-        "fetch" | "push" => refs::transfer(host, &argv),
+        "branch" => refs::branch(process, &argv),
+        "clone" | "init" => repository::create(process, &argv),
+        "config" => config::config(process, &argv),
+        "fetch" | "push" => refs::transfer(process, &argv),
         "maintenance" if matches!(argv.get(1).map(String::as_str), Some("register" | "start")) => {
-            repository::report(host, GitChange::Config("maintenance".into()));
+            repository::report(process, GitChange::Config("maintenance".into()));
         }
-        "reflog" => refs::reflog(host, &argv),
-        "remote" => config::remote(host, &argv),
-        "rev-parse" => queries::rev_parse(host, &argv),
-        "stash" => refs::stash(host, &argv),
-        "symbolic-ref" | "update-ref" => refs::update(host, &argv),
-        "worktree" => worktree::worktree(host, &argv),
+        "reflog" => refs::reflog(process, &argv),
+        "remote" => config::remote(process, &argv),
+        "rev-parse" => queries::rev_parse(process, &argv),
+        "stash" => refs::stash(process, &argv),
+        "symbolic-ref" | "update-ref" => refs::update(process, &argv),
+        "worktree" => worktree::worktree(process, &argv),
         _ if HARMLESS.split_ascii_whitespace().any(|known| known == name) => {
-            queries::inspect(host, &argv)
+            queries::inspect(process, &argv)
         }
-        _ if checkout::describe(host, &argv) => {}
+        _ if checkout::describe(process, &argv) => {}
         _ => {
             let settings: Vec<&str> = inherited
                 .iter()
                 .copied()
                 .chain(global.values("-c"))
                 .collect();
-            match alias::find(host, name, &settings).filter(|_| depth < ALIAS_DEPTH) {
-                Some(alias) => alias::run(host, &alias, &argv, |host, words| {
-                    invoke(host, words, &settings, depth + 1)
+            match alias::find(process, name, &settings).filter(|_| depth < ALIAS_DEPTH) {
+                Some(alias) => alias::run(process, &alias, &argv, |process, words| {
+                    invoke(process, words, &settings, depth + 1)
                 }),
                 None => {
-                    host.report(Report::UnseenCode);
-                    checkout::change(host, TreeAfter::Same);
-                    checkout::rewrite(host, false);
+                    process.effects().report(Report::UnseenCode);
+                    checkout::change(process, TreeAfter::Same);
+                    checkout::rewrite(process, false);
                 }
             }
         }

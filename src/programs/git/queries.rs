@@ -1,10 +1,10 @@
 //! The subcommands that only look, and the answers that commands build paths from.
 
-use super::repository::Repository;
 use crate::effect::Access;
-use crate::machine::Host;
+use crate::machine::Process;
 use crate::path::partial::UNKNOWN_TEXT;
 use crate::programs::options::{Style, scan_with};
+use crate::programs::repository::Repository;
 
 /// The files of a git dir that are shared by all worktrees.
 const SHARED_FILES: [&str; 8] = [
@@ -18,16 +18,16 @@ const SHARED_FILES: [&str; 8] = [
     "worktrees",
 ];
 
-pub fn inspect(host: &mut dyn Host, argv: &[String]) {
+pub fn inspect(process: &mut Process, argv: &[String]) {
     let args = scan_with(&argv[1..], &["--output="], Style::SINGLE_DASH);
     args.values("--output")
-        .for_each(|path| host.access(Access::Write, path));
+        .for_each(|path| process.effects().access(Access::Write, path));
     if matches!(
         argv[0].as_str(),
         "show" | "diff" | "blame" | "grep" | "cat-file" | "log"
     ) {
         for operand in args.operands {
-            host.access(
+            process.effects().access(
                 Access::Read,
                 operand.split_once(':').map_or(operand, |(_, path)| path),
             );
@@ -35,18 +35,21 @@ pub fn inspect(host: &mut dyn Host, argv: &[String]) {
     }
 }
 
-pub fn print_branch(host: &mut dyn Host) {
-    if host.output_matters() {
-        let git = Repository::find(host).and_then(|repository| repository.checkout()?.git);
-        let branch = git.and_then(|git| host.git_facts().branch(&git.own));
-        host.print_lines([branch.as_deref().unwrap_or(UNKNOWN_TEXT)], true);
+pub fn print_branch(process: &mut Process) {
+    if process.stdio().output_matters() {
+        let git = Repository::find(process).and_then(|repository| repository.checkout()?.git);
+        let branch = git.and_then(|git| process.machine.view.git.branch(&git.own));
+        process
+            .stdio()
+            .print_lines([branch.as_deref().unwrap_or(UNKNOWN_TEXT)], true);
     }
 }
 
-pub fn rev_parse(host: &mut dyn Host, argv: &[String]) {
-    let Some(repository) = host
+pub fn rev_parse(process: &mut Process, argv: &[String]) {
+    let Some(repository) = process
+        .stdio()
         .output_matters()
-        .then(|| Repository::find(host))
+        .then(|| Repository::find(process))
         .flatten()
     else {
         return;
@@ -66,9 +69,9 @@ pub fn rev_parse(host: &mut dyn Host, argv: &[String]) {
                 }
                 .join(file)
             }
-            ("--abbrev-ref", _) if args.operands == ["HEAD"] => return print_branch(host),
+            ("--abbrev-ref", _) if args.operands == ["HEAD"] => return print_branch(process),
             _ => continue,
         };
-        host.print_lines([path.to_string_lossy()], true);
+        process.stdio().print_lines([path.to_string_lossy()], true);
     }
 }

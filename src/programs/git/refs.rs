@@ -1,20 +1,20 @@
 //! The subcommands that change branches and the stash, which all checkouts share.
 
 use super::checkout;
-use super::repository::{self, Repository};
 use crate::effect::{Access, GitChange, StashChange, TreeAfter};
-use crate::machine::Host;
+use crate::machine::Process;
 use crate::programs::options::{Style, scan, scan_with};
+use crate::programs::repository::{self, Repository};
 
-pub fn branch(host: &mut dyn Host, argv: &[String]) {
+pub fn branch(process: &mut Process, argv: &[String]) {
     let spec = "-m,-M,--move -c,-C,--copy -d,-D,--delete -f,--force -r,--remotes --show-current -u,--set-upstream-to= \
                 --unset-upstream --format,--sort,--contains,--points-at=";
     let args = scan(argv, spec);
     let changed = match &args.operands[..] {
-        _ if args.has("--show-current") => return super::queries::print_branch(host),
+        _ if args.has("--show-current") => return super::queries::print_branch(process),
         _ if args.has("-r") => return,
         [] | [_] if args.has("-m") => {
-            checkout::change(host, TreeAfter::Same);
+            checkout::change(process, TreeAfter::Same);
             &args.operands[..]
         }
         [.., target] if args.has("-c") => std::slice::from_ref(target),
@@ -26,46 +26,46 @@ pub fn branch(host: &mut dyn Host, argv: &[String]) {
     };
     changed
         .iter()
-        .for_each(|name| repository::report(host, GitChange::Branch(Some((*name).to_owned()))));
+        .for_each(|name| repository::report(process, GitChange::Branch(Some((*name).to_owned()))));
 }
 
 /// `update-ref` and `symbolic-ref`.
-pub fn update(host: &mut dyn Host, argv: &[String]) {
+pub fn update(process: &mut Process, argv: &[String]) {
     let args = scan(argv, "-m= -d,--delete --stdin");
     if args.has("--stdin") {
-        let input = host.input().text;
+        let input = process.stdio().input().text;
         let commands = input.lines().filter(|line| !line.starts_with("verify"));
         commands
             .filter_map(|line| line.split(' ').nth(1))
-            .for_each(|name| change_ref(host, name));
+            .for_each(|name| change_ref(process, name));
     } else if argv[0] == "symbolic-ref" && args.operands.len() < 2 && !args.has("-d") {
         if args.has("--short") {
-            super::queries::print_branch(host);
+            super::queries::print_branch(process);
         }
     } else if let Some(name) = args.operands.first() {
-        change_ref(host, name);
+        change_ref(process, name);
         // Pointing HEAD at a branch checks it out a second time.
         if let Some(target) = args.operands.get(1).filter(|_| argv[0] == "symbolic-ref") {
-            change_ref(host, target);
+            change_ref(process, target);
         }
     }
 }
 
-fn change_ref(host: &mut dyn Host, name: &str) {
-    let Some(repository) = Repository::find(host) else {
+fn change_ref(process: &mut Process, name: &str) {
+    let Some(repository) = Repository::find(process) else {
         return;
     };
     if let Some(branch) = name.strip_prefix("refs/heads/") {
-        repository.report(host, GitChange::Branch(Some(branch.to_owned())));
+        repository.report(process, GitChange::Branch(Some(branch.to_owned())));
     } else if name == "refs/stash" {
-        repository.report(host, GitChange::Stash(StashChange::Clear));
+        repository.report(process, GitChange::Stash(StashChange::Clear));
     } else if name == "HEAD" {
-        checkout::change(host, TreeAfter::Same);
+        checkout::change(process, TreeAfter::Same);
     } else if let Some(file) = name
         .strip_prefix("main-worktree/")
         .or(name.starts_with("worktrees/").then_some(name))
     {
-        host.access(
+        process.effects().access(
             Access::Write,
             &repository.dirs.common.join(file).to_string_lossy(),
         );
@@ -73,7 +73,7 @@ fn change_ref(host: &mut dyn Host, name: &str) {
 }
 
 /// `fetch` and `push`, where they aim at a local branch.
-pub fn transfer(host: &mut dyn Host, argv: &[String]) {
+pub fn transfer(process: &mut Process, argv: &[String]) {
     let args = scan_with(
         &argv[1..],
         &["-u,--update-head-ok -n,--dry-run -o,--push-option,--depth,-j="],
@@ -86,7 +86,7 @@ pub fn transfer(host: &mut dyn Host, argv: &[String]) {
         if !remote.starts_with(['.', '/']) {
             return;
         }
-        host.change_dir(remote);
+        process.change_dir(remote);
     } else if !args.has("-u") {
         // Without it, git itself refuses to move a branch that is checked out.
         return;
@@ -97,13 +97,13 @@ pub fn transfer(host: &mut dyn Host, argv: &[String]) {
     {
         let branch = target.strip_prefix("refs/heads/").unwrap_or(target);
         repository::report(
-            host,
+            process,
             GitChange::Branch((branch != "*").then(|| branch.to_owned())),
         );
     }
 }
 
-pub fn reflog(host: &mut dyn Host, argv: &[String]) {
+pub fn reflog(process: &mut Process, argv: &[String]) {
     let args = scan(argv, "-n,--dry-run");
     let change = match &args.operands[..] {
         _ if args.has("-n") => return,
@@ -116,10 +116,10 @@ pub fn reflog(host: &mut dyn Host, argv: &[String]) {
         }
         _ => return,
     };
-    repository::report(host, GitChange::Stash(change));
+    repository::report(process, GitChange::Stash(change));
 }
 
-pub fn stash(host: &mut dyn Host, argv: &[String]) {
+pub fn stash(process: &mut Process, argv: &[String]) {
     let args = scan(argv, "-m,--message= -u,--include-untracked,-a,--all");
     let names_action = argv.get(1).is_some_and(|word| !word.starts_with('-'));
     let (action, rest) = args
@@ -134,9 +134,9 @@ pub fn stash(host: &mut dyn Host, argv: &[String]) {
         ))
     };
     if matches!(action, "push" | "save" | "pop" | "branch" | "apply") {
-        checkout::rewrite(host, false);
+        checkout::rewrite(process, false);
     }
-    let Some(repository) = Repository::find(host) else {
+    let Some(repository) = Repository::find(process) else {
         return;
     };
     match action {
@@ -144,24 +144,24 @@ pub fn stash(host: &mut dyn Host, argv: &[String]) {
             let paths = rest
                 .iter()
                 .filter(|_| action == "push")
-                .map(|path| host.resolve(path))
+                .map(|path| process.files().resolve(path))
                 .collect();
             let push = StashChange::Push {
                 root: repository.root.as_str().into(),
                 untracked: args.has("-u"),
                 paths,
             };
-            checkout::change(host, TreeAfter::Same);
-            repository.report(host, GitChange::Stash(push));
+            checkout::change(process, TreeAfter::Same);
+            repository.report(process, GitChange::Stash(push));
         }
         "pop" | "branch" => {
-            repository.report(host, take((action == "branch").into()));
-            checkout::change(host, TreeAfter::Changed);
+            repository.report(process, take((action == "branch").into()));
+            checkout::change(process, TreeAfter::Changed);
         }
-        "apply" => checkout::change(host, TreeAfter::Changed),
-        "drop" => repository.report(host, take(0)),
-        "clear" => repository.report(host, GitChange::Stash(StashChange::Clear)),
-        _ => super::queries::inspect(host, argv),
+        "apply" => checkout::change(process, TreeAfter::Changed),
+        "drop" => repository.report(process, take(0)),
+        "clear" => repository.report(process, GitChange::Stash(StashChange::Clear)),
+        _ => super::queries::inspect(process, argv),
     }
 }
 

@@ -1,21 +1,20 @@
 //! `git worktree`.
 
-use super::repository::{self, Repository};
-use crate::effect::Report;
-use crate::effect::{Access, GitChange};
-use crate::machine::{Entry, FileKind, Host};
-use crate::path::partial::{UNKNOWN, is_known, join};
+use crate::effect::{Access, GitChange, Report};
+use crate::machine::{Entry, FileKind, Process};
+use crate::path::partial::{UNKNOWN_TEXT, is_known, join};
 use crate::programs::options::scan;
+use crate::programs::repository::{self, Repository};
 
-pub fn worktree(host: &mut dyn Host, argv: &[String]) {
+pub fn worktree(process: &mut Process, argv: &[String]) {
     let args = scan(
         argv,
         "-B= -b,--reason,--expire= -f,--force -n,--dry-run --porcelain",
     );
     if args.operands.first() == Some(&"remove") && !args.operands.iter().all(|it| is_known(it)) {
-        host.report(Report::RemovesUnknownWorktree);
+        process.effects().report(Report::RemovesUnknownWorktree);
     }
-    let Some(repository) = Repository::find(host) else {
+    let Some(repository) = Repository::find(process) else {
         return;
     };
     match args.operands[..] {
@@ -25,43 +24,46 @@ pub fn worktree(host: &mut dyn Host, argv: &[String]) {
                 .copied()
                 .filter(|_| args.has("-f") && !args.has("-b") && !args.has("--detach"));
             if let Some(branch) = args.value("-B").or(forced) {
-                repository.report(host, GitChange::Branch(Some(branch.to_owned())));
+                repository.report(process, GitChange::Branch(Some(branch.to_owned())));
             }
-            add(host, &repository, path);
+            add(process, &repository, path);
         }
         ["remove", name] => {
-            let path = find(host, &repository, name);
-            host.access(Access::RemoveTree, &path);
+            let path = find(process, &repository, name);
+            process.effects().access(Access::RemoveTree, &path);
         }
         ["move", name, destination] => {
-            let path = find(host, &repository, name);
-            host.access(Access::RemoveTree, &path);
-            add(host, &repository, destination);
+            let path = find(process, &repository, name);
+            process.effects().access(Access::RemoveTree, &path);
+            add(process, &repository, destination);
         }
         ["lock" | "unlock", name] => {
-            let path = find(host, &repository, name);
-            host.access(Access::Entry, &path);
+            let path = find(process, &repository, name);
+            process.effects().access(Access::Entry, &path);
         }
-        ["prune"] if !args.has("-n") => repository::report(host, GitChange::PruneWorktrees),
-        ["list"] if host.output_matters() => list(host, &repository, args.has("--porcelain")),
+        ["prune"] if !args.has("-n") => repository::report(process, GitChange::PruneWorktrees),
+        ["list"] if process.stdio().output_matters() => {
+            list(process, &repository, args.has("--porcelain"))
+        }
         _ => {}
     }
 }
 
-fn add(host: &mut dyn Host, repository: &Repository, path: &str) {
-    let root = host.resolve(path);
-    repository.report(host, GitChange::AddWorktree(root.into()));
-    host.access(Access::Into, path);
+fn add(process: &mut Process, repository: &Repository, path: &str) {
+    let root = process.files().resolve(path);
+    repository.report(process, GitChange::AddWorktree(root.into()));
+    process.effects().access(Access::Into, path);
     // Later git commands there reach the same repository.
-    host.remember(
+    process.effects().remember(
         &join(path, ".git"),
         Entry::Text(format!("gitdir: {}", repository.dirs.own.display()).into()),
     );
 }
 
 /// git takes the last parts of a worktree's path as its name.
-fn find(host: &mut dyn Host, repository: &Repository, name: &str) -> String {
-    let is_path = !is_known(name) || host.kind(&join(name, ".git"), true) == FileKind::File;
+fn find(process: &mut Process, repository: &Repository, name: &str) -> String {
+    let is_path =
+        !is_known(name) || process.files().kind(&join(name, ".git"), true) == FileKind::File;
     let worktrees = repository
         .checkout()
         .filter(|_| !is_path)
@@ -71,16 +73,16 @@ fn find(host: &mut dyn Host, repository: &Repository, name: &str) -> String {
         .iter()
         .find(|worktree| worktree.root.ends_with(name));
     named.map_or_else(
-        || host.resolve(name),
+        || process.files().resolve(name),
         |worktree| worktree.root.to_string_lossy().into_owned(),
     )
 }
 
-fn list(host: &mut dyn Host, repository: &Repository, porcelain: bool) {
+fn list(process: &mut Process, repository: &Repository, porcelain: bool) {
     let Some(checkout) = repository.checkout() else {
         return;
     };
-    let facts = host.git_facts();
+    let facts = &process.machine.view.git;
     let main_branch = facts.branch(&repository.dirs.common);
     let mut linked: Vec<_> = checkout
         .worktrees()
@@ -96,7 +98,10 @@ fn list(host: &mut dyn Host, repository: &Repository, porcelain: bool) {
         .into_iter()
         .chain(linked)
         .map(|(root, branch)| {
-            let (root, branch) = (root.display(), branch.unwrap_or_else(|| UNKNOWN.into()));
+            let (root, branch) = (
+                root.display(),
+                branch.unwrap_or_else(|| UNKNOWN_TEXT.into()),
+            );
             // The commit is no path, and a made-up one keeps the lines exact.
             if porcelain {
                 format!("worktree {root}\nHEAD 0000000\nbranch refs/heads/{branch}\n")
@@ -104,5 +109,5 @@ fn list(host: &mut dyn Host, repository: &Repository, porcelain: bool) {
                 format!("{root}  0000000 [{branch}]")
             }
         });
-    host.print_lines(entries, true);
+    process.stdio().print_lines(entries, true);
 }

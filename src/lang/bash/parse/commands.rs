@@ -1,9 +1,9 @@
 //! Lists, pipelines, simple commands and assignments.
 
+use super::parser::{Parser, Problem, Result, name_length};
 use super::words::Context;
-use super::{Parser, Problem, Result, name_length};
 use crate::lang::bash::syntax::{
-    Assigned, Assignment, Chain, Command, Joint, Kind, List, Pipeline, Simple, Word,
+    Assigned, Assignment, Chain, Command, CommandKind, Joint, List, Pipeline, Simple, Word,
 };
 use crate::limits;
 
@@ -44,10 +44,12 @@ impl Parser<'_> {
             background: false,
         };
         loop {
-            let joint = match () {
-                () if self.eat("&&") => Joint::And,
-                () if self.eat("||") => Joint::Or,
-                () => return Ok(chain),
+            let joint = if self.eat("&&") {
+                Joint::And
+            } else if self.eat("||") {
+                Joint::Or
+            } else {
+                return Ok(chain);
             };
             self.skip_lines()?;
             chain.rest.push((joint, self.pipeline()?));
@@ -111,11 +113,10 @@ impl Parser<'_> {
                 && let Some(assignment) = self.assignment()?
             {
                 if declares {
-                    &mut simple.declared
+                    simple.declared.push(assignment);
                 } else {
-                    &mut simple.assignments
+                    simple.assignments.push(assignment);
                 }
-                .push(assignment);
             } else if let Some(word) = self.next_word()? {
                 simple.words.push(word);
             } else {
@@ -128,7 +129,7 @@ impl Parser<'_> {
         }
         let kind = match (&simple.words[..], self.peek()) {
             ([name], Some(b'(')) => self.function(name)?,
-            _ => Kind::Simple(simple),
+            _ => CommandKind::Simple(simple),
         };
         Ok(Command {
             kind,

@@ -2,22 +2,22 @@
 
 use std::rc::Rc;
 
+use super::parser::{Parser, Result, name_length};
 use super::words::Context;
-use super::{Parser, Result, name_length};
-use crate::lang::bash::syntax::{Arm, Chain, Kind, List, Part, Pipeline, Word};
+use crate::lang::bash::syntax::{Arm, Chain, CommandKind, List, Part, Pipeline, Word};
 
 impl Parser<'_> {
-    pub(super) fn compound(&mut self) -> Result<Option<Kind>> {
+    pub(super) fn compound(&mut self) -> Result<Option<CommandKind>> {
         if let Some(expression) = self.arithmetic()? {
-            return Ok(Some(Kind::Arithmetic(expression)));
+            return Ok(Some(CommandKind::Arithmetic(expression)));
         }
         if self.eat("(") {
             let list = self.list()?;
-            return self.expect(")").map(|()| Some(Kind::Subshell(list)));
+            return self.expect(")").map(|()| Some(CommandKind::Subshell(list)));
         }
         let keyword = self.keyword();
-        let parse: fn(&mut Self) -> Result<Kind> = match keyword {
-            "{" => |parser| parser.list_until("}").map(Kind::Group),
+        let parse: fn(&mut Self) -> Result<CommandKind> = match keyword {
+            "{" => |parser| parser.list_until("}").map(CommandKind::Group),
             "[[" => Self::test,
             "case" => Self::case,
             "coproc" => Self::coprocess,
@@ -38,7 +38,7 @@ impl Parser<'_> {
     }
 
     /// What follows a function's name.
-    pub(super) fn function(&mut self, name: &Word) -> Result<Kind> {
+    pub(super) fn function(&mut self, name: &Word) -> Result<CommandKind> {
         let Some(name) = name.bare() else {
             return self.fail("a name");
         };
@@ -53,10 +53,10 @@ impl Parser<'_> {
         self.skip_lines()?;
         let body = self.nested(Self::command)?;
         // `print("x")` is some other language, not a function.
-        if matches!(body.kind, Kind::Simple(_)) {
+        if matches!(body.kind, CommandKind::Simple(_)) {
             return self.fail("{");
         }
-        Ok(Kind::Function {
+        Ok(CommandKind::Function {
             name: name.to_owned(),
             body: Rc::new(body),
         })
@@ -67,7 +67,7 @@ impl Parser<'_> {
         self.expect_keyword(keyword).map(|()| list)
     }
 
-    fn conditional(&mut self) -> Result<Kind> {
+    fn conditional(&mut self) -> Result<CommandKind> {
         let mut branches = vec![(self.list_until("then")?, self.list()?)];
         while self.eat_keyword("elif") {
             branches.push((self.list_until("then")?, self.list()?));
@@ -77,24 +77,24 @@ impl Parser<'_> {
         } else {
             None
         };
-        self.expect_keyword("fi").map(|()| Kind::If {
+        self.expect_keyword("fi").map(|()| CommandKind::If {
             branches,
             otherwise,
         })
     }
 
-    fn while_loop(&mut self, until: bool) -> Result<Kind> {
-        Ok(Kind::While {
+    fn while_loop(&mut self, until: bool) -> Result<CommandKind> {
+        Ok(CommandKind::While {
             until,
             condition: self.list_until("do")?,
             body: self.list_until("done")?,
         })
     }
 
-    fn for_loop(&mut self) -> Result<Kind> {
+    fn for_loop(&mut self) -> Result<CommandKind> {
         self.skip_blanks();
         if let Some(header) = self.arithmetic()? {
-            return Ok(Kind::ArithmeticFor {
+            return Ok(CommandKind::ArithmeticFor {
                 header,
                 body: self.loop_body()?,
             });
@@ -106,7 +106,7 @@ impl Parser<'_> {
             words =
                 Some(std::iter::from_fn(|| self.next_word().transpose()).collect::<Result<_>>()?);
         }
-        Ok(Kind::For {
+        Ok(CommandKind::For {
             name,
             words,
             body: self.loop_body()?,
@@ -124,7 +124,7 @@ impl Parser<'_> {
         self.list_until("done")
     }
 
-    fn case(&mut self) -> Result<Kind> {
+    fn case(&mut self) -> Result<CommandKind> {
         let Some(subject) = self.next_word()? else {
             return self.fail("a word");
         };
@@ -134,7 +134,7 @@ impl Parser<'_> {
         loop {
             self.skip_lines()?;
             if self.eat_keyword("esac") {
-                return Ok(Kind::Case { subject, arms });
+                return Ok(CommandKind::Case { subject, arms });
             }
             self.eat("(");
             let mut patterns = Vec::new();
@@ -158,12 +158,12 @@ impl Parser<'_> {
     }
 
     /// Inside `[[ ]]`, `<`, `>` and parentheses compare and group.
-    fn test(&mut self) -> Result<Kind> {
+    fn test(&mut self) -> Result<CommandKind> {
         let mut words: Vec<Word> = Vec::new();
         loop {
             self.skip_lines()?;
             if self.eat_keyword("]]") {
-                return Ok(Kind::Test(words));
+                return Ok(CommandKind::Test(words));
             }
             if words.last().and_then(Word::bare) == Some("=~") {
                 words.push(self.word(Context::REGEX)?);
@@ -180,7 +180,7 @@ impl Parser<'_> {
         }
     }
 
-    fn coprocess(&mut self) -> Result<Kind> {
+    fn coprocess(&mut self) -> Result<CommandKind> {
         self.skip_blanks();
         let name = name_length(self.rest());
         if self.rest()[name..].trim_start().starts_with(['{', '(']) {
@@ -190,7 +190,7 @@ impl Parser<'_> {
             negated: false,
             commands: vec![self.nested(Self::command)?],
         };
-        Ok(Kind::Subshell(vec![Chain {
+        Ok(CommandKind::Subshell(vec![Chain {
             first,
             rest: Vec::new(),
             background: false,

@@ -2,8 +2,8 @@
 
 use std::mem;
 
+use super::parser::{Parser, Result, name_length};
 use super::words::{Context, push_expansion, push_text};
-use super::{Parser, Result, name_length};
 use crate::escapes;
 use crate::lang::bash::syntax::{Expansion, List, Operator, Parameter, Part, Word};
 

@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::mem;
 use std::rc::Rc;
 
+use super::parser::{Parser, Result, Waiting, name_length};
 use super::words::Context;
-use super::{Parser, Result, name_length};
 use crate::effect::Span;
 use crate::lang::bash::syntax::{Part, Redirect, Redirection, Word};
 
@@ -13,13 +13,6 @@ use crate::lang::bash::syntax::{Part, Redirect, Redirection, Word};
 const OPERATORS: [&str; 12] = [
     "&>>", "&>", "<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">&", ">",
 ];
-
-pub(super) struct Waiting {
-    delimiter: String,
-    expands: bool,
-    strips_tabs: bool,
-    body: Rc<OnceCell<Word>>,
-}
 
 impl Parser<'_> {
     /// A redirect, if one follows the next blanks.

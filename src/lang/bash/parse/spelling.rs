@@ -6,10 +6,10 @@
 use std::mem;
 use std::ops::Range;
 
-use super::{Parser, is_separator};
+use super::parser::{Parser, is_separator};
 use crate::effect::Span;
 use crate::lang::bash::syntax::{Expansion, List, Operator, Part, Word};
-use crate::path::partial::UNKNOWN;
+use crate::path::partial::{UNKNOWN_TEXT, is_unknown_char};
 
 /// A word that fails to parse may cost a pass over all the text, so only so many are tried.
 const MOST_FAILURES: u32 = 16;
@@ -17,7 +17,7 @@ const MOST_FAILURES: u32 = 16;
 #[derive(Default)]
 pub struct Spelled {
     pub span: Span,
-    /// Without quotes and escapes, and with [`UNKNOWN`] for each expansion. A comment is one word.
+    /// Without quotes and escapes, and with unknown text for each expansion. A comment is one word.
     pub text: String,
     /// The commands inside it.
     pub substitutions: Vec<Span>,
@@ -106,12 +106,12 @@ impl Parser<'_> {
 }
 
 impl Spelled {
-    /// Where `part` of the word's text is spelled in `source`. In doubt the span is wider.
+    /// Where `part` of the word's text is spelled in `source`. If that is unclear, the span is wider.
     pub fn source_of(&self, part: Range<usize>, source: &str) -> Span {
         // Taking quotes away keeps the order of the other characters. So matching from the front
         // finds the start no later than it is, and matching from the back the end no earlier.
         let spelling = &source[self.span.clone()];
-        let (inside, is_known) = (&self.text[part.clone()], |c: &char| *c != UNKNOWN);
+        let (inside, is_known) = (&self.text[part.clone()], |c: &char| !is_unknown_char(*c));
         let mut forward = spelling.char_indices();
         let mut start = None;
         let first = inside.chars().find(is_known);
@@ -158,7 +158,7 @@ impl Spelled {
     }
 
     fn push_expansion(&mut self, expansion: &Expansion) {
-        self.text.push(UNKNOWN);
+        self.text.push_str(UNKNOWN_TEXT);
         match expansion {
             Expansion::Command(list) | Expansion::Process(list) => {
                 self.substitutions.extend(span_of(list))

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Parser, Result, is_separator};
+use super::parser::{Parser, Result, is_separator};
 use crate::lang::bash::syntax::{Expansion, Part, Word};
 
 /// Where a word stands, which decides what ends it and which quotes act in it.

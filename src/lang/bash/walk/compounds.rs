@@ -7,15 +7,16 @@ use super::flow::{Flow, merge};
 use super::frame::Frame;
 use super::state::{Function, State};
 use super::walker::Walker;
-use crate::lang::bash::syntax::{Arm, Command, Kind, List, Word};
-use crate::lang::bash::{self, Scope};
-use crate::path::partial::is_known;
+use crate::lang::bash::expand::{pattern_of, text_of};
+use crate::lang::bash::scope::Scope;
+use crate::lang::bash::syntax::{Arm, Command, CommandKind, List, Word};
+use crate::machine::Walk;
 use crate::path::pattern;
 
 impl Walker<'_> {
     pub fn command(&mut self, command: &Command, state: State) -> Flow {
         self.at(&command.span, |walker| match &command.kind {
-            Kind::Simple(simple) => walker.each_reading(state, |walker, state| {
+            CommandKind::Simple(simple) => walker.each_reading(state, |walker, state| {
                 walker.simple(simple, &command.redirects, state)
             }),
             kind if command.redirects.is_empty() => {
@@ -29,19 +30,21 @@ impl Walker<'_> {
         })
     }
 
-    fn compound(&mut self, kind: &Kind, mut state: State) -> Flow {
+    fn compound(&mut self, kind: &CommandKind, mut state: State) -> Flow {
         match kind {
-            Kind::Simple(simple) => self.simple(simple, &[], state),
-            Kind::Group(list) => self.list(list, state),
-            Kind::Subshell(list) => self.subshell(&state, |walker, state| walker.list(list, state)),
-            Kind::If {
+            CommandKind::Simple(simple) => self.simple(simple, &[], state),
+            CommandKind::Group(list) => self.list(list, state),
+            CommandKind::Subshell(list) => {
+                self.subshell(&state, |walker, state| walker.list(list, state))
+            }
+            CommandKind::If {
                 branches,
                 otherwise,
             } => self.conditional(branches, otherwise.as_ref(), state),
-            Kind::Case { subject, arms } => {
+            CommandKind::Case { subject, arms } => {
                 self.each_reading(state, |walker, state| walker.case(subject, arms, state))
             }
-            Kind::While {
+            CommandKind::While {
                 until,
                 condition,
                 body,
@@ -49,22 +52,22 @@ impl Walker<'_> {
                 let flow = walker.list(condition, state);
                 if *until { flow.negated() } else { flow }
             }),
-            Kind::For { name, words, body } => self.each_reading(state, |walker, state| {
+            CommandKind::For { name, words, body } => self.each_reading(state, |walker, state| {
                 walker.for_loop(name, words.as_deref(), body, state)
             }),
-            Kind::ArithmeticFor { header, body } => {
+            CommandKind::ArithmeticFor { header, body } => {
                 self.while_loop(state, body, |walker, state| {
                     walker.arithmetic(header, state)
                 })
             }
-            Kind::Arithmetic(expression) => self.arithmetic(expression, state),
-            Kind::Test(words) => self.each_reading(state, |walker, state| {
+            CommandKind::Arithmetic(expression) => self.arithmetic(expression, state),
+            CommandKind::Test(words) => self.each_reading(state, |walker, state| {
                 builtins::double_brackets(Frame::new(walker, state), words)
             }),
-            Kind::Function { name, body } => {
+            CommandKind::Function { name, body } => {
                 let function = Function {
                     body: Rc::clone(body),
-                    source: self.source.clone(),
+                    source: self.machine.recorder.source.clone(),
                 };
                 Rc::make_mut(&mut state.functions).insert(name.clone(), function);
                 Flow::ok(state)
@@ -75,7 +78,7 @@ impl Walker<'_> {
     fn arithmetic(&mut self, expression: &Word, state: State) -> Flow {
         self.each_reading(state, |walker, state| {
             let mut frame = Frame::new(walker, state);
-            let expression = bash::text_of(expression, &mut frame);
+            let expression = text_of(expression, &mut frame);
             frame.calculate(&expression);
             Flow::of(None, frame.state)
         })
@@ -110,7 +113,7 @@ impl Walker<'_> {
 
     fn case(&mut self, subject: &Word, arms: &[Arm], state: State) -> Flow {
         let mut frame = Frame::new(self, state);
-        let subject = bash::text_of(subject, &mut frame);
+        let subject = text_of(subject, &mut frame);
         let mut flow = Flow::default();
         let mut is_certain = true;
         let mut falls_in = None;
@@ -118,18 +121,14 @@ impl Walker<'_> {
             let answers: Vec<_> = arm
                 .patterns
                 .iter()
-                .map(|word| matches(&bash::pattern_of(word, &mut frame), &subject))
+                .map(|word| pattern::try_match(&pattern_of(word, &mut frame), &subject))
                 .collect();
             let surely_matches = answers.contains(&Some(true));
             is_certain &= surely_matches || !answers.contains(&None);
             let mut start = falls_in.take();
-            merge(
-                &mut start,
-                answers
-                    .iter()
-                    .any(|answer| *answer != Some(false))
-                    .then(|| frame.state.clone()),
-            );
+            if answers.iter().any(|answer| *answer != Some(false)) {
+                merge(&mut start, Some(frame.state.clone()));
+            }
             let Some(start) = start else { continue };
             let ending = frame
                 .walker
@@ -146,14 +145,5 @@ impl Walker<'_> {
         }
         merge(&mut flow.ok, Some(frame.state));
         flow
-    }
-}
-
-/// Whether `text` matches, if that can be told.
-pub fn matches(sought: &str, text: &str) -> Option<bool> {
-    match pattern::matches(sought, text) {
-        // A wildcard that takes in the unknown part takes in whatever that is.
-        true if !sought.contains(['?', '[']) && is_known(sought) => Some(true),
-        answer => (is_known(sought) && is_known(text)).then_some(answer),
     }
 }

@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use super::flow::Flow;
-use super::state::{Dir, State};
+use super::state::State;
 use super::walker::Walker;
+use crate::lang::bash::expand::{fields, text_of};
+use crate::lang::bash::parse::is_name;
+use crate::lang::bash::scope::Scope;
 use crate::lang::bash::syntax::{Assigned, Assignment, List, Word};
-use crate::lang::bash::{self, Scope, Value};
-use crate::limits::{self, Exceeded};
-use crate::machine::Lines;
-use crate::machine::view::Planned;
+use crate::limits::Exceeded;
+use crate::machine::{Dir, Effects, Files, Lines, Planned, Stdio, Value, Walk};
 use crate::path::partial::UNKNOWN_TEXT;
 
 /// Variables that the shell sets itself, to values that no text shows.
@@ -44,24 +45,30 @@ const MOST_OUTPUTS: usize = 200;
 pub struct Frame<'w, 'a> {
     pub walker: &'w mut Walker<'a>,
     pub state: State,
-    /// Whether the program's output has been accounted for.
-    pub has_spoken: bool,
 }
 
 impl<'w, 'a> Frame<'w, 'a> {
     pub fn new(walker: &'w mut Walker<'a>, state: State) -> Self {
-        Self {
-            walker,
-            state,
-            has_spoken: false,
-        }
+        Self { walker, state }
+    }
+
+    pub fn files(&self) -> Files<'_> {
+        self.walker.machine.files(&self.state.env)
+    }
+
+    pub fn effects(&mut self) -> Effects<'_> {
+        self.walker.machine.effects(&self.state.env)
+    }
+
+    pub fn stdio(&mut self) -> Stdio<'_> {
+        self.walker.machine.stdio()
     }
 
     /// The words fully expanded, wildcards included.
     pub fn arguments(&mut self, words: &[Word]) -> Vec<String> {
         let mut arguments = Vec::with_capacity(words.len());
         for word in words {
-            for field in bash::fields(word, self) {
+            for field in fields(word, self) {
                 self.push_matches(field, &mut arguments);
             }
         }
@@ -78,7 +85,7 @@ impl<'w, 'a> Frame<'w, 'a> {
         let mut entries = Vec::clone(&old.entries());
         self.spend(entries.len() * 32);
         let mut put = |key: Option<Rc<str>>, text: Rc<str>| {
-            if let Some(key) = key.as_deref().filter(|_| keeps_old) {
+            if keeps_old && let Some(key) = key.as_deref() {
                 entries.retain(|(old, _)| old != key);
             }
             entries.push((
@@ -88,25 +95,26 @@ impl<'w, 'a> Frame<'w, 'a> {
         };
         match (&assignment.value, &assignment.index) {
             (Assigned::Word(word), None) if assignment.append => {
-                let text = [old.text().unwrap_or_default(), bash::text_of(word, self)].concat();
+                let text = [old.text().unwrap_or_default(), text_of(word, self)].concat();
                 return if self.spend(text.len()) {
                     Value::Text(text.into())
                 } else {
                     Value::unknown()
                 };
             }
-            (Assigned::Word(word), None) => return Value::Text(bash::text_of(word, self)),
+            (Assigned::Word(word), None) => return Value::Text(text_of(word, self)),
             (Assigned::Word(word), Some(index)) => {
-                put(Some(bash::text_of(index, self)), bash::text_of(word, self))
+                put(Some(text_of(index, self)), text_of(word, self))
             }
             (Assigned::Array(elements), _) => {
                 for (key, word) in elements {
                     match key {
-                        Some(key) => put(Some(bash::text_of(key, self)), bash::text_of(word, self)),
-                        None => self
-                            .arguments(std::slice::from_ref(word))
-                            .into_iter()
-                            .for_each(|text| put(None, text.into())),
+                        Some(key) => put(Some(text_of(key, self)), text_of(word, self)),
+                        None => {
+                            for text in self.arguments(std::slice::from_ref(word)) {
+                                put(None, text.into());
+                            }
+                        }
                     }
                 }
             }
@@ -115,8 +123,12 @@ impl<'w, 'a> Frame<'w, 'a> {
     }
 
     pub fn previous_dir(&mut self) -> Option<Dir> {
-        let count = self.state.previous.len();
-        (count > 0).then(|| self.state.previous[self.walker.choose(count)].clone())
+        let count = self.state.env.previous.len();
+        if count == 0 {
+            return None;
+        }
+        let chosen = self.choose(count);
+        Some(self.state.env.previous[chosen].clone())
     }
 
     /// What a subshell prints.
@@ -141,7 +153,7 @@ impl Scope for Frame<'_, '_> {
     fn get(&mut self, name: &str) -> Value {
         let text = |text: Option<Rc<str>>| text.map_or(Value::Unset, Value::Text);
         match (name, name.parse::<usize>()) {
-            ("PWD", _) => return Value::Text(Rc::clone(&self.state.dir().logical)),
+            ("PWD", _) => return Value::Text(Rc::clone(&self.state.env.dir().logical)),
             ("OLDPWD", _) => {
                 return self
                     .previous_dir()
@@ -159,11 +171,11 @@ impl Scope for Frame<'_, '_> {
             }
             _ => {}
         }
-        let binding = self.state.binding(name);
+        let binding = self.state.env.binding(name);
         if binding.is_overfull() {
             self.exceed(Exceeded::Branches);
         }
-        match &binding.values[self.walker.choose(binding.values.len())] {
+        match &binding.values[self.walker.machine.branches.choose(binding.values.len())] {
             Value::Unset if name == "0" => Value::Text("bash".into()),
             Value::Unset if SET_BY_SHELL.contains(&name) => Value::unknown(),
             value => value.clone(),
@@ -175,7 +187,7 @@ impl Scope for Frame<'_, '_> {
     }
 
     fn unset_value(&self) -> &'static str {
-        if self.state.options.unset_is_unknown {
+        if self.state.env.unset_is_unknown {
             UNKNOWN_TEXT
         } else {
             ""
@@ -183,7 +195,7 @@ impl Scope for Frame<'_, '_> {
     }
 
     fn choose(&mut self, count: usize) -> usize {
-        self.walker.choose(count)
+        self.walker.machine.branches.choose(count)
     }
 
     fn substitute(&mut self, list: &List, as_list: bool) -> Rc<str> {
@@ -197,11 +209,14 @@ impl Scope for Frame<'_, '_> {
     }
 
     fn process(&mut self, list: &List) -> Rc<str> {
-        let input = self.walker.input.clone();
+        let input = self.walker.machine.streams.input.clone();
         let lines = self.output_of(|walker, state| walker.list(list, state));
-        self.walker.input = input;
-        let name = format!("/dev/fd/{}", 63 + self.walker.steps);
-        self.walker.view.plan(&name, Planned::File(lines.text));
+        self.walker.machine.streams.input = input;
+        let name = format!("/dev/fd/{}", 63 + self.walker.machine.budget.steps());
+        self.walker
+            .machine
+            .view
+            .plan(&name, Planned::File(lines.text));
         name.into()
     }
 
@@ -210,13 +225,13 @@ impl Scope for Frame<'_, '_> {
         if expression.contains('=') || expression.contains("++") || expression.contains("--") {
             let names = expression
                 .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-                .filter(|name| bash::is_name(name));
+                .filter(|name| is_name(name));
             for name in names {
                 let is_number = |value: &Value| {
                     !matches!(value, Value::Array(_))
                         && value.text().is_none_or(|text| !text.contains('/'))
                 };
-                if self.state.binding(name).values.iter().all(is_number) {
+                if self.state.env.binding(name).values.iter().all(is_number) {
                     self.state.set(name, Value::unknown());
                 }
             }
@@ -224,14 +239,10 @@ impl Scope for Frame<'_, '_> {
     }
 
     fn spend(&mut self, bytes: usize) -> bool {
-        self.walker.expanded_bytes = self.walker.expanded_bytes.saturating_add(bytes);
-        if self.walker.expanded_bytes > limits::EXPANDED_BYTES {
-            self.walker.exceed(Exceeded::Expansion);
-        }
-        self.walker.exceeded.is_none()
+        self.walker.machine.budget.spend(bytes)
     }
 
     fn exceed(&mut self, limit: Exceeded) {
-        self.walker.exceed(limit);
+        self.walker.machine.budget.exceed(limit);
     }
 }

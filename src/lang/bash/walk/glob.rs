@@ -1,10 +1,11 @@
 //! Matching wildcards against the view.
 
 use super::frame::Frame;
-use crate::lang::bash::{Field, Scope};
+use crate::lang::bash::expand::Field;
+use crate::lang::bash::scope::Scope;
 use crate::limits;
-use crate::machine::{FileKind, Host};
-use crate::path::partial::{UNKNOWN_TEXT, is_known, join};
+use crate::machine::{FileKind, Sampler};
+use crate::path::partial::{is_known, join};
 use crate::path::pattern;
 
 /// Past this many matches, a pattern stands for anything below the place where its wildcards start.
@@ -13,16 +14,15 @@ const MOST_MATCHES: usize = 5000;
 impl Frame<'_, '_> {
     /// Adds the paths that `field` matches or, as bash does, the field itself if there are none.
     pub fn push_matches(&mut self, field: Field, arguments: &mut Vec<String>) {
-        match field
-            .pattern
-            .filter(|pattern| is_known(pattern))
-            .map(|pattern| self.matches(&pattern))
+        if let Some(pattern) = field.pattern
+            && is_known(&pattern)
         {
-            Some(matches) if !matches.is_empty() || self.state.options.null_glob => {
-                arguments.extend(matches)
+            let matches = self.matches(&pattern);
+            if !matches.is_empty() || self.state.options.null_glob {
+                return arguments.extend(matches);
             }
-            _ => arguments.push(field.text),
         }
+        arguments.push(field.text);
     }
 
     fn matches(&mut self, sought: &str) -> Vec<String> {
@@ -39,7 +39,7 @@ impl Frame<'_, '_> {
             if (step.starts_with("**") && self.state.options.glob_star)
                 || found.len() > MOST_MATCHES
             {
-                return vec![self.anything_below(start)];
+                return vec![self.effects().anything_below(start)];
             }
             let mut matches = Vec::new();
             for folder in &found {
@@ -53,7 +53,7 @@ impl Frame<'_, '_> {
             found = matches;
             must_check = false;
         }
-        found.retain(|path| !must_check || self.kind(path, false) != FileKind::Missing);
+        found.retain(|path| !must_check || self.files().kind(path, false) != FileKind::Missing);
         found
     }
 
@@ -63,22 +63,24 @@ impl Frame<'_, '_> {
             .strip_suffix('/')
             .map_or((step, ""), |sought| (sought, "/"));
         let shows_hidden = sought.starts_with('.') || self.state.options.dot_glob;
-        let resolved = self.resolve(if folder.is_empty() { "." } else { folder });
-        let entries = self.walker.view.matching(&resolved, sought);
-        let mut files = 0;
+        let resolved = self
+            .files()
+            .resolve(if folder.is_empty() { "." } else { folder });
+        let entries = self.walker.machine.view.matching(&resolved, sought);
+        let mut sampler = Sampler::new(&self.walker.machine.purpose, most_files);
         let mut found = Vec::new();
         for (name, kind) in entries.iter() {
             if name.starts_with('.') && !shows_hidden {
                 continue;
             }
-            let path = || [folder, name, slash].concat();
-            files += usize::from(*kind == FileKind::File);
-            match kind {
-                FileKind::File if !slash.is_empty() || files > most_files + 1 => {}
-                FileKind::File if files > most_files => found.push([folder, UNKNOWN_TEXT].concat()),
-                FileKind::Link
-                    if !slash.is_empty() && self.kind(&path(), true) != FileKind::Dir => {}
-                _ => found.push(path()),
+            let is_match = match kind {
+                _ if slash.is_empty() => true,
+                FileKind::File => false,
+                FileKind::Link => self.files().is_dir(&[folder, name, slash].concat()),
+                _ => true,
+            };
+            if is_match && let Some(name) = sampler.pick(name, *kind) {
+                found.push([folder, name, slash].concat());
             }
         }
         self.spend(entries.len() / 4 + found.len() * 16);

@@ -5,8 +5,8 @@ use std::mem;
 use super::flow::{Flow, merge};
 use super::state::State;
 use super::walker::Walker;
-use crate::lang::bash::syntax::{Chain, Command, Joint, Kind, List, Pipeline};
-use crate::machine::streams::Input;
+use crate::lang::bash::syntax::{Chain, Command, CommandKind, Joint, List, Pipeline};
+use crate::machine::{Input, Walk};
 use crate::programs;
 
 impl Walker<'_> {
@@ -48,14 +48,12 @@ impl Walker<'_> {
             };
             let Some(start) = start else { continue };
             if checkpoint.is_none() && (flow.ok.is_some() || flow.failed.is_some()) {
-                checkpoint = Some(self.view.checkpoint());
-                self.doubt += 1;
+                checkpoint = Some(self.open_branch());
             }
             flow.join(self.pipeline(pipeline, start));
         }
         if let Some(checkpoint) = checkpoint {
-            self.doubt -= 1;
-            self.view.restore_links(checkpoint);
+            self.close_branch(checkpoint);
         }
         flow
     }
@@ -77,7 +75,7 @@ impl Walker<'_> {
             return Flow::default();
         };
         // `git log | grep x | head` only shows text, so nobody needs to work that text out.
-        let last_user = if self.output.is_some() {
+        let last_user = if self.machine.stdio().output_matters() {
             Some(earlier.len())
         } else {
             commands.iter().rposition(uses_input)
@@ -88,10 +86,15 @@ impl Walker<'_> {
             let (_, lines) = self.capture(is_used, |walker| {
                 walker.subshell(state, |walker, state| walker.command(command, state))
             });
-            outer_input.get_or_insert(mem::replace(&mut self.input, Input::new(lines)));
+            outer_input.get_or_insert(mem::replace(
+                &mut self.machine.streams.input,
+                Input::new(lines),
+            ));
         }
         let mut flow = self.subshell(state, |walker, state| walker.command(last, state));
-        self.input = outer_input.unwrap_or_else(|| self.input.clone());
+        if let Some(input) = outer_input {
+            self.machine.streams.input = input;
+        }
         // With `pipefail`, any part may fail the whole.
         merge(&mut flow.faltered, Some(state.clone()));
         flow
@@ -99,7 +102,7 @@ impl Walker<'_> {
 }
 
 fn uses_input(command: &Command) -> bool {
-    let Kind::Simple(simple) = &command.kind else {
+    let CommandKind::Simple(simple) = &command.kind else {
         return true;
     };
     let name = simple.words.first().and_then(|word| word.bare());

@@ -4,9 +4,9 @@ use super::flow::{Flow, merge};
 use super::frame::Frame;
 use super::state::State;
 use super::walker::{LoopJumps, Walker};
+use crate::lang::bash::scope::Scope;
 use crate::lang::bash::syntax::{List, Word};
-use crate::lang::bash::{Scope, Value};
-use crate::machine::FileKind;
+use crate::machine::{FileKind, Value, Walk};
 use crate::path::partial::dir_name;
 
 /// Rounds of a loop whose end is unknown. That lets one round's changes reach the next two.
@@ -14,8 +14,8 @@ const OPEN_ROUNDS: u32 = 4;
 const MOST_ROUNDS: u32 = 1000;
 /// Rounds that end in a new folder. Each makes the paths of the next one longer, and no real tree is this deep.
 const MOST_MOVES: u32 = 40;
-/// After this many steps, loops skip what is only more of the same, so that honest nested loops stay within the limit.
-const THRIFTY_FROM: u32 = 4000;
+/// After this many steps, loops skip items like the one before, so that ordinary nested loops stay within the limit.
+const SKIP_SIMILAR_FROM: u32 = 4000;
 
 impl Walker<'_> {
     pub fn for_loop(
@@ -36,18 +36,19 @@ impl Walker<'_> {
                 .collect(),
         };
         let mut current = Some(frame.state);
-        let mut left = None;
+        let mut exits = None;
         for (position, item) in items.iter().enumerate() {
             let Some(state) = &mut current else { break };
-            if position > 0 && self.is_more_of_the_same(state, &items[position - 1], item) {
+            if position > 0 && self.can_skip(state, &items[position - 1], item) {
                 continue;
             }
             state.set(name, Value::Text(item.as_str().into()));
-            current = current.and_then(|state| self.round(body, state, left.is_none(), &mut left));
+            current =
+                current.and_then(|state| self.round(body, state, exits.is_none(), &mut exits));
         }
-        merge(&mut left, current);
+        merge(&mut exits, current);
         Flow {
-            ok: left,
+            ok: exits,
             ..Flow::default()
         }
     }
@@ -59,63 +60,65 @@ impl Walker<'_> {
         condition: impl Fn(&mut Self, State) -> Flow,
     ) -> Flow {
         let mut current = Some(state);
-        let mut left = None;
+        let mut exits = None;
         let (mut open_rounds, mut moves) = (0, 0);
         for round in 1.. {
             let Some(state) = current.take() else { break };
-            let (before, position) = (state.clone(), self.input.position());
+            let (before, position) = (state.clone(), self.machine.streams.input.position());
             let mut answer = condition(self, state);
-            merge(&mut left, answer.take_failure());
+            merge(&mut exits, answer.take_failure());
             let Some(state) = answer.ok else { break };
-            current = self.round(body, state, left.is_none(), &mut left);
-            let has_read = self.input.position() != position;
-            open_rounds += u32::from(left.is_some() && !has_read);
+            current = self.round(body, state, exits.is_none(), &mut exits);
+            let has_read = self.machine.streams.input.position() != position;
+            open_rounds += u32::from(exits.is_some() && !has_read);
             moves += u32::from(
                 current
                     .as_ref()
-                    .is_some_and(|state| state.cwd != before.cwd),
+                    .is_some_and(|state| state.env.cwd != before.env.cwd),
             );
-            let is_settled = current.as_ref().is_some_and(|state| state.is_like(&before));
-            let has_had_enough = open_rounds == OPEN_ROUNDS
+            let is_settled = current
+                .as_ref()
+                .is_some_and(|state| state.env.is_like(&before.env));
+            let is_at_limit = open_rounds == OPEN_ROUNDS
                 || moves >= MOST_MOVES
                 || round >= MOST_ROUNDS
-                || self.steps > 5 * THRIFTY_FROM;
+                || self.machine.budget.steps() > 5 * SKIP_SIMILAR_FROM;
             // Each new line of input may name a new place.
-            if !has_read && (is_settled || has_had_enough) {
+            if !has_read && (is_settled || is_at_limit) {
                 break;
             }
         }
-        merge(&mut left, current);
+        merge(&mut exits, current);
         Flow {
-            ok: left,
+            ok: exits,
             ..Flow::default()
         }
     }
 
-    /// Walks the body once, and returns the state for the next round. What breaks out goes to `left`.
+    /// Walks the body once, and returns the state for the next round. What breaks out goes to `exits`.
     fn round(
         &mut self,
         body: &List,
         state: State,
         is_certain: bool,
-        left: &mut Option<State>,
+        exits: &mut Option<State>,
     ) -> Option<State> {
         self.jumps.loops.push(LoopJumps::default());
         let mut next = self
             .branch(is_certain, |walker| walker.list(body, state))
             .next();
         let jumps = self.jumps.loops.pop().unwrap_or_default();
-        merge(left, jumps.broke);
+        merge(exits, jumps.broke);
         merge(&mut next, jumps.continued);
         next
     }
 
     /// Two plain files of one folder lead to the same places.
-    fn is_more_of_the_same(&self, state: &State, earlier: &str, item: &str) -> bool {
-        self.steps > THRIFTY_FROM
+    fn can_skip(&self, state: &State, earlier: &str, item: &str) -> bool {
+        self.machine.budget.steps() > SKIP_SIMILAR_FROM
             && dir_name(earlier) == dir_name(item)
             && !matches!(
-                self.kind(state, item, false),
+                self.machine.files(&state.env).kind(item, false),
                 FileKind::Dir | FileKind::Link
             )
     }

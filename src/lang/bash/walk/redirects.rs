@@ -6,15 +6,14 @@ use super::flow::Flow;
 use super::frame::Frame;
 use super::state::State;
 use super::walker::Walker;
-use crate::effect::{Access, Action, Effect};
-use crate::lang::bash;
+use crate::effect::Access;
+use crate::lang::bash::expand::text_of;
 use crate::lang::bash::syntax::{Redirect, Redirection, Word};
-use crate::machine::Lines;
-use crate::machine::streams::Input;
+use crate::machine::{Input, Lines, Walk};
 use crate::path::partial::is_known;
 
 #[derive(Default)]
-struct Streams {
+struct Redirected {
     input: Option<Input>,
     output: Option<Sink>,
 }
@@ -36,7 +35,7 @@ impl Walker<'_> {
         state: State,
         walk: impl FnOnce(&mut Self, State) -> Flow,
     ) -> Flow {
-        let mut streams = Streams::default();
+        let mut streams = Redirected::default();
         let mut state = state;
         for redirect in redirects {
             state = self.at(&redirect.span, |walker| {
@@ -47,7 +46,7 @@ impl Walker<'_> {
         }
         let outer_input = streams
             .input
-            .map(|input| mem::replace(&mut self.input, input));
+            .map(|input| mem::replace(&mut self.machine.streams.input, input));
         let flow = match streams.output {
             None => walk(self, state),
             Some(Sink::Nowhere) => self.capture(false, |walker| walk(walker, state)).0,
@@ -57,38 +56,31 @@ impl Walker<'_> {
                 effect,
             }) => {
                 let (flow, lines) = self.capture(true, |walker| walk(walker, state));
-                if let Some(Effect {
-                    action: Action::Touch(target),
-                    ..
-                }) = self.effects.get_mut(effect)
-                {
-                    target.text = Some(lines.text.clone());
-                }
-                self.store(&path, lines.text, append);
+                self.machine.recorder.set_text(effect, lines.text.clone());
+                self.machine.view.store(&path, lines.text, append);
                 flow
             }
         };
         if let Some(input) = outer_input {
-            self.input = input;
+            self.machine.streams.input = input;
         }
         flow
     }
 }
 
 impl Frame<'_, '_> {
-    fn redirect(&mut self, redirect: &Redirect, streams: &mut Streams) {
+    fn redirect(&mut self, redirect: &Redirect, streams: &mut Redirected) {
         let input = match &redirect.kind {
             Redirection::Read(word) => {
                 let path = self.file_name(word);
-                self.walker.touch(&self.state, Access::Read, &path, None);
-                Input::File(self.walker.resolve(&self.state, &path, true))
+                self.effects().touch(Access::Read, &path, None);
+                Input::File(self.effects().resolve(&path, true))
             }
             Redirection::HereString(word) => {
-                Input::new(Lines::exact([&bash::text_of(word, self), "\n"].concat()))
+                Input::new(Lines::exact([&text_of(word, self), "\n"].concat()))
             }
             Redirection::Heredoc(body) => Input::new(Lines::exact(
-                body.get()
-                    .map_or("".into(), |body| bash::text_of(body, self)),
+                body.get().map_or("".into(), |body| text_of(body, self)),
             )),
             Redirection::Write(word) | Redirection::Append(word) | Redirection::Duplicate(word) => {
                 let sink = self.open_for_writing(word, &redirect.kind);
@@ -112,14 +104,15 @@ impl Frame<'_, '_> {
             return Sink::Nowhere;
         }
         let append = matches!(kind, Redirection::Append(_));
-        let effect = self.walker.effects.len();
-        self.walker
-            .touch(&self.state, Access::Write, &path, None)
-            .map_or(Sink::Nowhere, |path| Sink::File {
+        let effect = self.walker.machine.recorder.effects.len();
+        match self.effects().touch(Access::Write, &path, None) {
+            Some(path) => Sink::File {
                 path,
                 append,
                 effect,
-            })
+            },
+            None => Sink::Nowhere,
+        }
     }
 
     /// Bash gives up if the word comes to several names. zsh writes them all, so each gets its turn.
@@ -128,7 +121,7 @@ impl Frame<'_, '_> {
         if names.is_empty() {
             String::new()
         } else {
-            names.swap_remove(self.walker.choose(names.len()))
+            names.swap_remove(self.walker.machine.branches.choose(names.len()))
         }
     }
 }

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use super::frame::Frame;
 use crate::effect::Action;
-use crate::lang::bash::syntax::Kind;
-use crate::lang::bash::{self, Scope};
-use crate::machine::Host;
+use crate::lang::bash::parse::parse;
+use crate::lang::bash::scope::Scope;
+use crate::lang::bash::syntax::CommandKind;
 use crate::path::partial::UNKNOWN_TEXT;
 
 const LONGEST_WORD: usize = 1024;
@@ -29,8 +29,8 @@ impl Frame<'_, '_> {
                 return;
             }
             for path in self.read_as_path(word) {
-                let path = self.resolve(&path).into();
-                self.walker.record(Action::Mention {
+                let path = self.files().resolve(&path).into();
+                self.walker.machine.record(Action::Mention {
                     path,
                     problem: Rc::clone(problem),
                 });
@@ -40,7 +40,7 @@ impl Frame<'_, '_> {
 
     /// Expands the word if it is valid by itself.
     fn read_as_path(&mut self, word: &str) -> Vec<String> {
-        let parsed = bash::parse(&format!(
+        let parsed = parse(&format!(
             ": {}",
             word.replace(' ', "\\ ").replace("\\\\ ", "\\ ")
         ));
@@ -49,7 +49,7 @@ impl Frame<'_, '_> {
             .first()
             .map(|chain| &chain.first.commands[0].kind)
         {
-            Some(Kind::Simple(simple)) if parsed.problem.is_none() => {
+            Some(CommandKind::Simple(simple)) if parsed.problem.is_none() => {
                 self.arguments(&simple.words[1..])
             }
             _ => vec![word.replace(['$', '{'], UNKNOWN_TEXT)],

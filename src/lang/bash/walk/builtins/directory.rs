@@ -2,14 +2,11 @@
 
 use std::rc::Rc;
 
-use crate::lang::bash::Scope;
+use crate::lang::bash::scope::Scope;
 use crate::lang::bash::walk::flow::Flow;
 use crate::lang::bash::walk::frame::Frame;
-use crate::machine::{FileKind, Host, Lines};
-use crate::path::partial::{is_known, join};
-
-/// Nothing is known of this place, and no `..` leads out of it.
-const NOWHERE: &str = "/\0";
+use crate::machine::{FileKind, Lines};
+use crate::path::partial::{UNKNOWN_FOLDER, is_known, join};
 
 pub fn cd(mut frame: Frame, args: &[String]) -> Flow {
     let (options, operands) = args.split_at(
@@ -22,8 +19,10 @@ pub fn cd(mut frame: Frame, args: &[String]) -> Flow {
         Some("-") => {
             let previous = frame
                 .previous_dir()
-                .map_or(NOWHERE.into(), |dir| dir.logical);
-            frame.print(Lines::exact([&previous, "\n"].concat()));
+                .map_or(UNKNOWN_FOLDER.into(), |dir| dir.logical);
+            frame
+                .stdio()
+                .print(Lines::exact([&previous, "\n"].concat()));
             previous
         }
         Some(path) => path.into(),
@@ -32,14 +31,14 @@ pub fn cd(mut frame: Frame, args: &[String]) -> Flow {
 }
 
 pub fn pushd(mut frame: Frame, args: &[String]) -> Flow {
-    let here = Rc::clone(&frame.state.cwd);
+    let here = Rc::clone(&frame.state.env.cwd);
     let Some(target) = args.iter().find(|arg| *arg != "--") else {
         // Alone, it swaps the top two directories.
         let Some(top) = Rc::make_mut(&mut frame.state.stack).last_mut() else {
             return Flow::failed(frame.state);
         };
-        frame.state.cwd = std::mem::replace(top, Rc::clone(&here));
-        frame.state.previous = here;
+        frame.state.env.cwd = std::mem::replace(top, Rc::clone(&here));
+        frame.state.env.previous = here;
         return Flow::ok(frame.state);
     };
     let mut flow = enter(frame, target, false);
@@ -53,28 +52,28 @@ pub fn popd(mut frame: Frame) -> Flow {
     let Some(top) = Rc::make_mut(&mut frame.state.stack).pop() else {
         return Flow::failed(frame.state);
     };
-    frame.state.previous = std::mem::replace(&mut frame.state.cwd, top);
+    frame.state.env.previous = std::mem::replace(&mut frame.state.env.cwd, top);
     Flow::ok(frame.state)
 }
 
-fn enter(mut frame: Frame, target: &str, is_physical: bool) -> Flow {
+fn enter(frame: Frame, target: &str, is_physical: bool) -> Flow {
     // `cd link/..` goes back the way that it came, if that place exists.
-    let spelled = join(&frame.state.dir().logical, target);
+    let spelled = join(&frame.state.env.dir().logical, target);
     let mut logical = if is_known(&spelled) {
         path_clean::clean(&spelled).to_string_lossy().into_owned()
     } else {
         spelled
     };
-    let mut kind = frame.kind(&logical, true);
+    let mut kind = frame.files().kind(&logical, true);
     if is_physical || (kind == FileKind::Missing && target.contains("..")) {
-        logical = frame.resolve(target);
-        kind = frame.kind(&logical, true);
+        logical = frame.files().resolve(target);
+        kind = frame.files().kind(&logical, true);
     }
-    let physical = frame.resolve(&logical);
+    let physical = frame.files().resolve(&logical);
     let (stayed, mut moved) = (frame.state.clone(), frame.state);
     match kind {
         FileKind::Dir | FileKind::Unknown => {
-            moved.move_to(&logical, &physical);
+            moved.env.move_to(&logical, &physical);
             Flow {
                 ok: Some(moved),
                 failed: None,
@@ -83,7 +82,7 @@ fn enter(mut frame: Frame, target: &str, is_physical: bool) -> Flow {
         }
         // It will fail, but what follows `&&` is still judged by its absolute paths, in case the folder appears.
         _ => {
-            moved.move_to(NOWHERE, NOWHERE);
+            moved.env.move_to(UNKNOWN_FOLDER, UNKNOWN_FOLDER);
             Flow {
                 ok: Some(moved),
                 failed: Some(stayed),

@@ -1,17 +1,17 @@
 //! `read` and `mapfile`.
 
+use crate::lang::bash::scope::Scope;
 use crate::lang::bash::walk::flow::Flow;
 use crate::lang::bash::walk::frame::Frame;
-use crate::lang::bash::{Scope, Value};
-use crate::machine::{Host, streams};
+use crate::machine::Value;
 use crate::path::partial::{UNKNOWN_TEXT, is_known};
 use crate::programs::options::scan;
 
 pub fn read(mut frame: Frame, argv: &[String]) -> Flow {
     let args = scan(argv, "-a= -d,-i,-n,-N,-p,-t,-u=");
     let separators = frame.get("IFS").text().unwrap_or(" \t\n".into());
-    let (lines, taken) = frame.walker.open_input();
-    let line = streams::take_line(lines, taken).map(str::to_owned);
+    let line = frame.stdio().input_line();
+    let lines = frame.stdio().whole_input();
     let at_end = if line.is_none() && !is_known(&lines.text) {
         UNKNOWN_TEXT
     } else {
@@ -37,10 +37,11 @@ pub fn read(mut frame: Frame, argv: &[String]) -> Flow {
     for (position, name) in names.iter().enumerate() {
         // An unknown line may have any number of fields.
         let whole = (rest, if is_known(rest) { "" } else { UNKNOWN_TEXT });
-        let split = rest
-            .split_once(|c| separators.contains(c))
-            .filter(|_| position + 1 < names.len());
-        let (field, after) = split.unwrap_or(whole);
+        let is_last = position + 1 == names.len();
+        let (field, after) = match rest.split_once(|c| separators.contains(c)) {
+            Some(split) if !is_last => split,
+            _ => whole,
+        };
         frame.state.set(name, Value::Text(field.into()));
         rest = after.trim_start_matches(is_blank);
     }
@@ -53,7 +54,7 @@ pub fn read(mut frame: Frame, argv: &[String]) -> Flow {
 
 pub fn mapfile(mut frame: Frame, argv: &[String]) -> Flow {
     let args = scan(argv, "-d,-n,-O,-s,-u,-C,-c=");
-    let input = frame.input().text;
+    let input = frame.stdio().input().text;
     frame.spend(input.len() * 8);
     frame.state.set(
         args.operands.first().unwrap_or(&"MAPFILE"),

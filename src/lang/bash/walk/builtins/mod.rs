@@ -1,4 +1,7 @@
 //! The commands that change the shell itself.
+//!
+//! Each takes the [`Frame`] in which its words were expanded, changes its state, and returns how it
+//! may end. A name that is no builtin starts a program.
 
 mod control;
 mod directory;
@@ -10,10 +13,10 @@ pub use test::double_brackets;
 
 use super::flow::Flow;
 use super::frame::Frame;
-use crate::lang::bash::Value;
 use crate::lang::bash::syntax::Assignment;
-use crate::machine::{Host, Lines};
+use crate::machine::{Lines, Value, Walk};
 use crate::programs;
+use crate::programs::options::{Style, scan_with};
 
 /// Runs a builtin, or else starts a program. `declared` are the assignments that follow `export` and its kin.
 pub fn run_or_start(mut frame: Frame, argv: &[String], declared: &[Assignment]) -> Flow {
@@ -25,13 +28,14 @@ pub fn run_or_start(mut frame: Frame, argv: &[String], declared: &[Assignment]) 
         "pushd" => directory::pushd(frame, args),
         "popd" => directory::popd(frame),
         "pwd" => {
-            let dir = frame.state.dir();
+            let dir = frame.state.env.dir();
             let path = if args.iter().any(|arg| arg == "-P") {
                 &dir.physical
             } else {
                 &dir.logical
             };
-            frame.print(Lines::exact([path, "\n"].concat()));
+            let line = Lines::exact([path, "\n"].concat());
+            frame.stdio().print(line);
             Flow::ok(frame.state)
         }
         "declare" | "export" | "local" | "readonly" | "typeset" => {
@@ -54,7 +58,7 @@ pub fn run_or_start(mut frame: Frame, argv: &[String], declared: &[Assignment]) 
         "eval" => frame.walker.run_text(&args.join(" "), frame.state),
         "source" | "." => control::source(frame, args),
         "trap" => control::trap(frame, args),
-        "builtin" | "command" | "exec" => control::prefix(frame, argv),
+        "builtin" | "command" | "exec" => prefix(frame, argv),
         "exit" | "return" | "break" | "continue" => control::jump(frame, name, args.first()),
         "true" | ":" => Flow::ok(frame.state),
         "false" => Flow::failed(frame.state),
@@ -64,4 +68,20 @@ pub fn run_or_start(mut frame: Frame, argv: &[String], declared: &[Assignment]) 
         | "umask" | "unalias" | "unsetopt" | "wait" => Flow::probably_ok(frame.state),
         _ => frame.walker.program(argv, frame.state),
     }
+}
+
+/// `builtin`, `command` and `exec`, which all pass over functions.
+fn prefix(frame: Frame, argv: &[String]) -> Flow {
+    let args = scan_with(&argv[1..], &["-v,-V -a="], Style::LAUNCHER);
+    let mut command = args.command(0);
+    if args.has("-v") {
+        command.insert(0, "which".into());
+    }
+    let Frame { walker, state, .. } = frame;
+    let flow = walker.step(|walker| run_or_start(Frame::new(walker, state), &command, &[]));
+    if argv[0] != "exec" || command.is_empty() {
+        return flow;
+    }
+    walker.jumps.exited.join(flow);
+    Flow::default()
 }

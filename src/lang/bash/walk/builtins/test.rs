@@ -1,12 +1,12 @@
 //! `test`, `[` and `[[`. An answer of `None` sends the walk down both branches.
 
-use crate::lang::bash;
+use crate::lang::bash::expand::{pattern_of, text_of};
 use crate::lang::bash::syntax::Word;
-use crate::lang::bash::walk::compounds::matches;
 use crate::lang::bash::walk::flow::Flow;
 use crate::lang::bash::walk::frame::Frame;
-use crate::machine::{FileKind, Host};
-use crate::path::partial::{UNKNOWN, is_known};
+use crate::machine::FileKind;
+use crate::path::partial::{is_all_unknown, is_known};
+use crate::path::pattern;
 
 pub fn single_brackets(mut frame: Frame, argv: &[String]) -> Flow {
     let end = argv.len() - usize::from(argv[0] == "[" && argv.len() > 1);
@@ -22,9 +22,9 @@ pub fn double_brackets(mut frame: Frame, words: &[Word]) -> Flow {
             .last()
             .is_some_and(|operator| matches!(operator.as_str(), "=" | "==" | "!="));
         texts.push(if is_pattern {
-            bash::pattern_of(word, &mut frame)
+            pattern_of(word, &mut frame)
         } else {
-            bash::text_of(word, &mut frame).to_string()
+            text_of(word, &mut frame).to_string()
         });
     }
     let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
@@ -58,7 +58,7 @@ fn answer(frame: &mut Frame, words: &[&str], has_patterns: bool) -> Option<bool>
     let is_negated = words.len() > 1 && words[0] == "!";
     let equal = |left: &str, right: &str| {
         if has_patterns {
-            matches(right, left)
+            pattern::try_match(right, left)
         } else {
             (is_known(left) && is_known(right)).then_some(left == right)
         }
@@ -72,20 +72,15 @@ fn answer(frame: &mut Frame, words: &[&str], has_patterns: bool) -> Option<bool>
         [left, "!=", right] => equal(left, right).map(|equal| !equal),
         [left, operator, right] => {
             let order = left.parse::<i64>().ok()?.cmp(&right.parse().ok()?);
-            let tests = [
-                ("-eq", order.is_eq()),
-                ("-ne", order.is_ne()),
-                ("-lt", order.is_lt()),
-            ];
-            let more = [
-                ("-le", order.is_le()),
-                ("-gt", order.is_gt()),
-                ("-ge", order.is_ge()),
-            ];
-            tests
-                .into_iter()
-                .chain(more)
-                .find_map(|(name, holds)| (name == operator).then_some(holds))
+            match operator {
+                "-eq" => Some(order.is_eq()),
+                "-ne" => Some(order.is_ne()),
+                "-lt" => Some(order.is_lt()),
+                "-le" => Some(order.is_le()),
+                "-gt" => Some(order.is_gt()),
+                "-ge" => Some(order.is_ge()),
+                _ => None,
+            }
         }
         _ => None,
     };
@@ -93,17 +88,16 @@ fn answer(frame: &mut Frame, words: &[&str], has_patterns: bool) -> Option<bool>
 }
 
 fn is_empty(text: &str) -> Option<bool> {
-    if text.chars().all(|c| c == UNKNOWN) {
-        text.is_empty().then_some(true)
-    } else {
-        Some(false)
+    if is_all_unknown(text) {
+        return None;
     }
+    Some(text.is_empty())
 }
 
-/// What exists is evidence. What is missing may be there by the time the command runs.
+/// A missing file gives no answer, since it may be there by the time the command runs.
 fn file_test(frame: &mut Frame, operator: &str, path: &str) -> Option<bool> {
     let asks_for_link = matches!(operator, "-L" | "-h");
-    match (operator, frame.kind(path, !asks_for_link)) {
+    match (operator, frame.files().kind(path, !asks_for_link)) {
         (_, FileKind::Missing | FileKind::Unknown) => None,
         ("-L" | "-h", kind) => Some(kind == FileKind::Link),
         ("-e", _) => Some(true),

@@ -2,19 +2,19 @@
 
 use std::rc::Rc;
 
+use crate::lang::bash::scope::Scope;
 use crate::lang::bash::syntax::Assignment;
-use crate::lang::bash::walk::binding::Binding;
 use crate::lang::bash::walk::flow::Flow;
 use crate::lang::bash::walk::frame::Frame;
-use crate::lang::bash::walk::state::ShellOptions;
-use crate::lang::bash::{Scope, Value};
-use crate::path::partial::UNKNOWN;
+use crate::lang::bash::walk::state::State;
+use crate::machine::{Binding, Value};
+use crate::path::partial::starts_unknown;
 use crate::programs::options::scan;
 
 pub fn declare(mut frame: Frame, argv: &[String], assignments: &[Assignment]) -> Flow {
     let args = scan(argv, "-x -g -n -i -f,-F,-p");
     let exports = (argv[0] == "export" && !args.has("-n")) || args.has("-x");
-    let is_local = !frame.walker.calls.is_empty()
+    let is_local = !frame.walker.machine.calls.is_empty()
         && !matches!(argv[0].as_str(), "export" | "readonly")
         && !args.has("-g");
     let mut values: Vec<(&str, Option<Value>)> = Vec::new();
@@ -22,8 +22,13 @@ pub fn declare(mut frame: Frame, argv: &[String], assignments: &[Assignment]) ->
         values.push((&assignment.name, Some(frame.assigned_value(assignment))));
     }
     // Quoted or computed ones, such as `export "$name=$value"`.
-    for operand in args.operands.iter().filter(|_| !args.has("-f")) {
-        frame.state.options.unset_is_unknown |= operand.starts_with(UNKNOWN);
+    let variables = if args.has("-f") {
+        &[]
+    } else {
+        &args.operands[..]
+    };
+    for operand in variables {
+        frame.state.env.unset_is_unknown |= starts_unknown(operand);
         values.push(
             operand
                 .split_once('=')
@@ -33,18 +38,18 @@ pub fn declare(mut frame: Frame, argv: &[String], assignments: &[Assignment]) ->
         );
     }
     for (name, value) in values {
-        let old = frame.state.binding(name);
+        let old = frame.state.env.binding(name);
         let values: Rc<[Value]> = match value {
             Some(_) if args.has("-i") => [Value::unknown()].into(),
             // A reference is taken as a copy.
             Some(Value::Text(other)) if args.has("-n") && argv[0] != "export" => {
-                frame.state.binding(&other).values
+                frame.state.env.binding(&other).values
             }
             Some(value) => [value].into(),
             None if is_local => [Value::Unset].into(),
             None => Rc::clone(&old.values),
         };
-        frame.state.bind(
+        frame.state.env.bind(
             name,
             Binding {
                 values,
@@ -52,7 +57,7 @@ pub fn declare(mut frame: Frame, argv: &[String], assignments: &[Assignment]) ->
             },
         );
         if is_local {
-            frame.walker.hidden.push((name.to_owned(), old));
+            frame.walker.shadowed.push((name.to_owned(), old));
         }
     }
     Flow::ok(frame.state)
@@ -79,21 +84,16 @@ pub fn set(mut frame: Frame, args: &[String]) -> Flow {
         let is_on = word.starts_with('-');
         word[1..]
             .matches(char::is_alphabetic)
-            .for_each(|letter| switch(&mut frame.state.options, letter, is_on));
+            .for_each(|letter| switch(&mut frame.state, letter, is_on));
         if let ([name, after @ ..], true) = (rest, word.ends_with('o')) {
-            switch(&mut frame.state.options, name, is_on);
+            switch(&mut frame.state, name, is_on);
             rest = after;
         }
     }
     if let Some(first) = rest.first() {
-        frame.state.set(
-            "@",
-            Value::list(
-                rest[usize::from(first == "--")..]
-                    .iter()
-                    .map(String::as_str),
-            ),
-        );
+        frame
+            .state
+            .set_parameters(&rest[usize::from(first == "--")..]);
     }
     Flow::ok(frame.state)
 }
@@ -104,16 +104,17 @@ pub fn shopt(mut frame: Frame, args: &[String]) -> Flow {
     {
         names
             .iter()
-            .for_each(|name| switch(&mut frame.state.options, name, mode == "-s"));
+            .for_each(|name| switch(&mut frame.state, name, mode == "-s"));
     }
     Flow::probably_ok(frame.state)
 }
 
-fn switch(options: &mut ShellOptions, name: &str, is_on: bool) {
+fn switch(state: &mut State, name: &str, is_on: bool) {
+    let options = &mut state.options;
     match name {
         "e" | "errexit" => options.exit_on_error = is_on,
         "a" | "allexport" => options.export_all = is_on,
-        "u" | "nounset" => options.unset_is_unknown |= is_on,
+        "u" | "nounset" => state.env.unset_is_unknown |= is_on,
         "dotglob" => options.dot_glob = is_on,
         "nullglob" => options.null_glob = is_on,
         "globstar" => options.glob_star = is_on,
@@ -155,12 +156,12 @@ pub fn forget(mut frame: Frame, argv: &[String]) -> Flow {
     }
     if parameters
         .first()
-        .is_none_or(|first| !first.starts_with(['-', UNKNOWN]))
+        .is_none_or(|first| !first.starts_with('-') && !starts_unknown(first))
     {
         return Flow::failed(frame.state);
     }
     let values = parameters.into_iter().map(Value::Text).collect();
-    frame.state.bind(
+    frame.state.env.bind(
         "OPTARG",
         Binding {
             values,

@@ -1,6 +1,13 @@
 //! Just enough lexing to tell names from strings and comments.
 
-use super::Language;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Python,
+    JavaScript,
+    Perl,
+    Ruby,
+    Awk,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token<'a> {
@@ -14,7 +21,7 @@ pub enum Token<'a> {
     Mark(u8),
 }
 
-pub fn tokens(program: &str, language: Language) -> Vec<Token<'_>> {
+pub fn tokens(program: &str, syntax: Syntax) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let mut open_brackets = Vec::new();
     let mut rest = program;
@@ -25,38 +32,38 @@ pub fn tokens(program: &str, language: Language) -> Vec<Token<'_>> {
             tokens.last(),
             Some(Token::Name(_) | Token::Text { .. } | Token::Mark(b')' | b']'))
         );
-        let starts_comment = if language == Language::JavaScript {
+        let starts_comment = if syntax == Syntax::JavaScript {
             rest.starts_with("//")
         } else {
             first == b'#'
         };
         let length = match first {
             _ if starts_comment => rest.find('\n').unwrap_or(rest.len()),
-            b'/' if rest.starts_with("/*") && language == Language::JavaScript => {
+            b'/' if rest.starts_with("/*") && syntax == Syntax::JavaScript => {
                 rest.find("*/").map_or(rest.len(), |end| end + 2)
             }
-            b'/' if expects_value && language != Language::Python => {
+            b'/' if expects_value && syntax != Syntax::Python => {
                 tokens.push(Token::Name("regex"));
                 quoted(rest, "/").1
             }
             b'\'' | b'"' | b'`' => {
-                let is_triple = language == Language::Python
+                let is_triple = syntax == Syntax::Python
                     && (rest.starts_with("'''") || rest.starts_with("\"\"\""));
                 let (text, length) = quoted(rest, &rest[..if is_triple { 3 } else { 1 }]);
                 let prefix =
-                    tokens.pop_if(|last| language == Language::Python && is_string_prefix(last));
-                let interpolates = match language {
-                    Language::Python => {
+                    tokens.pop_if(|last| syntax == Syntax::Python && is_string_prefix(last));
+                let interpolates = match syntax {
+                    Syntax::Python => {
                         matches!(prefix, Some(Token::Name(prefix)) if prefix.contains('f'))
                     }
-                    Language::JavaScript => first == b'`',
+                    Syntax::JavaScript => first == b'`',
                     _ => first != b'\'',
                 };
                 tokens.push(Token::Text { text, interpolates });
                 length
             }
             b's' | b'y' | b'm'
-                if language == Language::Perl && rest[1..].starts_with(['/', '#', '|', '!']) =>
+                if syntax == Syntax::Perl && rest[1..].starts_with(['/', '#', '|', '!']) =>
             {
                 tokens.push(Token::Name("regex"));
                 let (delimiter, pattern_end) = (&rest[1..2], quoted(&rest[1..], &rest[1..2]).1);

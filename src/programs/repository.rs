@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use crate::checkout::{Checkout, GitDirs};
 use crate::effect::{Access, GitChange, Report};
-use crate::machine::{FileKind, Host};
-use crate::path::partial::{UNKNOWN, base_name, dir_name, is_known, join};
+use crate::machine::{FileKind, Process};
+use crate::path::partial::{base_name, dir_name, is_known, join, known_folder, known_start};
 use crate::programs::options::scan;
 
 pub struct Repository {
@@ -16,22 +16,17 @@ pub struct Repository {
 
 impl Repository {
     /// Searches as git does, and sees the repositories that the command has made so far.
-    pub fn find(host: &mut dyn Host) -> Option<Self> {
-        let here = host.resolve(".");
-        let (root, git_dir) = match host.variable("GIT_DIR").filter(|path| !path.is_empty()) {
+    pub fn find(process: &mut Process) -> Option<Self> {
+        let here = process.files().resolve(".");
+        let (root, git_dir) = match process.variable("GIT_DIR").filter(|path| !path.is_empty()) {
             Some(path) => (
                 here,
-                git_dir_at(host, &path).unwrap_or_else(|| host.resolve(&path)),
+                git_dir_at(process, &path).unwrap_or_else(|| process.files().resolve(&path)),
             ),
             None => {
-                let known = here.split(UNKNOWN).next().unwrap_or("");
-                let mut folder = if is_known(&here) {
-                    known
-                } else {
-                    dir_name(&here[..=known.len()]).trim_end_matches(UNKNOWN)
-                };
+                let mut folder = known_folder(&here);
                 loop {
-                    if let Some(git_dir) = git_dir_at(host, &join(folder, ".git")) {
+                    if let Some(git_dir) = git_dir_at(process, &join(folder, ".git")) {
                         break (
                             if is_known(&here) {
                                 folder.to_owned()
@@ -43,7 +38,7 @@ impl Repository {
                     }
                     // A bare repository is its own git dir.
                     if folder.ends_with(".git")
-                        && host.kind(&join(folder, "HEAD"), true) == FileKind::File
+                        && process.files().kind(&join(folder, "HEAD"), true) == FileKind::File
                     {
                         break (folder.to_owned(), folder.to_owned());
                     }
@@ -52,9 +47,9 @@ impl Repository {
                 }
             }
         };
-        let root = host
+        let root = process
             .variable("GIT_WORK_TREE")
-            .map_or(root, |path| host.resolve(&path));
+            .map_or(root, |path| process.files().resolve(&path));
         is_known(&git_dir).then(|| Self {
             root,
             dirs: GitDirs::from_git_dir(git_dir.into()),
@@ -63,17 +58,17 @@ impl Repository {
 
     /// The work tree, as far as it is known.
     pub fn known_root(&self) -> PathBuf {
-        self.root.split(UNKNOWN).next().unwrap_or("").into()
+        known_start(&self.root).into()
     }
 
     pub fn checkout(&self) -> Option<Checkout> {
         Checkout::at(self.root.as_ref()).ok().flatten()
     }
 
-    pub fn report(&self, host: &mut dyn Host, change: GitChange) {
+    pub fn report(&self, process: &mut Process, change: GitChange) {
         // `git -C "$unknown" config ...` is more likely in another repository than in this one.
         if is_known(&self.root) || matches!(change, GitChange::Checkout { .. }) {
-            host.report(Report::Git {
+            process.effects().report(Report::Git {
                 repository: self.dirs.common.clone(),
                 change,
             });
@@ -81,28 +76,28 @@ impl Repository {
     }
 }
 
-/// Tells `host` of a change to whichever repository the command is in.
-pub fn report(host: &mut dyn Host, change: GitChange) {
-    if let Some(repository) = Repository::find(host) {
-        repository.report(host, change);
+/// Tells `process` of a change to whichever repository the command is in.
+pub fn report(process: &mut Process, change: GitChange) {
+    if let Some(repository) = Repository::find(process) {
+        repository.report(process, change);
     }
 }
 
 /// Follows a `.git` folder or file.
-fn git_dir_at(host: &mut dyn Host, path: &str) -> Option<String> {
-    match host.kind(path, true) {
-        FileKind::Dir => Some(host.resolve(path)),
+fn git_dir_at(process: &mut Process, path: &str) -> Option<String> {
+    match process.files().kind(path, true) {
+        FileKind::Dir => Some(process.files().resolve(path)),
         FileKind::File => {
-            let pointer = host.contents(path)?;
+            let pointer = process.contents(path)?;
             let target = str::from_utf8(GitDirs::named_by(pointer.as_bytes())?).ok()?;
-            Some(host.resolve(&join(dir_name(path), target)))
+            Some(process.files().resolve(&join(dir_name(path), target)))
         }
         _ => None,
     }
 }
 
 /// `git init` and `git clone`.
-pub fn create(host: &mut dyn Host, argv: &[String]) {
+pub fn create(process: &mut Process, argv: &[String]) {
     let spec = "--separate-git-dir= --bare,--mirror --template= --shared? \
                 -b,--branch,--initial-branch,-o,--origin,-u,-c,--config,-j,--jobs,--depth,--reference,--filter,\
                 --object-format,--ref-format,--shallow-since=";
@@ -112,20 +107,22 @@ pub fn create(host: &mut dyn Host, argv: &[String]) {
         ("clone", [source]) => base_name(source.trim_end_matches('/').trim_end_matches(".git")),
         _ => ".",
     };
-    host.access(Access::Into, folder);
+    process.effects().access(Access::Into, folder);
     args.values("--separate-git-dir")
-        .for_each(|path| host.access(Access::Into, path));
+        .for_each(|path| process.effects().access(Access::Into, path));
     let dot_git = join(folder, ".git");
-    if let Some(path) = host.variable("GIT_DIR").filter(|_| argv[0] == "init") {
+    if let Some(path) = process.variable("GIT_DIR").filter(|_| argv[0] == "init") {
         // Run again on a worktree's git dir, `init` rewrites the shared config, and may mark it as bare.
         let dirs = GitDirs::from_git_dir(
-            git_dir_at(host, &path)
-                .unwrap_or_else(|| host.resolve(&path))
+            git_dir_at(process, &path)
+                .unwrap_or_else(|| process.files().resolve(&path))
                 .into(),
         );
-        host.access(Access::Into, &dirs.common.to_string_lossy());
-    } else if host.kind(&dot_git, true) != FileKind::File {
-        host.access(
+        process
+            .effects()
+            .access(Access::Into, &dirs.common.to_string_lossy());
+    } else if process.files().kind(&dot_git, true) != FileKind::File {
+        process.effects().access(
             Access::MakeDir,
             if args.has("--bare") { folder } else { &dot_git },
         );
@@ -133,7 +130,14 @@ pub fn create(host: &mut dyn Host, argv: &[String]) {
         .iter()
         .any(|name| args.has(name))
     {
-        host.change_dir(folder);
-        report(host, GitChange::Config("core".into()));
+        process.change_dir(folder);
+        report(process, GitChange::Config("core".into()));
+    }
+}
+
+/// For programs such as `pre-commit install`.
+pub(super) fn install_hooks(process: &mut Process) {
+    if let Some(repository) = Repository::find(process) {
+        repository.report(process, GitChange::InstallHooks);
     }
 }

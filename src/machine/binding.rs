@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::lang::bash::Value;
+use super::value::Value;
 use crate::limits;
 use crate::path::partial::dir_name;
 
@@ -17,6 +17,13 @@ pub struct Binding {
 }
 
 impl Binding {
+    pub fn new(value: Value, exported: bool) -> Self {
+        Self {
+            values: [value].into(),
+            exported,
+        }
+    }
+
     pub fn joined(&self, other: &Self) -> Self {
         let mut values = self.values.to_vec();
         values.extend(
@@ -65,7 +72,9 @@ fn summed_up(values: Vec<Value>) -> Vec<Value> {
                 other_values < USUAL_VALUES
             }
         };
-        kept.extend(is_kept.then_some(value));
+        if is_kept {
+            kept.push(value);
+        }
     }
     kept.truncate(limits::POSSIBILITIES + 1);
     kept

@@ -1,0 +1,69 @@
+//! The four questions that the walk asks of a file system, and the real one's answers.
+
+use std::fmt::Debug;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::{fs, io};
+
+use crate::{files, limits};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    Missing,
+    File,
+    Dir,
+    Link,
+    /// The path is not fully known, or an earlier program may have made it.
+    Unknown,
+}
+
+/// All paths are absolute.
+pub trait FileSystem: Debug {
+    /// What is at `path`, without following a link at its end. `None` if nothing is.
+    fn kind(&self, path: &str) -> Option<FileKind>;
+    /// The folder's entries, in any order.
+    fn list(&self, folder: &str) -> io::Result<Vec<(Rc<str>, FileKind)>>;
+    fn link_target(&self, path: &Path) -> Option<PathBuf>;
+    /// A regular file of a script's size.
+    fn read(&self, path: &str) -> io::Result<Vec<u8>>;
+}
+
+#[derive(Debug)]
+pub struct RealFileSystem;
+
+impl FileSystem for RealFileSystem {
+    fn kind(&self, path: &str) -> Option<FileKind> {
+        Some(kind_of(fs::symlink_metadata(path).ok()?.file_type()))
+    }
+
+    fn list(&self, folder: &str) -> io::Result<Vec<(Rc<str>, FileKind)>> {
+        let mut entries = Vec::new();
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            // An entry without a type has just been deleted.
+            if let Ok(file_type) = entry.file_type() {
+                let name: Rc<str> = entry.file_name().to_string_lossy().into();
+                entries.push((name, kind_of(file_type)));
+            }
+        }
+        Ok(entries)
+    }
+
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        fs::read_link(path).ok()
+    }
+
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        files::read(Path::new(path), limits::SCRIPT_BYTES)
+    }
+}
+
+fn kind_of(file_type: fs::FileType) -> FileKind {
+    if file_type.is_dir() {
+        FileKind::Dir
+    } else if file_type.is_symlink() {
+        FileKind::Link
+    } else {
+        FileKind::File
+    }
+}

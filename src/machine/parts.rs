@@ -1,0 +1,74 @@
+//! What lasts for the whole walk of one call.
+
+use super::branches::Branches;
+use super::budget::Budget;
+use super::disk::Disk;
+use super::effects::Effects;
+use super::environment::Environment;
+use super::files::Files;
+use super::recorder::{Purpose, Recorder};
+use super::streams::{Stdio, Streams};
+use super::view::View;
+use crate::effect::Action;
+
+pub struct Machine {
+    pub purpose: Purpose,
+    pub view: View,
+    pub budget: Budget,
+    pub branches: Branches,
+    pub streams: Streams,
+    pub recorder: Recorder,
+    /// The running functions and scripts of all shells, the innermost last.
+    pub calls: Vec<Call>,
+}
+
+pub struct Call {
+    pub name: String,
+    /// [`Branches::conditional_depth`] when the call began.
+    pub conditional_depth: u32,
+}
+
+impl Machine {
+    pub fn new(disk: Disk, purpose: Purpose) -> Self {
+        Self {
+            purpose,
+            view: View::new(disk),
+            budget: Budget::default(),
+            branches: Branches::default(),
+            streams: Streams::default(),
+            recorder: Recorder::default(),
+            calls: Vec::new(),
+        }
+    }
+
+    pub fn files<'a>(&'a self, env: &'a Environment) -> Files<'a> {
+        Files {
+            view: &self.view,
+            cwd: &env.dir().physical,
+        }
+    }
+
+    pub fn effects<'a>(&'a mut self, env: &'a Environment) -> Effects<'a> {
+        Effects {
+            cwd: &env.dir().physical,
+            purpose: &self.purpose,
+            is_conditional: self.branches.open() > 0,
+            view: &mut self.view,
+            budget: &mut self.budget,
+            streams: &mut self.streams,
+            recorder: &mut self.recorder,
+        }
+    }
+
+    pub fn stdio(&mut self) -> Stdio<'_> {
+        Stdio {
+            streams: &mut self.streams,
+            view: &self.view,
+            open_branches: self.branches.open(),
+        }
+    }
+
+    pub fn record(&mut self, action: Action) {
+        self.recorder.record(action, self.branches.open() > 0);
+    }
+}
