@@ -19,6 +19,8 @@ pub struct Options<'a> {
     pub watches_reads: bool,
     /// The command has already run.
     pub in_hindsight: bool,
+    /// Wildcard patterns for file names that sampling a large folder must not skip.
+    pub kept_names: Vec<String>,
 }
 
 #[derive(Debug, Default)]
@@ -78,7 +80,7 @@ fn run(disk: Disk, options: &Options, act: impl FnOnce(&mut Process)) -> Analysi
     let purpose = Purpose {
         watches_reads: options.watches_reads,
         in_hindsight: options.in_hindsight,
-        kept_names: Vec::new(),
+        kept_names: options.kept_names.clone(),
     };
     let mut machine = Machine::new(disk, purpose);
     let runner = Dispatcher {

@@ -1,6 +1,7 @@
 //! The backslash escapes of `$'...'`, `printf` and `echo -e`.
 
-/// `text` with its escapes decoded. `\0` becomes a newline: it separates names, and NUL itself marks unknown text.
+/// `text` with its escapes decoded. `\0` becomes a newline: it separates names, and NUL itself
+/// marks unknown text.
 pub fn decode(text: &str) -> String {
     let mut bytes = Vec::with_capacity(text.len());
     let mut rest = text;

@@ -16,7 +16,8 @@ pub const POSSIBILITIES: usize = 64;
 /// Further plain files of one folder lead nowhere new, so one unknown name stands for them.
 pub const FILES_OF_A_FOLDER: usize = 200;
 
-/// A script on disk that is larger or takes longer counts as a program that cannot be read. `./configure` is no fault.
+/// A script on disk that is larger or takes longer counts as a program that cannot be read.
+/// `./configure` is no fault.
 pub const SCRIPT_BYTES: u64 = 128 << 10;
 pub const SCRIPT_STEPS: u32 = 5_000;
 

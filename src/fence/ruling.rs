@@ -195,6 +195,7 @@ impl Policy<'_> {
             table: &Table::of(self.settings),
             watches_reads: false,
             in_hindsight: false,
+            kept_names: Vec::new(),
         };
         Ok(analysis::of_command(&shell_words::join(argv), &options))
     }

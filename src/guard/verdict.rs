@@ -49,6 +49,7 @@ pub fn analyze(situation: &Situation, tool: &Tool, cwd: &Path, in_hindsight: boo
         table: &situation.table(),
         watches_reads,
         in_hindsight,
+        kept_names: situation.settings().guarded_names(),
     };
     match tool {
         Tool::Shell { command, .. } => analysis::of_command(command, &options),

@@ -6,7 +6,8 @@ use super::value::Value;
 use crate::limits;
 use crate::path::partial::dir_name;
 
-/// Past this many values, those that say nothing new about where a path may lead are summed up as unknown.
+/// Past this many values, those that say nothing new about where a path may lead are summed up as
+/// unknown.
 const USUAL_VALUES: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq)]

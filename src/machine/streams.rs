@@ -148,7 +148,8 @@ pub(super) struct Output {
     pieces: Vec<Rc<str>>,
     length: usize,
     exact: bool,
-    /// How many open branches there were at its start. What is printed inside a further one may not be printed.
+    /// How many open branches there were at its start. What is printed inside a further one may not
+    /// be printed.
     open_branches: u32,
 }
 

@@ -1,4 +1,5 @@
-//! The file system as the command would find it: the disk, and on top of it what the command has done so far.
+//! The file system as the command would find it: the disk, and on top of it what the command has
+//! done so far.
 //!
 //! All paths here are absolute, and resolved except for their last name.
 
@@ -59,7 +60,8 @@ impl View {
         }
     }
 
-    /// Where `path` leads from the resolved folder `cwd`. What follows its first unknown name stays as it is.
+    /// Where `path` leads from the resolved folder `cwd`. What follows its first unknown name stays
+    /// as it is.
     pub fn resolve(&self, cwd: &str, path: &str, follow: bool) -> Result<String, LinkLoop> {
         let path = &*bounded(path);
         if !is_known(cwd) && !path.starts_with('/') {

@@ -74,6 +74,14 @@ pub fn user_file() -> Option<PathBuf> {
 }
 
 impl Settings {
+    /// Wildcard patterns for the names of protected and private files.
+    pub fn guarded_names(&self) -> Vec<String> {
+        self.protect
+            .last_names()
+            .chain(self.private.last_names())
+            .collect()
+    }
+
     /// `project` is the main checkout, where there is one.
     pub fn load(project: Option<&Path>) -> Self {
         let mut settings = Self::default();

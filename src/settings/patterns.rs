@@ -6,6 +6,7 @@ use gix_glob::pattern::Case;
 use gix_glob::{Pattern, wildmatch};
 
 use crate::path::expand_home;
+use crate::path::partial::base_name;
 
 #[derive(Debug, Default)]
 pub struct Patterns(Vec<Pattern>);
@@ -19,6 +20,12 @@ impl Patterns {
             self.0
                 .extend(gix_ignore::parse(line, false).map(|(pattern, ..)| pattern));
         }
+    }
+
+    /// For each pattern that adds paths, the part after its last slash.
+    pub fn last_names(&self) -> impl Iterator<Item = String> {
+        let adding = self.0.iter().filter(|pattern| !pattern.is_negative());
+        adding.map(|pattern| base_name(&pattern.text.to_string()).to_owned())
     }
 
     pub fn is_empty(&self) -> bool {

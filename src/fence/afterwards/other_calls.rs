@@ -57,6 +57,7 @@ impl OtherCalls {
                 table: &table,
                 watches_reads: false,
                 in_hindsight: true,
+                kept_names: Vec::new(),
             };
             calls
                 .git_calls

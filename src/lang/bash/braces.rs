@@ -7,7 +7,8 @@ use super::syntax::{Expansion, Parameter, Part, Word};
 use crate::limits::{self, Exceeded};
 use crate::path::partial::UNKNOWN_TEXT;
 
-/// Numbers cannot steer a path elsewhere, so the middle of a longer run is left as one unknown word.
+/// Numbers cannot steer a path elsewhere, so the middle of a longer run is left as one unknown
+/// word.
 const WHOLE_SEQUENCE: u64 = 32;
 
 /// A word cut at each unquoted `{`, `,` and `}`.

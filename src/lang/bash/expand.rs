@@ -1,5 +1,5 @@
-//! From words to arguments: tildes, expansions and field splitting. Matching wildcards against files is the caller's
-//! part.
+//! From words to arguments: tildes, expansions and field splitting. Matching wildcards against
+//! files is the caller's part.
 
 use std::mem;
 use std::rc::Rc;

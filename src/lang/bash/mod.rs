@@ -14,3 +14,6 @@ mod walk;
 
 pub use parse::{Spelled, parse, pipelines};
 pub use walk::{run_command, run_script};
+
+#[cfg(test)]
+mod tests;

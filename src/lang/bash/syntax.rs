@@ -75,7 +75,8 @@ pub enum CommandKind {
 pub struct Simple {
     pub assignments: Vec<Assignment>,
     pub words: Vec<Word>,
-    /// The assignments after `export`, `local` and their kin, which are not split like other arguments.
+    /// The assignments after `export`, `local` and their kin, which are not split like other
+    /// arguments.
     pub declared: Vec<Assignment>,
 }
 

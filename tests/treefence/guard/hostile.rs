@@ -198,6 +198,7 @@ fn random_shell_text_never_panics() {
         table: &table,
         watches_reads: true,
         in_hindsight: false,
+        kept_names: Vec::new(),
     };
     let pieces: Vec<_> = PIECES.split('|').chain(["|"]).collect();
     for seed in 0..5000 {

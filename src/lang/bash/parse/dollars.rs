@@ -39,7 +39,8 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// The commands after `$(`, and the closing parenthesis. Heredocs of the line outside go on waiting.
+    /// The commands after `$(`, and the closing parenthesis. Heredocs of the line outside go on
+    /// waiting.
     pub(super) fn substitution(&mut self) -> Result<List> {
         let outside = (
             mem::take(&mut self.waiting),

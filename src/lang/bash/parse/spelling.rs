@@ -106,7 +106,8 @@ impl Parser<'_> {
 }
 
 impl Spelled {
-    /// Where `part` of the word's text is spelled in `source`. If that is unclear, the span is wider.
+    /// Where `part` of the word's text is spelled in `source`. If that is unclear, the span is
+    /// wider.
     pub fn source_of(&self, part: Range<usize>, source: &str) -> Span {
         // Taking quotes away keeps the order of the other characters. So matching from the front
         // finds the start no later than it is, and matching from the back the end no earlier.

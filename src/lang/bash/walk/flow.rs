@@ -7,9 +7,9 @@ use super::state::State;
 pub struct Flow {
     pub ok: Option<State>,
     pub failed: Option<State>,
-    /// A failure that nobody expects, such as that of `mkdir`. It is followed into an `||` or an `else`, but what
-    /// comes after `mkdir x && cd x;` is judged in `x` alone. Otherwise every later `..` would look like a way
-    /// out.
+    /// A failure that nobody expects, such as that of `mkdir`. It is followed into an `||` or an
+    /// `else`, but what comes after `mkdir x && cd x;` is judged in `x` alone. Otherwise every
+    /// later `..` would look like a way out.
     pub faltered: Option<State>,
 }
 

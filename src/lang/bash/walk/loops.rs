@@ -12,9 +12,11 @@ use crate::path::partial::dir_name;
 /// Rounds of a loop whose end is unknown. That lets one round's changes reach the next two.
 const OPEN_ROUNDS: u32 = 4;
 const MOST_ROUNDS: u32 = 1000;
-/// Rounds that end in a new folder. Each makes the paths of the next one longer, and no real tree is this deep.
+/// Rounds that end in a new folder. Each makes the paths of the next one longer, and no real tree
+/// is this deep.
 const MOST_MOVES: u32 = 40;
-/// After this many steps, loops skip items like the one before, so that ordinary nested loops stay within the limit.
+/// After this many steps, loops skip items like the one before, so that ordinary nested loops stay
+/// within the limit.
 const SKIP_SIMILAR_FROM: u32 = 4000;
 
 impl Walker<'_> {
@@ -95,7 +97,8 @@ impl Walker<'_> {
         }
     }
 
-    /// Walks the body once, and returns the state for the next round. What breaks out goes to `exits`.
+    /// Walks the body once, and returns the state for the next round. What breaks out goes to
+    /// `exits`.
     fn round(
         &mut self,
         body: &List,

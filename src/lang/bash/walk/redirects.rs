@@ -115,7 +115,8 @@ impl Frame<'_, '_> {
         }
     }
 
-    /// Bash gives up if the word comes to several names. zsh writes them all, so each gets its turn.
+    /// Bash gives up if the word comes to several names. zsh writes them all, so each gets its
+    /// turn.
     fn file_name(&mut self, word: &Word) -> String {
         let mut names = self.arguments(std::slice::from_ref(word));
         if names.is_empty() {

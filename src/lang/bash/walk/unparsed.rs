@@ -1,4 +1,5 @@
-//! Text that is not bash, such as zsh's own syntax. All that can be said is which paths its words lead to.
+//! Text that is not bash, such as zsh's own syntax. All that can be said is which paths its words
+//! lead to.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;

@@ -80,7 +80,8 @@ fn enter(frame: Frame, target: &str, is_physical: bool) -> Flow {
                 faltered: (kind == FileKind::Unknown).then_some(stayed),
             }
         }
-        // It will fail, but what follows `&&` is still judged by its absolute paths, in case the folder appears.
+        // It will fail, but what follows `&&` is still judged by its absolute paths, in case the
+        // folder appears.
         _ => {
             moved.env.move_to(UNKNOWN_FOLDER, UNKNOWN_FOLDER);
             Flow {

@@ -18,7 +18,8 @@ use crate::machine::{Lines, Value, Walk};
 use crate::programs;
 use crate::programs::options::{Style, scan_with};
 
-/// Runs a builtin, or else starts a program. `declared` are the assignments that follow `export` and its kin.
+/// Runs a builtin, or else starts a program. `declared` are the assignments that follow `export`
+/// and its kin.
 pub fn run_or_start(mut frame: Frame, argv: &[String], declared: &[Assignment]) -> Flow {
     let Some((name, args)) = argv.split_first() else {
         return Flow::ok(frame.state);
