@@ -17,7 +17,7 @@ use super::stand_ins::StandIns;
 use crate::checkout::paths::{self, LinkLoop};
 use crate::limits;
 use crate::path::partial::{self, UNKNOWN_TEXT, bounded, dir_name, is_known, join};
-use crate::path::pattern;
+use crate::path::{Flavour, pattern};
 
 /// What the command has done to a path.
 #[derive(Clone, Debug)]
@@ -37,6 +37,8 @@ pub struct View {
     /// Links that the command has removed or replaced, with their targets.
     lost_links: Vec<(String, String)>,
     pub disk: Disk,
+    /// How the running language spells paths.
+    pub flavour: Flavour,
     pub git: GitFacts,
     pub stand_ins: StandIns,
     /// A program has run that may have made files which the view knows nothing of.
@@ -54,6 +56,7 @@ impl View {
             planned: BTreeMap::new(),
             lost_links: Vec::new(),
             disk,
+            flavour: Flavour::default(),
             git: GitFacts::default(),
             stand_ins: StandIns::default(),
             may_lack_files: false,
@@ -63,7 +66,8 @@ impl View {
     /// Where `path` leads from the resolved folder `cwd`. What follows its first unknown name stays
     /// as it is.
     pub fn resolve(&self, cwd: &str, path: &str, follow: bool) -> Result<String, LinkLoop> {
-        let path = &*bounded(path);
+        let path = self.flavour.read(path, cwd);
+        let path = &*bounded(&path);
         if !is_known(cwd) && !path.starts_with('/') {
             return Ok(join(cwd, path));
         }

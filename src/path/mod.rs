@@ -4,10 +4,12 @@
 //! [`partial`] has the operations on such text, and [`pattern`] matches wildcards against it. Once
 //! the machine has resolved a word, it becomes a [`PartialPath`]: a known part and a [`Tail`].
 
+mod flavour;
 mod home;
 pub mod partial;
 mod partial_path;
 pub mod pattern;
 
+pub use flavour::Flavour;
 pub use home::expand_home;
 pub use partial_path::{PartialPath, Tail};

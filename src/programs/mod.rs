@@ -44,12 +44,13 @@ pub fn describe(process: &mut Process, table: &Table, argv: &[String]) {
     // `scripts/install` is not install(1).
     let folder = argv[0].rsplit('/').nth(1);
     let is_installed = matches!(folder, None | Some("bin" | "sbin" | ".bin" | "gnubin"));
-    let is_described = if is_installed {
-        describe_by_name(process, table, argv) || script_file::run(process, argv)
-    } else {
-        script_file::run(process, argv) || describe_by_name(process, table, argv)
-    };
-    if !is_described {
+    if is_installed && describe_by_name(process, table, argv) {
+        return;
+    }
+    if script_file::run(process, argv) {
+        return;
+    }
+    if is_installed || !describe_by_name(process, table, argv) {
         unknown::describe(process, argv);
     }
 }
