@@ -74,6 +74,12 @@ impl Install {
                 file.display()
             );
         }
+        let settings = Settings::load(checkout.as_ref().map(Checkout::project));
+        // The user's hooks also serve other repositories, which may have `private` files.
+        let is_user_wide = !self.target.project && !self.target.local;
+        let watches_reads = present
+            .iter()
+            .any(|hook| hook.handler.is_treefence() && hook.names_reading_tools());
         let plan = Plan {
             // A committed file must not hold one machine's path.
             program: if self.target.project {
@@ -82,9 +88,7 @@ impl Install {
                 stable_binary_path()?
             },
             worktrees: self.worktrees || worktree_hooks().any(|hook| hook.handler.is_treefence()),
-            reading_tools: !Settings::load(checkout.as_ref().map(Checkout::project))
-                .private
-                .is_empty(),
+            reading_tools: !settings.private.is_empty() || (is_user_wide && watches_reads),
         };
         let after =
             edit::install(&before, &value, &plan).with_context(|| file.display().to_string())?;

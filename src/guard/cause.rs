@@ -44,6 +44,8 @@ pub enum Cause {
     },
     Private(PathBuf),
     Limit(Exceeded),
+    /// A query that the verdict depends on has failed, with this error.
+    Failure(String),
 }
 
 impl Cause {
@@ -87,6 +89,7 @@ impl Cause {
             Self::Unparsed { .. } => "unparsed",
             Self::Private(_) => "private",
             Self::Limit(_) => "limit",
+            Self::Failure(_) => "failure",
         }
     }
 }

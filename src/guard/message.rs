@@ -127,6 +127,7 @@ impl Cause {
                 "would read {}, which is private to the main agent",
                 shown(path)
             ),
+            Self::Failure(error) => format!("cannot be checked: {}", harmless(error)),
             Self::Limit(limit) => {
                 format!("cannot be checked: {}", harmless(&limit.to_string()))
             }
@@ -158,6 +159,7 @@ impl Cause {
                 "Rewrite it as plain bash, with the part that names that path in a call of its own."
             }
             Self::Private(_) => "Leave that file out, or ask the main agent for what you need.",
+            Self::Failure(_) => "Mend that first, or leave that part out.",
             Self::Limit(_) => "Make it simpler, or split it into several calls.",
             Self::Protected(_) | Self::Treefence(_) => "Only the user may do that; ask them.",
         };

@@ -1,5 +1,6 @@
 //! Files that only the main agent may read.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use gix_glob::wildmatch::Mode;
@@ -83,8 +84,10 @@ fn would_show(search: &Search, path: &Path) -> bool {
     {
         return false;
     }
-    let Ok(text) = files::read_text(path) else {
-        return false;
+    let text = match files::read_text(path) {
+        Ok(text) => text,
+        // A file that is too large for us is not too large for the search.
+        Err(_) => return path.is_file() && File::open(path).is_ok(),
     };
     let matches = |pattern: &String| {
         RegexBuilder::new(pattern)

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
+
 use super::cause::Cause;
 use super::git_files::stashed_branch;
 use crate::effect::{StashChange, Target, TreeAfter};
@@ -14,12 +16,19 @@ const MOST_PUSHES: usize = 32;
 pub struct Stash {
     /// The pushes so far. Whether each made an entry is asked only once an entry is taken.
     pushes: Vec<Push>,
-    /// The branch of each entry, the newest first; `None` for one that the call itself has made.
-    entries: Option<Vec<Option<String>>>,
+    /// The newest first. They are read when the first one is taken.
+    entries: Option<Vec<Entry>>,
     latest: Option<StashChange>,
     pushes_asked: usize,
     had_idle_push: bool,
     tree: Tree,
+}
+
+#[derive(Clone)]
+enum Entry {
+    /// The call itself has made it, or it names no branch.
+    Free,
+    OfBranch(String),
 }
 
 /// What the call has done to its own checkout so far.
@@ -91,75 +100,89 @@ impl Stash {
             }
             return None;
         }
-        let entries = self
-            .entries
-            .get_or_insert_with(|| branches_of_entries(repository));
+        self.take(repository, change, is_elsewhere)
+            .unwrap_or_else(|error| Some(Cause::Failure(format!("{error:#}"))))
+    }
+
+    fn take(
+        &mut self,
+        repository: &Path,
+        change: &StashChange,
+        is_elsewhere: impl Fn(&str) -> bool,
+    ) -> Result<Option<Cause>> {
+        let entries = match &mut self.entries {
+            Some(entries) => entries,
+            unread => unread.insert(read_entries(repository)?),
+        };
         for push in self.pushes.drain(..) {
             self.pushes_asked += 1;
-            if self.pushes_asked <= MOST_PUSHES && push.makes_entry() {
-                entries.insert(0, None)
+            if self.pushes_asked <= MOST_PUSHES && push.makes_entry()? {
+                entries.insert(0, Entry::Free);
             } else {
-                self.had_idle_push = true
+                self.had_idle_push = true;
             }
         }
-        let taken = match change {
-            StashChange::Take(Some(number)) => entries
-                .drain(*number.min(&entries.len())..number.saturating_add(1).min(entries.len()))
-                .collect(),
-            // An entry that the agent has looked up by some means of its own.
-            StashChange::Take(None)
-                if entries
-                    .iter()
-                    .any(|branch| !branch.as_deref().is_some_and(&is_elsewhere)) =>
-            {
-                Vec::new()
-            }
-            _ => entries.clone(),
+        let foreign_branch = |entry: &Entry| match entry {
+            Entry::OfBranch(branch) if is_elsewhere(branch) => Some(branch.clone()),
+            _ => None,
         };
-        let branch = taken
-            .into_iter()
-            .flatten()
-            .find(|branch| is_elsewhere(branch))?;
-        Some(Cause::Stash {
+        let branch = match change {
+            StashChange::Take(Some(number)) if *number < entries.len() => {
+                foreign_branch(&entries.remove(*number))
+            }
+            StashChange::Take(Some(_)) | StashChange::Push { .. } => None,
+            // The agent has looked the entry up by some means of its own, and has one to find.
+            StashChange::Take(None) if entries.iter().any(|it| foreign_branch(it).is_none()) => {
+                None
+            }
+            StashChange::Take(None) | StashChange::Clear => entries.iter().find_map(foreign_branch),
+        };
+        Ok(branch.map(|branch| Cause::Stash {
             branch,
             after_idle_push: self.had_idle_push,
-        })
+        }))
     }
 }
 
 impl Push {
-    fn makes_entry(&self) -> bool {
-        let untracked = self.untracked || self.tree.was_staged;
-        let prints = |git: Git| git.bytes().is_ok_and(|output| !output.is_empty());
-        let is_dirty = || {
-            let which = if untracked {
-                "--untracked-files=normal"
-            } else {
-                "--untracked-files=no"
-            };
-            prints(
-                Git::hookless(&self.root)
-                    .args(["status", "--porcelain", which, "--"])
-                    .args(&self.paths),
-            )
-        };
-        let wrote_tracked = || {
-            prints(
-                Git::hookless(&self.root)
+    fn makes_entry(&self) -> Result<bool> {
+        let tree = &self.tree;
+        let untracked = self.untracked || tree.was_staged;
+        let git = || Git::hookless(&self.root);
+        if tree.was_changed || (untracked && !tree.written.is_empty()) {
+            return Ok(true);
+        }
+        if !tree.written.is_empty() {
+            let is_inside = |path: &&PathBuf| path.starts_with(&self.root);
+            let written: Vec<_> = tree.written.iter().filter(is_inside).take(1000).collect();
+            if !written.is_empty()
+                && !git()
                     .args(["ls-files", "--"])
-                    .args(self.tree.written.iter().take(1000)),
-            )
-        };
-        self.tree.was_changed
-            || (!self.tree.written.is_empty() && (untracked || wrote_tracked()))
-            || (!self.tree.was_cleaned && is_dirty())
+                    .args(written)
+                    .bytes()?
+                    .is_empty()
+            {
+                return Ok(true);
+            }
+        }
+        if tree.was_cleaned {
+            return Ok(false);
+        }
+        let which = if untracked { "-unormal" } else { "-uno" };
+        let status = git().args(["status", "--porcelain", which, "--"]);
+        Ok(!status.args(&self.paths).bytes()?.is_empty())
     }
 }
 
-fn branches_of_entries(repository: &Path) -> Vec<Option<String>> {
-    let git = Git::in_git_dir(repository).args(["log", "-g", "--format=%gs", "refs/stash", "--"]);
-    let log = git.text().unwrap_or_default();
-    log.lines()
-        .map(|line| stashed_branch(line).map(str::to_owned))
-        .collect()
+fn read_entries(repository: &Path) -> Result<Vec<Entry>> {
+    let git = || Git::in_git_dir(repository);
+    if git().resolve("refs/stash")?.is_none() {
+        return Ok(Vec::new());
+    }
+    let log = git()
+        .args(["log", "-g", "--format=%gs", "refs/stash", "--"])
+        .text()?;
+    let entry =
+        |line| stashed_branch(line).map_or(Entry::Free, |name| Entry::OfBranch(name.into()));
+    Ok(log.lines().map(entry).collect())
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::delivery::tell;
+use super::delivery::person_messages;
 use super::logging;
 use crate::analysis::Analysis;
 use crate::fence::afterwards::{self, Scope, report};
@@ -37,6 +37,6 @@ pub fn check(
     report::drop_repeats(&situation.caller.session, &mut findings, repository);
     Messages {
         for_agent,
-        ..tell(report::for_person(&findings, worktree))
+        ..person_messages(report::for_person(&findings, worktree))
     }
 }

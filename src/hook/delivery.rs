@@ -14,7 +14,7 @@ pub fn send(reply: &Reply) -> Result<()> {
 }
 
 /// Lines for the person, made safe to show.
-pub fn tell(lines: impl IntoIterator<Item = String>) -> Messages {
+pub fn person_messages(lines: impl IntoIterator<Item = String>) -> Messages {
     let label = |line: String| format!("treefence: {}", text::inert(&line));
     Messages {
         for_person: lines.into_iter().map(label).collect(),
@@ -24,7 +24,10 @@ pub fn tell(lines: impl IntoIterator<Item = String>) -> Messages {
 
 /// Keeps lines for the person until the session's next event that can show them.
 pub fn tell_later(caller: &Caller, lines: impl IntoIterator<Item = String>) {
-    news::post(Audience::Session(&caller.session), &tell(lines).for_person);
+    news::post(
+        Audience::Session(&caller.session),
+        &person_messages(lines).for_person,
+    );
 }
 
 /// Keeps the lines that the person would not see now, or adds those that have waited.

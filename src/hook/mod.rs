@@ -44,7 +44,9 @@ pub fn respond(payload: &str) -> u8 {
     let event = match Event::parse(payload) {
         Ok(Some(event)) => event,
         Ok(None) => return 0,
-        Err(error) => return fail(&error, BLOCK),
+        // On any other event, blocking would keep the agent from going on or from stopping.
+        Err(error) if Event::may_be_pre_tool_use(payload) => return fail(&error, BLOCK),
+        Err(error) => return fail(&error, 1),
     };
     match answer(&event) {
         Ok(()) => 0,
@@ -82,8 +84,7 @@ fn answer(Event { caller, kind }: &Event) -> Result<()> {
         EventKind::Stop => rescues::at_end_of_turn(caller),
         EventKind::WorktreeCreate { name } => return send(&worktree::create(caller, name)?),
         EventKind::WorktreeRemove { path } => worktree::remove(caller, path)?,
-        // It answers first and logs afterwards, so that no trouble with the disk can change its
-        // verdict.
+        // It answers before it logs, so that trouble with the log cannot change the verdict.
         EventKind::PreToolUse(call) => return pre_tool::answer(caller, call),
         EventKind::PostToolUse(call, ending) => post_tool::answer(caller, call, ending)?,
     };

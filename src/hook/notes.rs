@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::delivery::tell;
+use super::delivery::person_messages;
 use crate::analysis::Analysis;
 use crate::guard::Situation;
 use crate::lifecycle;
@@ -47,7 +47,9 @@ pub fn after_call(situation: &Situation, call: &Call, analysis: &Analysis) -> Re
     }
     // An agent that is stopped or runs out of turns gets no SubagentStop.
     if names_memory {
-        return Ok(tell(lifecycle::secure_notes(worktree)?.warnings()));
+        return Ok(person_messages(
+            lifecycle::secure_notes(worktree)?.warnings(),
+        ));
     }
     Ok(Messages::default())
 }

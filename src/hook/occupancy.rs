@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 
-use super::delivery::{tell, tell_later};
-use super::{other_hooks, rescues};
+use super::delivery::{person_messages, tell_later};
+use super::other_hooks;
+use super::rescues::Rescued;
 use crate::checkout::Checkout;
-use crate::lifecycle::{self, Project, Remover, occupants, standby};
+use crate::lifecycle::{self, Project, Removal, Remover, occupants, standby};
 use crate::memory::{self, Workspace, definition};
 use crate::protocol::{Caller, Messages};
 use crate::state::assignments;
@@ -27,7 +28,7 @@ pub fn agent_start(caller: &Caller) -> Result<()> {
         Some(id) => {
             if is_ours {
                 occupants::arrive(&checkout, id)?;
-            } else if worktree_may_go(caller, &checkout) && has_turn_limit(caller, &checkout) {
+            } else if is_subagents_own(caller, &checkout) && has_turn_limit(caller, &checkout) {
                 standby::want_after_each_call(&checkout)?;
             }
             memory::begin(&checkout, agent_type, occupants::belongs_to(&checkout, id))
@@ -50,34 +51,40 @@ pub fn subagent_stop(caller: &Caller) -> Result<Messages> {
     };
     let mut news = match memory::merge_into_main(&worktree) {
         Ok(report) => report.warnings(),
-        Err(error) => vec![format!("cannot bring the agent's memory home: {error:#}")],
+        Err(error) => vec![format!("cannot merge the agent's memory: {error:#}")],
     };
-    let is_its_own = occupants::belongs_to(&worktree, id);
     if lifecycle::is_ours(&worktree) {
-        occupants::leave(&worktree, id)?;
-        let workspace = Workspace::new(&caller.cwd, Some(&worktree));
-        if is_its_own
-            && !other_hooks::may_keep_running(caller, &workspace)
-            && occupants::have_all_left(&worktree)?
-        {
-            occupants::unlock(&worktree)?;
-            lifecycle::remove(
-                &Project::around(&worktree.root)?,
-                &worktree,
-                Remover::AgentsEnd(caller),
-            )?;
+        match leave(caller, &worktree, id) {
+            Ok(Some(Removal::Removed(removed))) => news.extend(removed.news()),
+            Ok(_) => {}
+            Err(error) => news.push(format!("{} stays: {error:#}", worktree.root.display())),
         }
-    } else if worktree_may_go(caller, &worktree) {
-        match rescues::before_client_removes(&worktree) {
-            Ok(lines) => news.extend(lines),
-            Err(error) => news.push(format!("{error:#}")),
-        }
+    } else if is_subagents_own(caller, &worktree) {
+        let mut rescued = Rescued::default();
+        rescued.add_unless_kept(&worktree);
+        news.extend(rescued.news.into_iter().chain(rescued.failures));
     }
-    Ok(tell(news))
+    Ok(person_messages(news))
+}
+
+/// Notes that the agent `id` has left, and removes the worktree if it was the last one there.
+fn leave(caller: &Caller, worktree: &Checkout, id: &str) -> Result<Option<Removal>> {
+    let is_its_own = occupants::belongs_to(worktree, id);
+    occupants::leave(worktree, id)?;
+    let workspace = Workspace::new(&caller.cwd, Some(worktree));
+    if !is_its_own
+        || other_hooks::may_keep_running(caller, &workspace)
+        || !occupants::have_all_left(worktree)?
+    {
+        return Ok(None);
+    }
+    occupants::unlock(worktree)?;
+    let project = Project::around(&worktree.root)?;
+    lifecycle::remove(&project, worktree, Remover::AgentsEnd(caller)).map(Some)
 }
 
 /// Whether the client made `worktree` for this subagent, and not for its session.
-fn worktree_may_go(caller: &Caller, worktree: &Checkout) -> bool {
+fn is_subagents_own(caller: &Caller, worktree: &Checkout) -> bool {
     let is_its_own = |id: &str| occupants::belongs_to(worktree, id);
     let is_given =
         || assignments::of(caller).is_some_and(|given| given.worktree.as_ref() == Some(worktree));

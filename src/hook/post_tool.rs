@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::delivery::tell;
+use super::delivery::person_messages;
 use super::{changes, fencing, logging, notes, rescues};
 use crate::fence::{namespace, tickets};
 use crate::guard;
@@ -82,7 +82,9 @@ fn after_shell(situation: &Situation, call: &Call, ending: &Ending) -> Messages 
     }
     match notes::after_call(situation, call, &analysis) {
         Ok(more) => messages.add(more),
-        Err(error) => messages.add(tell([format!("cannot bring memory home: {error:#}")])),
+        Err(error) => messages.add(person_messages([format!(
+            "cannot bring memory home: {error:#}"
+        )])),
     }
     messages
 }

@@ -4,7 +4,7 @@ use std::slice;
 
 use anyhow::Result;
 
-use super::delivery::{send, tell_later};
+use super::delivery::{person_messages, send, tell_later};
 use super::{logging, notes, post_tool, rescues};
 use crate::analysis::Analysis;
 use crate::fence::tickets;
@@ -26,20 +26,17 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
             )));
         }
     };
-    if !guard::is_watched(&situation, &call.tool) {
-        // No rule applies, but the command may still remove a worktree that needs a rescue.
-        let mut analysis = Analysis::default();
-        if matches!(call.tool, Tool::Shell { .. })
-            && situation.home().is_some_and(threatened::has_worktrees)
-        {
-            analysis = guard::analyze(&situation, &call.tool, &caller.cwd, false);
-        }
-        prepare(&situation, call, &analysis, &Verdict::default());
-        return rescue_first(&situation, call, &analysis, false);
+    let (analysis, mut verdict) = if guard::is_watched(&situation, &call.tool) {
+        failsafe::arm();
+        let analysis = guard::analyze(&situation, &call.tool, &caller.cwd, false);
+        let verdict = guard::judge(&situation, &call.tool, &analysis);
+        (analysis, verdict)
+    } else {
+        (look_for_removals(&situation, call), Verdict::default())
+    };
+    if !verdict.denies() {
+        rescue_first(&situation, call, &analysis, &mut verdict);
     }
-    failsafe::arm();
-    let analysis = guard::analyze(&situation, &call.tool, &caller.cwd, false);
-    let verdict = guard::judge(&situation, &call.tool, &analysis);
     if let Some(objection) = &verdict.objection {
         send(&reply_to(objection))?;
     }
@@ -47,7 +44,6 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
     if !verdict.denies() {
         prepare(&situation, call, &analysis, &verdict);
         notes::before_call(&situation, call, &analysis);
-        rescue_first(&situation, call, &analysis, verdict.objection.is_some())?;
     }
     if let Some(objection) = &verdict.objection {
         let outcome = match objection.mode {
@@ -68,21 +64,36 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
     Ok(())
 }
 
-/// Rescues the worktrees that the call would remove. If that fails, the person decides.
-fn rescue_first(
-    situation: &Situation,
-    call: &Call,
-    analysis: &Analysis,
-    has_replied: bool,
-) -> Result<()> {
-    match rescues::before_call(situation, &call.tool, analysis) {
-        Ok(news) => tell_later(situation.caller, news),
-        Err(error) if has_replied => tell_later(situation.caller, vec![format!("{error:#}")]),
-        Err(error) => send(&Reply::Ask(format!(
-            "treefence: This would remove a worktree for good: {error:#}"
-        )))?,
+/// No rule applies to this call, but it may still remove a worktree that needs a rescue.
+fn look_for_removals(situation: &Situation, call: &Call) -> Analysis {
+    if matches!(call.tool, Tool::Shell { .. })
+        && situation.home().is_some_and(threatened::has_worktrees)
+    {
+        return guard::analyze(situation, &call.tool, &situation.caller.cwd, false);
     }
-    Ok(())
+    Analysis::default()
+}
+
+/// Rescues the worktrees that the call would remove. If that fails, the person decides.
+fn rescue_first(situation: &Situation, call: &Call, analysis: &Analysis, verdict: &mut Verdict) {
+    let rescued = rescues::before_call(situation, &call.tool, analysis);
+    tell_later(situation.caller, rescued.news);
+    if rescued.failures.is_empty() {
+        return;
+    }
+    let mut lines: Vec<_> = verdict
+        .objection
+        .take()
+        .into_iter()
+        .map(|it| it.message)
+        .collect();
+    lines.push("treefence: This would remove work for good.".into());
+    lines.extend(person_messages(rescued.failures).for_person);
+    verdict.objection = Some(Objection {
+        mode: Mode::Ask,
+        code: "no-rescue",
+        message: lines.join("\n"),
+    });
 }
 
 fn reply_to(objection: &Objection) -> Reply {

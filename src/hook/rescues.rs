@@ -1,8 +1,8 @@
 //! Rescuing a worktree before the client or a command removes it.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::delivery::tell;
+use super::delivery::person_messages;
 use crate::analysis::Analysis;
 use crate::checkout::Checkout;
 use crate::guard::Situation;
@@ -11,41 +11,70 @@ use crate::memory::{self, Report};
 use crate::protocol::{Caller, Messages, Tool};
 use crate::sys::failsafe;
 
-/// Rescues the worktrees that a call would remove. Returns what the person should hear.
-pub fn before_call(situation: &Situation, tool: &Tool, analysis: &Analysis) -> Result<Vec<String>> {
+/// Lines for the person.
+#[derive(Default)]
+pub struct Rescued {
+    pub news: Vec<String>,
+    pub failures: Vec<String>,
+}
+
+/// Rescues the worktrees that a call would remove.
+pub fn before_call(situation: &Situation, tool: &Tool, analysis: &Analysis) -> Rescued {
+    let mut rescued = Rescued::default();
     let Some(checkout) = situation.home() else {
-        return Ok(Vec::new());
+        return rescued;
     };
-    let mut news = Vec::new();
     match tool {
         // For a worktree that treefence made, the WorktreeRemove event follows and rescues it.
         Tool::ExitWorktree { removes: true }
             if checkout.is_worktree() && !lifecycle::is_ours(checkout) =>
         {
-            news = rescue(checkout)?;
+            rescued.add(checkout);
         }
         Tool::TaskStop { task_id } => {
             for worktree in checkout.worktrees() {
                 if occupants::belongs_to(&worktree, task_id) && !lifecycle::is_ours(&worktree) {
-                    news.extend(before_client_removes(&worktree)?);
+                    rescued.add_unless_kept(&worktree);
                 }
             }
         }
         _ => {
             for worktree in threatened::removed_by(analysis, checkout) {
-                news.extend(rescue(&worktree)?);
+                rescued.add(&worktree);
             }
         }
     }
-    Ok(news)
+    rescued
 }
 
-/// For the client's own worktree of a subagent that is ending. The client removes it unless git
-/// shows a change, and so with its ignored files.
-pub fn before_client_removes(worktree: &Checkout) -> Result<Vec<String>> {
-    match precaution::client_will_keep(worktree) {
-        Ok(true) => Ok(Vec::new()),
-        Ok(false) | Err(_) => rescue(worktree),
+impl Rescued {
+    /// For the client's own worktree of a subagent that is ending. The client removes it unless git
+    /// shows a change, and so with its ignored files.
+    pub fn add_unless_kept(&mut self, worktree: &Checkout) {
+        if !matches!(precaution::client_will_keep(worktree), Ok(true)) {
+            self.add(worktree);
+        }
+    }
+
+    fn add(&mut self, worktree: &Checkout) {
+        if worktree.git.is_none() {
+            return;
+        }
+        failsafe::lift_time_limits();
+        let name = name_of(worktree);
+        let merge = memory::merge_into_main(worktree).unwrap_or_else(|error| {
+            self.news
+                .push(format!("cannot merge the memory of {name}: {error:#}"));
+            Report::default()
+        });
+        self.news.extend(merge.warnings());
+        match precaution::rescue(&Project::for_rescue(worktree), worktree, &merge) {
+            Ok(None) => {}
+            Ok(Some(rescue)) => self.news.push(format!("{name}: {}", rescue.announcement())),
+            Err(error) => self
+                .failures
+                .push(format!("cannot rescue the work in {name}: {error:#}")),
+        }
     }
 }
 
@@ -56,7 +85,7 @@ pub fn at_end_of_turn(caller: &Caller) -> Messages {
         && let Err(error) = standby::refresh(&Project::for_rescue(&worktree), &worktree)
     {
         let name = name_of(&worktree);
-        return tell([format!("cannot keep a standby copy of {name}: {error:#}")]);
+        return person_messages([format!("cannot keep a standby copy of {name}: {error:#}")]);
     }
     Messages::default()
 }
@@ -88,26 +117,4 @@ pub fn at_session_start(checkout: &Checkout) -> Vec<String> {
 
 fn is_the_clients(checkout: &Checkout) -> bool {
     checkout.is_worktree() && lifecycle::is_for_agents(checkout) && !lifecycle::is_ours(checkout)
-}
-
-fn rescue(worktree: &Checkout) -> Result<Vec<String>> {
-    if worktree.git.is_none() {
-        return Ok(Vec::new());
-    }
-    failsafe::lift_time_limits();
-    let name = name_of(worktree);
-    let failure = || format!("cannot rescue the work in {name}");
-    let (merge, mut news) = match memory::merge_into_main(worktree) {
-        Ok(merge) => (merge, Vec::new()),
-        Err(error) => (
-            Report::default(),
-            vec![format!("cannot merge the memory of {name}: {error:#}")],
-        ),
-    };
-    news.extend(merge.warnings());
-    let project = Project::for_rescue(worktree);
-    if let Some(rescue) = precaution::rescue(&project, worktree, &merge).with_context(failure)? {
-        news.push(format!("{name}: {}", rescue.announcement()));
-    }
-    Ok(news)
 }

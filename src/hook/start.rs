@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::delivery::tell;
+use super::delivery::person_messages;
 use super::{fencing, occupancy, rescues};
 use crate::checkout::Checkout;
 use crate::guard::Situation;
@@ -25,13 +25,18 @@ pub fn session(caller: &Caller, source: &str) -> Result<Messages> {
         None => assignments::set(caller, here),
     }
     let situation = Situation::of(caller, lifecycle::is_hand_made)?;
-    fencing::arm(&situation)?;
-    occupancy::agent_start(caller)?;
-
-    let mistakes = situation.settings().mistakes.iter();
-    let mut news: Vec<_> = mistakes
-        .map(|mistake| format!("A mistake in the settings is being ignored: {mistake}"))
-        .collect();
+    let mut news = Vec::new();
+    if let Err(error) = fencing::arm(&situation) {
+        news.push(format!("This session has no fence: {error:#}"));
+    }
+    if let Err(error) = occupancy::agent_start(caller) {
+        news.push(format!("{error:#}"));
+    }
+    for mistake in &situation.settings().mistakes {
+        news.push(format!(
+            "A mistake in the settings is being ignored: {mistake}"
+        ));
+    }
     if let Some(isolation) = &situation.isolation
         && isolation.is_lost()
     {
@@ -44,7 +49,7 @@ pub fn session(caller: &Caller, source: &str) -> Result<Messages> {
     if let Some(checkout) = &situation.checkout {
         news.extend(rescues::at_session_start(checkout));
     }
-    Ok(tell(news))
+    Ok(person_messages(news))
 }
 
 /// A subagent that is resumed after its worktree was removed starts again in main, and keeps its

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::delivery::tell;
+use super::delivery::person_messages;
 use crate::checkout::Checkout;
 use crate::lifecycle::{self, Project, Removal};
 use crate::protocol::{Caller, Messages, Reply};
@@ -23,7 +23,8 @@ pub fn remove(caller: &Caller, path: &Path) -> Result<Messages> {
             bail!("{} stays: it {}", path.display(), text::inert(&reason))
         }
         Some(Removal::Removed(removed)) => {
-            let messages = tell(removed.news().into_iter().chain(removed.memory.warnings()));
+            let messages =
+                person_messages(removed.news().into_iter().chain(removed.memory.warnings()));
             // The session may be ending, and the client drops this event's message.
             if let Some(checkout) = checkout {
                 news::post(

@@ -90,6 +90,13 @@ struct Fields<'a> {
 }
 
 impl<'a> Event<'a> {
+    /// For an event that does not parse.
+    pub fn may_be_pre_tool_use(json: &str) -> bool {
+        let fields = serde_json::from_str::<Fields>(json).ok();
+        let name = fields.and_then(|fields| fields.hook_event_name.get::<String>());
+        name.is_none_or(|name| name == "PreToolUse")
+    }
+
     /// `None` for an event that treefence does not handle.
     pub fn parse(json: &'a str) -> Result<Option<Self>> {
         let fields: Fields = serde_json::from_str(json).context("the event is not valid JSON")?;

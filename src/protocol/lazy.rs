@@ -14,6 +14,15 @@ impl<'a> Lazy<'a> {
         serde_json::from_str(self.0?.get()).ok()
     }
 
+    pub(super) fn is_text(self) -> bool {
+        self.0.is_some_and(|raw| raw.get().starts_with('"'))
+    }
+
+    /// Unlike [`Self::get`], it does not take an unusable value for a missing one.
+    pub(super) fn optional<T: Deserialize<'a>>(self, name: &str) -> Result<Option<T>> {
+        self.0.map(|_| self.require(name)).transpose()
+    }
+
     pub(super) fn require<T: Deserialize<'a>>(self, name: &str) -> Result<T> {
         let raw = self
             .0

@@ -96,7 +96,7 @@ impl<'a> Tool<'a> {
                 background: input.run_in_background.get().unwrap_or(false),
             },
             // A monitor may watch a socket instead of running a command.
-            "Monitor" => match input.command.get() {
+            "Monitor" => match input.command.optional("tool_input.command")? {
                 Some(command) => Self::Shell {
                     command,
                     background: true,
@@ -130,32 +130,35 @@ impl<'a> Tool<'a> {
             "TaskStop" => Self::TaskStop {
                 task_id: input.task_id.get().unwrap_or_default(),
             },
-            _ => Self::from_mcp(name, input).unwrap_or(Self::Other),
+            _ => Self::from_mcp(name, input)?,
         })
     }
 
-    fn from_mcp(name: &str, input: &Input<'a>) -> Option<Self> {
-        let (_server, action) = name.strip_prefix("mcp__")?.rsplit_once("__")?;
+    fn from_mcp(name: &str, input: &Input<'a>) -> Result<Self> {
+        let action = name.rsplit("__").next().unwrap_or_default();
         // Servers such as GitHub's have tools of these names that write to a remote `repo`.
-        if !MCP_WRITING.contains(&action) || input.repo.get::<String>().is_some() {
-            return None;
+        let is_remote = input.repo.get::<String>().is_some();
+        if !name.starts_with("mcp__") || !MCP_WRITING.contains(&action) || is_remote {
+            return Ok(Self::Other);
         }
-        let paths = |fields: &[Lazy]| {
-            fields
-                .iter()
-                .filter_map(|field| field.get())
-                .collect::<Vec<PathBuf>>()
+        let paths = |fields: &[Lazy]| -> Result<Vec<PathBuf>> {
+            let mut paths = Vec::new();
+            // A server may use one of these names for something else than a path.
+            for field in fields.iter().filter(|field| field.is_text()) {
+                paths.push(field.require("tool_input")?);
+            }
+            Ok(paths)
         };
         let (written, removed) = match action.split('_').next() {
-            Some("delete") => (Vec::new(), paths(&[input.path, input.file_path])),
+            Some("delete") => (Vec::new(), paths(&[input.path, input.file_path])?),
             Some("move" | "rename") => (
-                paths(&[input.destination]),
-                paths(&[input.source, input.path]),
+                paths(&[input.destination])?,
+                paths(&[input.source, input.path])?,
             ),
-            Some("copy") => (paths(&[input.destination]), Vec::new()),
-            _ => (paths(&[input.path, input.file_path]), Vec::new()),
+            Some("copy") => (paths(&[input.destination])?, Vec::new()),
+            _ => (paths(&[input.path, input.file_path])?, Vec::new()),
         };
-        Some(Self::Write {
+        Ok(Self::Write {
             written,
             removed,
             text: input.content,

@@ -15,10 +15,12 @@ impl Patterns {
     /// Adds lines in gitignore's syntax. `~/` stands for the home folder.
     pub fn extend(&mut self, lines: impl IntoIterator<Item = impl AsRef<str>>) {
         for line in lines {
-            let line = expand_home(line.as_ref()).unwrap_or_else(|| line.as_ref().into());
-            let line = line.as_os_str().as_encoded_bytes();
+            let line = line.as_ref();
+            let (negation, path) = line.split_at(usize::from(line.starts_with('!')));
+            let path = expand_home(path).unwrap_or_else(|| path.into());
+            let line = [negation.as_bytes(), path.as_os_str().as_encoded_bytes()].concat();
             self.0
-                .extend(gix_ignore::parse(line, false).map(|(pattern, ..)| pattern));
+                .extend(gix_ignore::parse(&line, false).map(|(pattern, ..)| pattern));
         }
     }
 

@@ -83,6 +83,12 @@ impl Handler {
 }
 
 impl Registered {
+    pub fn names_reading_tools(&self) -> bool {
+        self.matcher
+            .as_ref()
+            .is_some_and(|matcher| matcher.contains("Grep"))
+    }
+
     pub fn matches(&self, name: &str) -> bool {
         matches(self.matcher.as_deref(), name)
     }

@@ -116,16 +116,6 @@ fn inspect_coverage(
             reinstall,
         );
     }
-    let names_reading_tools = ours.iter().any(|hook| {
-        hook.matcher
-            .as_ref()
-            .is_some_and(|matcher| matcher.contains("Grep"))
-    });
-    if settings.private.is_empty() && names_reading_tools {
-        let message = "Read and Grep go through the hook although nothing is `private` here, \
-                       which only slows them.";
-        findings.warning(Check::Private, message, reinstall);
-    }
     let plan = Plan {
         program: String::new(),
         worktrees: false,

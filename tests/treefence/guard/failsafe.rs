@@ -91,3 +91,22 @@ fn a_stack_overflow_is_a_denial() {
         assert_denied(run(&mut shell, &event).answer(), "stack");
     }
 }
+
+#[test]
+fn a_stash_that_git_cannot_list_is_not_taken_for_empty() {
+    let sandbox = Sandbox::new();
+    let worktree = sandbox.worktree("a");
+    sandbox.sh(
+        &sandbox.main,
+        "touch new && git stash -qu && echo broken > .git/refs/stash",
+    );
+    let refusal = sandbox.bash(&worktree, "git stash pop").denied();
+    assert!(refusal.contains("cannot be checked"), "{refusal}");
+}
+
+#[test]
+fn only_a_tool_call_is_blocked_by_an_unusable_event() {
+    let sandbox = Sandbox::new();
+    let code = |name| sandbox.hook(name, &sandbox.main, json!({"cwd": 1})).code;
+    assert_eq!([code("PreToolUse"), code("Stop")], [2, 1]);
+}
