@@ -3,10 +3,9 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use clap::{Args, CommandFactory};
+use clap::{Args, Command};
 use clap_complete::Shell;
 
-use super::Cli;
 use super::status::Status;
 
 /// Print the completion script for a shell
@@ -22,10 +21,10 @@ pub struct Completions {
 pub struct Man;
 
 impl Completions {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(self, mut cli: Command) -> Result<Status> {
         // The generator panics on a closed pipe.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "treefence", &mut script);
+        clap_complete::generate(self.shell, &mut cli, "treefence", &mut script);
         io::stdout().write_all(&script)?;
         Ok(Status::Success)
     }
@@ -33,8 +32,8 @@ impl Completions {
 
 impl Man {
     /// One page for all subcommands, so that there is one file to install.
-    pub fn run(self) -> Result<Status> {
-        let mut command = Cli::command().disable_help_subcommand(true);
+    pub fn run(self, cli: Command) -> Result<Status> {
+        let mut command = cli.disable_help_subcommand(true);
         command.build();
         let (page, out) = (
             clap_mangen::Man::new(command.clone()),

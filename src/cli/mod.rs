@@ -22,7 +22,7 @@ use std::ffi::OsString;
 use std::{env, io};
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::fence::{launcher, namespace, question, wire};
 use crate::{hook, text};
@@ -120,8 +120,8 @@ fn dispatch(command: Command) -> Result<u8> {
         Command::Drop(command) => command.run(),
         Command::Memory(command) => command.run(),
         Command::Agents(command) => command.run(),
-        Command::Completions(command) => command.run(),
-        Command::Man(command) => command.run(),
+        Command::Completions(command) => command.run(Cli::command()),
+        Command::Man(command) => command.run(Cli::command()),
         Command::Hook => return Ok(hook::run()),
     };
     Ok(status? as u8)

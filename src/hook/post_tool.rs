@@ -41,7 +41,8 @@ pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Messages>
     Ok(Messages::default())
 }
 
-/// A cheap guess that errs towards yes. A subagent's shell always starts afresh.
+/// Whether the command may change the directory of the session's shell. A wrong "yes" is harmless.
+/// A subagent's shell keeps no directory between calls.
 pub fn may_move_shell(caller: &Caller, command: &str) -> bool {
     let has = |word| memchr::memmem::find(command.as_bytes(), word).is_some();
     caller.agent_id.is_none() && (has(b"cd".as_slice()) || has(b"pushd"))

@@ -70,7 +70,11 @@ fn the_reading_tools_are_registered_only_when_needed() {
             .unwrap()
             .contains("Read|Grep")
     };
-    assert!(installs_reading());
     sandbox.settings("");
     assert!(!installs_reading());
+    sandbox.settings(r#"private = ["SOUL.md"]"#);
+    assert!(installs_reading());
+    // Another repository may still need them.
+    sandbox.settings("");
+    assert!(installs_reading());
 }
