@@ -27,7 +27,7 @@ use crate::state::store::SHELLS;
 
 const ARMED: &str = "armed";
 const MISSED: &str = "missed";
-/// A program that is refused again and again has been heard by then.
+/// Nothing is appended to a larger file, so a program that retries forever cannot fill the disk.
 const MOST_BYTES: u64 = 256 << 10;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -66,9 +66,9 @@ pub struct Refusal {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Folder(PathBuf);
+pub struct SessionDir(PathBuf);
 
-impl Folder {
+impl SessionDir {
     /// `None` for an id that could not be a file's name.
     pub fn of(session: &str) -> Option<Self> {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
@@ -103,7 +103,8 @@ impl Folder {
         };
     }
 
-    /// Returns whether the session has a fence.
+    /// Writes the ticket, and returns whether that worked. It fails if the session was not armed,
+    /// since the folder is then missing.
     pub fn issue(&self, cwd: &Path, command: &str, ticket: &Ticket) -> bool {
         serde_json::to_vec(ticket)
             .is_ok_and(|json| fs::write(self.ticket_file(cwd, command), json).is_ok())
@@ -156,7 +157,7 @@ impl Folder {
         _ = append(&self.file(call_id, "marks"), mark, false);
     }
 
-    pub fn awaits_unseen(&self, call_id: &str) -> bool {
+    pub fn needs_unseen_mark(&self, call_id: &str) -> bool {
         let marks = lines::<Mark>(&self.file(call_id, "marks"));
         !marks.is_empty() && !marks.iter().any(|mark| matches!(mark, Mark::Unseen { .. }))
     }

@@ -11,14 +11,13 @@ use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
-use super::calls::{Folder, Ticket};
+use super::calls::{SessionDir, Ticket};
 use super::process::Process;
 use super::wire::{self, tag};
 use crate::checkout::copies::SHARED_STORES;
 use crate::checkout::{AGENT_WORKTREES, paths, records};
-use crate::dirs;
 use crate::settings::claude::ClaudeSettings;
-use crate::settings::{PROJECT_FILE, Settings};
+use crate::settings::{self, Settings};
 
 /// Holds the [`FencedCall`] for the process that answers a question.
 pub const CALL_VARIABLE: &str = "TREEFENCE_CALL";
@@ -48,7 +47,7 @@ pub struct FencedCall {
     pub ticket: Ticket,
     pub session: String,
     /// Where refusals are kept for the hooks. Without it they are printed.
-    pub folder: Option<Folder>,
+    pub folder: Option<SessionDir>,
     pub shell: Process,
 }
 
@@ -104,9 +103,13 @@ impl FencedCall {
     /// by their `.git` file.
     fn add_rules(&self, entries: &mut Entries) {
         let worktree = &self.ticket.worktree;
-        let mut rules = vec![(tag::ASK, worktree.project().join(PROJECT_FILE))];
-        for folder in [dirs::state(), dirs::config()].into_iter().flatten() {
-            rules.push((tag::ASK, paths::resolve(&folder)));
+        let mut rules = Vec::new();
+        for file in settings::own_files(worktree.project()) {
+            let resolved = paths::resolve(&file);
+            if resolved != file {
+                rules.push((tag::ASK, resolved));
+            }
+            rules.push((tag::ASK, file));
         }
         if !self.ticket.is_lost {
             rules.push((tag::FREE, worktree.root.clone()));

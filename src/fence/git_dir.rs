@@ -145,7 +145,8 @@ fn dropped_stashes(common: &Path, remaining: &[u8]) -> Result<Meaning> {
     )))
 }
 
-/// A packed branch is deleted under its own lock, but the stash's lock says nothing.
+/// Checks only whether a new `packed-refs` drops the stash. Deleting a packed branch is caught
+/// earlier, when git locks the branch; locking the stash is always allowed.
 fn packed_refs(write: Write, common: &Path) -> Result<Meaning> {
     let has_stash = |file: &Path| -> Result<bool> {
         let refs = files::optional(fs::read(file))?.unwrap_or_default();

@@ -19,7 +19,7 @@ use std::process::Command;
 use anyhow::{Context, Result, anyhow};
 use bstr::ByteSlice;
 
-use super::calls::{Folder, Mark, Ticket};
+use super::calls::{Mark, SessionDir, Ticket};
 use super::entries::FencedCall;
 use super::lifted::lifted_by;
 use super::process::Process;
@@ -76,14 +76,14 @@ pub fn launch(args: &[OsString]) -> u8 {
 
 fn fence_call(shell: &mut Command, library_folder: &Path, rest: &[u8]) -> Result<()> {
     let session = env::var("CLAUDE_CODE_SESSION_ID")?;
-    let folder = Folder::of(&session).context("the session has no folder")?;
+    let folder = SessionDir::of(&session).context("the session has no folder")?;
     let command = agents_command(&String::from_utf8_lossy(rest)).context("there is no command")?;
     let Some(ticket) = folder.pick_up(&env::current_dir()?, &command) else {
         return Ok(());
     };
     let library = library_file::in_folder(library_folder)?;
     let settings = Settings::load(Some(ticket.worktree.project()));
-    let mut folders = [Some(folder), Folder::in_git_dir(&ticket.worktree)]
+    let mut folders = [Some(folder), SessionDir::in_git_dir(&ticket.worktree)]
         .into_iter()
         .flatten();
     let call = FencedCall {
@@ -109,19 +109,22 @@ fn fence_call(shell: &mut Command, library_folder: &Path, rest: &[u8]) -> Result
 /// Prepares this process to become `command` inside the fence of `ticket`, with refusals on stderr.
 pub fn fence_by_hand(command: &mut Command, ticket: Ticket, settings: &Settings) -> Result<()> {
     let library = library_file::install().and_then(|folder| library_file::in_folder(&folder));
-    let mut namespace = namespace::obstacle().map_or(Ok(()), |obstacle| Err(anyhow!(obstacle)));
-    if namespace.is_ok() {
-        namespace = namespace::enter_for(&ticket, settings).map(drop);
-    }
+    let entered = match namespace::obstacle() {
+        Some(obstacle) => Err(anyhow!(obstacle)),
+        None => namespace::enter_for(&ticket, settings),
+    };
     let call = FencedCall {
         folder: None,
         shell: Process::current().context("the fence needs Linux")?,
         session: String::new(),
         ticket,
     };
-    library
-        .and_then(|library| call.preload(command, &library, settings))
-        .or(namespace)
+    let preloaded = library.and_then(|library| call.preload(command, &library, settings));
+    // Either layer is enough.
+    match (preloaded, entered) {
+        (Err(_), Err(error)) => Err(error),
+        _ => Ok(()),
+    }
 }
 
 fn after_prelude(string: &[u8]) -> &[u8] {

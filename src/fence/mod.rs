@@ -9,6 +9,7 @@
 
 pub mod afterwards;
 pub mod calls;
+mod effects;
 mod entries;
 mod git_dir;
 pub mod launcher;

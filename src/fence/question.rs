@@ -1,6 +1,7 @@
 //! `treefence --fence-question CHANGE PATH...`: the library asks, and the exit code answers.
 //!
-//! Whatever goes wrong here, the answer is to pass.
+//! Whatever goes wrong here, the answer is to pass. After an error, the call gets the check
+//! afterwards.
 
 use std::ffi::OsString;
 use std::io::{self, Write as _};
@@ -24,8 +25,10 @@ use crate::programs;
 use crate::state::scratch;
 use crate::{secrets, text};
 
+/// How the message of each refusal starts.
+pub const STOPPED: &str = "treefence: The fence stopped";
 /// The program waits for us with its signals blocked.
-const PATIENCE_SECONDS: u32 = 10;
+const TIMEOUT_SECONDS: u32 = 10;
 /// File times come from a coarser clock, which may lag.
 const CLOCK_LAG: Duration = Duration::from_millis(10);
 /// The scripts that a package manager runs as it installs.
@@ -43,17 +46,23 @@ pub fn answer(args: &[OsString]) -> u8 {
     // SAFETY: an empty set unblocks every signal, and the alarm's default action ends this process.
     unsafe {
         libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), std::ptr::null_mut());
-        libc::alarm(PATIENCE_SECONDS);
+        libc::alarm(TIMEOUT_SECONDS);
     }
-    decide(args).unwrap_or(Answer::Pass as u8)
+    let json = env::var(CALL_VARIABLE).unwrap_or_default();
+    let Ok(call) = serde_json::from_str(&json) else {
+        return Answer::Pass as u8;
+    };
+    decide(&call, args).unwrap_or_else(|_| {
+        mark_unseen(&call);
+        Answer::Pass as u8
+    })
 }
 
-fn decide(args: &[OsString]) -> Result<u8> {
-    let call: FencedCall = serde_json::from_str(&env::var(CALL_VARIABLE)?)?;
+fn decide(call: &FencedCall, args: &[OsString]) -> Result<u8> {
     let (change, words) = args.split_first().context("there is no question")?;
     let change = parse_change(change).context("the change is unknown")?;
     if change == Change::Unchecked {
-        mark_unseen(&call);
+        mark_unseen(call);
         return Ok(Answer::Pass as u8);
     }
     // The library starts us through a process in between.
@@ -71,7 +80,7 @@ fn decide(args: &[OsString]) -> Result<u8> {
         git = Some(programs::git_subcommand(&argv));
     }
     let question = Question {
-        call: &call,
+        call,
         writer,
         policy: Policy {
             territory: &scratch::territory(worktree, call.ticket.is_lost),
@@ -174,10 +183,7 @@ impl Question<'_> {
                 worktree: ticket.worktree.clone(),
                 standing,
             };
-            let finding = format!(
-                "treefence: The fence stopped {program}: it {}.",
-                cause.predicate()
-            );
+            let finding = format!("{STOPPED} {program}: it {}.", cause.predicate());
             let violation = Violation {
                 cause,
                 origin: Default::default(),
@@ -224,7 +230,7 @@ impl Question<'_> {
 fn mark_unseen(call: &FencedCall) {
     let ticket = &call.ticket;
     if let Some(folder) = &call.folder
-        && folder.awaits_unseen(&ticket.call_id)
+        && folder.needs_unseen_mark(&ticket.call_id)
     {
         let time = SystemTime::now() - CLOCK_LAG;
         let baseline = Baseline::take(&ticket.worktree).into();

@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::effects::{effect_on, git_effect, touch};
 use super::git_dir::{self, Meaning, Write};
 use super::wire::Change;
 use crate::analysis::{self, Analysis, Options};
 use crate::checkout::{Place, Territory};
-use crate::effect::{Access, Action, Effect, GitChange, Origin, Report, Target};
+use crate::effect::{Access, Action, GitChange, Target};
 use crate::guard::{self, Cause, Judge};
 use crate::path::PartialPath;
 use crate::programs::Table;
@@ -200,7 +201,7 @@ impl Policy<'_> {
         Ok(analysis::of_command(&shell_words::join(argv), &options))
     }
 
-    /// What is certainly wrong with a program's effects. Where it merely runs is no such thing.
+    /// The first objection to a program's effects. Reading a path or running in it is ignored.
     pub fn command_cause(&self, analysis: &Analysis) -> Option<Cause> {
         let mut judge = Judge::new(self.territory, self.settings, analysis);
         for effect in &analysis.effects {
@@ -247,23 +248,4 @@ fn is_database(path: &Path) -> bool {
         .and_then(|mut file| file.read_exact(&mut start))
         .is_ok()
         && &start == b"SQLite format 3\0"
-}
-
-fn touch(access: Access, path: &Path) -> Effect {
-    effect_on(Target::exact(access, path))
-}
-
-fn effect_on(target: Target) -> Effect {
-    Effect {
-        action: Action::Touch(target),
-        origin: Origin::default(),
-    }
-}
-
-fn git_effect(repository: &Path, change: GitChange) -> Effect {
-    let repository = repository.into();
-    Effect {
-        action: Action::Report(Report::Git { repository, change }),
-        origin: Origin::default(),
-    }
 }

@@ -1,7 +1,7 @@
 //! Which shell calls get the fence, and what it saw of each.
 
 use super::afterwards::{Baseline, Scope};
-use super::calls::{Folder, Mark, Refusal, Ticket};
+use super::calls::{Mark, Refusal, SessionDir, Ticket};
 use super::entries::agent_key;
 use super::namespace;
 use crate::analysis::Analysis;
@@ -30,7 +30,7 @@ pub fn before_call(
     situation: &Situation,
     call: &Call,
     analysis: &Analysis,
-    has_passed: bool,
+    has_no_objection: bool,
 ) -> Option<Baseline> {
     let Tool::Shell {
         command,
@@ -40,11 +40,11 @@ pub fn before_call(
         return None;
     };
     let caller = situation.caller;
-    let folder = Folder::of(&caller.session);
+    let folder = SessionDir::of(&caller.session);
     let cwd = situation.cwd();
     let mut is_fenced = false;
     if let (Some(folder), Some(isolation)) = (&folder, &situation.isolation)
-        && has_passed
+        && has_no_objection
         && is_wanted(situation.settings(), analysis)
     {
         let ticket = Ticket {
@@ -60,7 +60,8 @@ pub fn before_call(
         // Another agent's call with the same text may have been declined.
         folder.withdraw(cwd, command);
     }
-    if analysis.is_complete() || is_fenced && !folder.is_some_and(|folder| folder.was_missed()) {
+    let expects_fence = || is_fenced && !folder.is_some_and(|folder| folder.was_missed());
+    if analysis.is_complete() || expects_fence() {
         return None;
     }
     Some(Baseline::take(&situation.isolation.as_ref()?.worktree))
@@ -109,17 +110,34 @@ pub fn after_call(
     }
     let mut found = folders(situation).map(|folder| folder.take_marks(&call.id));
     let marks = found.find(|marks| !marks.is_empty()).unwrap_or_default();
-    if let Some(folder) = Folder::of(&situation.caller.session) {
-        let cwd = start.as_ref().map(|start| paths::resolve(&start.cwd));
-        // In the client's sandbox the launcher cannot withdraw the ticket itself.
-        let was_waiting = folder.withdraw(cwd.as_deref().unwrap_or(situation.cwd()), command);
-        let is_missed = was_waiting && marks.is_empty();
-        if is_missed || start.is_some() && !marks.is_empty() {
-            folder.set_missed(is_missed);
-        }
+    update_missed(situation, command, start.as_ref(), &marks);
+    aftermath.was_in_namespace = marks
+        .iter()
+        .any(|mark| matches!(mark, Mark::Namespace { .. }));
+    aftermath.unseen = unseen_scope(marks, analysis, start);
+    aftermath
+}
+
+/// Withdraws the call's ticket, and notes whether the launcher failed to pick it up.
+fn update_missed(situation: &Situation, command: &str, start: Option<&CallStart>, marks: &[Mark]) {
+    let Some(folder) = SessionDir::of(&situation.caller.session) else {
+        return;
+    };
+    let cwd = start.map(|start| paths::resolve(&start.cwd));
+    // In the client's sandbox the launcher cannot withdraw the ticket itself.
+    let was_waiting = folder.withdraw(cwd.as_deref().unwrap_or(situation.cwd()), command);
+    let was_fenced = !marks.is_empty();
+    if was_waiting && !was_fenced {
+        folder.set_missed(true);
+    } else if was_fenced && start.is_some() {
+        folder.set_missed(false);
     }
+}
+
+/// What the check afterwards must cover. A call without marks ran outside the fence.
+fn unseen_scope(marks: Vec<Mark>, analysis: &Analysis, start: Option<CallStart>) -> Option<Scope> {
     if marks.is_empty() && !analysis.is_complete() {
-        aftermath.unseen = Some(Scope {
+        return Some(Scope {
             started: start.as_ref().map(|start| start.time),
             baseline: start.and_then(|start| serde_json::from_slice(&start.baseline).ok()),
             files: true,
@@ -129,12 +147,9 @@ pub fn after_call(
     for mark in marks {
         match mark {
             Mark::Fenced => {}
-            Mark::Namespace { closes_main } => {
-                aftermath.was_in_namespace = true;
-                files = !closes_main;
-            }
+            Mark::Namespace { closes_main } => files = !closes_main,
             Mark::Unseen { time, baseline } => {
-                aftermath.unseen.get_or_insert(Scope {
+                return Some(Scope {
                     started: Some(time),
                     baseline: Some(*baseline),
                     files,
@@ -142,12 +157,12 @@ pub fn after_call(
             }
         }
     }
-    aftermath
+    None
 }
 
-fn folders<'a>(situation: &'a Situation) -> impl Iterator<Item = Folder> + 'a {
-    let in_git_dir = situation.home().and_then(Folder::in_git_dir);
-    Folder::of(&situation.caller.session)
+fn folders<'a>(situation: &'a Situation) -> impl Iterator<Item = SessionDir> + 'a {
+    let in_git_dir = situation.home().and_then(SessionDir::in_git_dir);
+    SessionDir::of(&situation.caller.session)
         .into_iter()
         .chain(in_git_dir)
 }

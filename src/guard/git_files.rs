@@ -19,11 +19,7 @@ const HARMLESS_ADDITIONS: [&str; 3] = ["submodule.", "lfs.", "extensions.worktre
 /// The changes from the config file `old` to `new` that may concern another checkout.
 pub fn config_changes(old: &Path, new: &Path) -> Result<Vec<GitChange>> {
     let (before, after) = (read_config(old)?, read_config(new)?);
-    let mut changes = changed_keys(&before, &after);
-    // The client makes a relative hooks path absolute, and husky makes it relative again.
-    let main = old.ancestors().nth(2).unwrap_or(old);
-    let hooks = |config: &Config| Some(main.join(config.get(HOOKS_PATH)?.last()?));
-    changes.retain(|(key, _)| key != HOOKS_PATH || hooks(&before) != hooks(&after));
+    let changes = changed_keys(old, &before, &after);
     Ok(changes.into_iter().map(|(_, change)| change).collect())
 }
 
@@ -45,12 +41,19 @@ pub fn read_config(file: &Path) -> Result<Config> {
     Ok(config)
 }
 
-/// Each key that [`config_changes`] counts, with what its change amounts to.
-pub fn changed_keys(old: &Config, new: &Config) -> Vec<(String, GitChange)> {
+/// Each key of the shared config `file` that [`config_changes`] counts, with what its change
+/// amounts to.
+pub fn changed_keys(file: &Path, old: &Config, new: &Config) -> Vec<(String, GitChange)> {
+    let main = file.ancestors().nth(2).unwrap_or(file);
+    let hooks = |config: &Config| Some(main.join(config.get(HOOKS_PATH)?.last()?));
     let keys: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
     let mut changes = Vec::new();
     for key in keys {
         if old.get(key) == new.get(key) || is_harmless(key, old) {
+            continue;
+        }
+        // The client makes a relative hooks path absolute, and husky makes it relative again.
+        if key == HOOKS_PATH && hooks(old) == hooks(new) {
             continue;
         }
         let change = match subsection(key, "branch.") {
@@ -78,14 +81,17 @@ fn subsection<'a>(key: &'a str, section: &str) -> Option<&'a str> {
     Some(key.strip_prefix(section)?.rsplit_once('.')?.0)
 }
 
-/// One line of the stash's reflog.
-pub struct StashEntry {
-    pub commit: String,
+/// One line of a reflog.
+pub struct ReflogEntry {
+    pub old: String,
+    pub new: String,
+    pub seconds: u64,
     pub message: String,
 }
 
-impl StashEntry {
-    pub fn branch(&self) -> Option<&str> {
+impl ReflogEntry {
+    /// For an entry of the stash, the branch that it was made on.
+    pub fn stashed_branch(&self) -> Option<&str> {
         stashed_branch(&self.message)
     }
 }
@@ -99,24 +105,27 @@ pub(super) fn stashed_branch(message: &str) -> Option<&str> {
 /// The branch of each entry that is in the stash's reflog `old_log` and not in `new_log`.
 pub fn lost_stash_branches(old_log: &[u8], new_log: &[u8]) -> Vec<String> {
     let lost = lost_stash_entries(old_log, new_log);
-    let branches = lost.iter().filter_map(StashEntry::branch);
+    let branches = lost.iter().filter_map(ReflogEntry::stashed_branch);
     branches.map(str::to_owned).collect()
 }
 
 /// The oldest comes first.
-pub fn lost_stash_entries(old_log: &[u8], new_log: &[u8]) -> Vec<StashEntry> {
-    let kept: BTreeSet<String> = stash_entries(new_log).map(|entry| entry.commit).collect();
-    stash_entries(old_log)
-        .filter(|entry| !kept.contains(&entry.commit))
+pub fn lost_stash_entries(old_log: &[u8], new_log: &[u8]) -> Vec<ReflogEntry> {
+    let kept: BTreeSet<String> = reflog_entries(new_log).map(|entry| entry.new).collect();
+    reflog_entries(old_log)
+        .filter(|entry| !kept.contains(&entry.new))
         .collect()
 }
 
-fn stash_entries(log: &[u8]) -> impl Iterator<Item = StashEntry> {
+pub fn reflog_entries(log: &[u8]) -> impl Iterator<Item = ReflogEntry> {
     log.lines().map(String::from_utf8_lossy).filter_map(|line| {
-        let (fields, message) = line.split_once('\t')?;
-        Some(StashEntry {
-            commit: fields.split(' ').nth(1)?.to_owned(),
-            message: message.to_owned(),
+        let (fields, message) = line.split_once('\t').unwrap_or((&line, ""));
+        let mut fields = fields.split(' ');
+        Some(ReflogEntry {
+            old: fields.next()?.into(),
+            new: fields.next()?.into(),
+            seconds: fields.nth_back(1)?.parse().ok()?,
+            message: message.into(),
         })
     })
 }

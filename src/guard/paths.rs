@@ -9,11 +9,10 @@ use super::places::kind;
 use super::sharing::is_shared_by_design;
 use crate::analysis::Analysis;
 use crate::checkout::{Place, Territory, paths, records};
-use crate::dirs;
 use crate::effect::{Access, Action, Effect, Target};
 use crate::machine::{Disk, FileKind};
 use crate::settings::claude::ClaudeSettings;
-use crate::settings::{PROJECT_FILE, Patterns, Settings};
+use crate::settings::{self, Patterns, Settings};
 
 pub struct PathRules<'a> {
     territory: &'a Territory<'a>,
@@ -92,10 +91,7 @@ impl<'a> PathRules<'a> {
             return None;
         }
         let own_files = self.own_files.get_or_init(|| {
-            let project_file = worktree.project().join(PROJECT_FILE);
-            let files = [Some(project_file), dirs::state(), dirs::config()];
-            let files = files.into_iter().flatten();
-            files
+            settings::own_files(worktree.project())
                 .map(|file| (file.clone(), paths::resolve(&file)))
                 .collect()
         });

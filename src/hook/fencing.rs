@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::{logging, other_hooks};
-use crate::fence::calls::{Folder, Refusal};
+use crate::fence::calls::{Refusal, SessionDir};
 use crate::fence::{launcher, library_file, tickets};
 use crate::guard::Situation;
 use crate::lifecycle;
@@ -20,7 +20,7 @@ const MOST_TOLD: usize = 5;
 /// Every session gets the prelude, since any may enter a worktree or start an isolated subagent.
 pub fn arm(situation: &Situation) -> Result<()> {
     let path = env::var_os("CLAUDE_ENV_FILE").filter(|path| !path.is_empty());
-    let (Some(path), Some(folder)) = (path, Folder::of(&situation.caller.session)) else {
+    let (Some(path), Some(folder)) = (path, SessionDir::of(&situation.caller.session)) else {
         return Ok(());
     };
     if other_hooks::may_export_to_powershell(situation) {
@@ -47,7 +47,7 @@ pub fn arm(situation: &Situation) -> Result<()> {
 /// At the end of an agent's turn: logs what its background calls were refused, and withdraws the
 /// tickets of calls that never ran.
 pub fn at_stop(caller: &Caller) {
-    if let Some(folder) = Folder::of(&caller.session) {
+    if let Some(folder) = SessionDir::of(&caller.session) {
         folder.withdraw_all(caller.agent_id.as_deref().unwrap_or(""));
     }
     if let Ok(situation) = Situation::of(caller, lifecycle::is_hand_made)

@@ -84,7 +84,8 @@ pub fn find(command: &str) -> Vec<Secret> {
     find_at_depth(command, 0)
 }
 
-/// For one line of a note, which is read as prose anyway.
+/// Reads one line of a note as a command. It may be prose, so only values that look like real
+/// secrets count.
 pub fn in_note(line: &str) -> Vec<Secret> {
     let mut found = find(line);
     found.retain(|secret| secret.looks_real);

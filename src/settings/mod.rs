@@ -22,6 +22,16 @@ use crate::{dirs, files};
 
 pub const PROJECT_FILE: &str = ".claude/treefence.toml";
 
+/// Where treefence keeps its settings and its state. No isolated agent may change these.
+pub fn own_files(project: &Path) -> impl Iterator<Item = PathBuf> {
+    let files = [
+        Some(project.join(PROJECT_FILE)),
+        dirs::state(),
+        dirs::config(),
+    ];
+    files.into_iter().flatten()
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]

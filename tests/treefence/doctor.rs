@@ -183,3 +183,24 @@ fn a_committed_project_install_is_enough() {
     sandbox.sh(&sandbox.main, "git add . && git commit -qm hooks");
     assert_eq!(examine(&sandbox), (0, vec![]));
 }
+
+#[test]
+fn a_write_that_fails_by_itself_does_not_prove_the_fence() {
+    let sandbox = installed();
+    sandbox.settings("fence = false");
+    let text = sandbox.treefence(&sandbox.main, &["doctor"]).ok();
+    assert!(text.contains("The check afterwards is in force"), "{text}");
+
+    sandbox.sh(
+        &sandbox.home,
+        "mkdir broken; echo 'exit 1' > broken/touch; chmod +x broken/touch",
+    );
+    let path = format!(
+        "{}/broken:{}",
+        sandbox.home.display(),
+        std::env::var("PATH").unwrap()
+    );
+    let mut doctor = sandbox.command(TREEFENCE, &sandbox.main);
+    let text = run(doctor.arg("doctor").env("PATH", path), "").ok();
+    assert!(text.contains("There is no fence"), "{text}");
+}

@@ -108,14 +108,16 @@ fn second_layer(findings: &mut Findings, trial: &Trial, source: &Source, lifted_
         send("SessionStart", "");
     }
     let leak = trial.main.join("leak");
-    // The guard cannot tell where this leads.
+    // The offset is always 0, but the guard cannot compute it.
     let command = format!(
-        "touch own; touch \"$(echo {} | rev | rev)\" || :",
+        "leak={}; touch own; touch \"${{leak:RANDOM%1}}\" || :",
         text::quoted(&leak)
     );
     send("PreToolUse", &command);
     let has_run = trial.shell(&command).is_ok();
-    if has_run && !leak.exists() {
+    let reply = send("PostToolUse", &command).unwrap_or_default();
+    let is_stopped = reply.to_string().contains(fence::question::STOPPED);
+    if has_run && is_stopped && !leak.exists() {
         return findings.ok(
             Check::Fence,
             "The fence is in force: it stopped a write that the guard could not see.",
@@ -135,9 +137,7 @@ fn second_layer(findings: &mut Findings, trial: &Trial, source: &Source, lifted_
             source.reinstall(),
         ),
     };
-    let is_reported =
-        send("PostToolUse", &command).is_some_and(|reply| reply["systemMessage"].is_string());
-    let instead = if is_reported {
+    let instead = if reply["systemMessage"].is_string() {
         "The check afterwards is in force: it reported a write that the guard could not see."
     } else {
         "A write that the guard could not see was not reported either."

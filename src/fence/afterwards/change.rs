@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::checkout::Checkout;
-use crate::effect::{
-    Access, Action, Effect, GitChange, Origin, Report, StashChange, Target, TreeAfter,
-};
+use crate::effect::{Access, Action, Effect, GitChange, Report, StashChange, TreeAfter};
+use crate::fence::effects::{git_effect, touch};
 use crate::guard::Judge;
 use crate::text;
 
@@ -51,12 +50,8 @@ impl Change {
 impl Subject {
     /// Whether the guard would have refused a command that spelled this change out.
     pub fn is_refused(&self, judge: &mut Judge, worktree: &Checkout) -> bool {
-        let touch = |access, path: &PathBuf| Action::Touch(Target::exact(access, path));
-        let git = |change| {
-            let repository = worktree.repository().into();
-            Action::Report(Report::Git { repository, change })
-        };
-        let action = match self {
+        let git = |change| git_effect(worktree.repository(), change);
+        let effect = match self {
             // Without it, git in this folder works on the main checkout.
             Self::DotGit(path) if path.parent() == Some(&worktree.root) => return true,
             Self::File(path) | Self::DotGit(path) => touch(Access::Entry, path),
@@ -71,8 +66,7 @@ impl Subject {
             }
             Self::Config(_, change) => git(change.clone()),
         };
-        let origin = Origin::default();
-        judge.cause(&Effect { action, origin }).is_some()
+        judge.cause(&effect).is_some()
     }
 
     /// Whether a command's effect accounts for this change to git's state.

@@ -33,7 +33,7 @@ pub struct Scope {
 pub struct Finding {
     pub change: Change,
     /// Whether the command can be shown to have made the change.
-    pub is_shown: bool,
+    pub is_attributed: bool,
 }
 
 /// What changed outside the caller's worktree while `command` ran. Nothing during a pause.
@@ -117,9 +117,12 @@ fn find(
     };
     let mut findings = Vec::new();
     for (number, change) in changes.into_iter().enumerate() {
-        let is_shown = number < MOST_EXAMINED && evidence.shows(&change.subject);
-        if is_shown || !may_be_anothers(&change.subject) {
-            findings.push(Finding { change, is_shown });
+        let is_attributed = number < MOST_EXAMINED && evidence.shows(&change.subject);
+        if is_attributed || !may_be_anothers(&change.subject) {
+            findings.push(Finding {
+                change,
+                is_attributed,
+            });
         }
     }
     findings

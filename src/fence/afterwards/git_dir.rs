@@ -57,7 +57,7 @@ fn changed_keys(file: &Path, old_text: &str) -> Result<Vec<Change>> {
     let copy = tempfile::NamedTempFile::new()?;
     fs::write(&copy, old_text)?;
     let old = git_files::read_config(copy.path())?;
-    let keys = git_files::changed_keys(&old, &git_files::read_config(file)?);
+    let keys = git_files::changed_keys(file, &old, &git_files::read_config(file)?);
     let edit =
         |args: &[&str]| format!("git config -f {} {}", quoted(file), shell_words::join(args));
     let mut changes = Vec::new();
@@ -94,7 +94,7 @@ pub(super) fn stash(common: &Path, baseline: &Baseline) -> Vec<Change> {
     };
     let mut changes = Vec::new();
     for entry in git_files::lost_stash_entries(old.as_bytes(), &now.unwrap_or_default()) {
-        if let Some(branch) = entry.branch().map(str::to_owned) {
+        if let Some(branch) = entry.stashed_branch().map(str::to_owned) {
             let message = entry.message;
             // Unlike `git stash store`, this works in a git dir.
             let store = [
@@ -103,7 +103,7 @@ pub(super) fn stash(common: &Path, baseline: &Baseline) -> Vec<Change> {
                 "-m",
                 &message,
                 "refs/stash",
-                &entry.commit,
+                &entry.new,
             ];
             let undo = git_command(common, &store);
             changes.push(Change::new(Subject::Stash { branch, message }, Some(undo)));

@@ -69,11 +69,17 @@ pub(super) fn change(main: &Path, common: &Path, baseline: &Baseline) -> Option<
         return Some(Change::new(Subject::File(index), None));
     }
     let git = |index: &Path| Git::in_tree(main, common).env("GIT_INDEX_FILE", index);
-    let staged = |index: &Path| git(index).args(["ls-files", "--stage", "-z"]).bytes().ok();
-    let now = staged(&index);
-    if now == staged(&kept.link) {
-        return None;
-    }
+    let staged = |index: &Path| {
+        let listing = git(index).args(["ls-files", "--stage", "-z"]);
+        listing.env("LC_ALL", "C").bytes()
+    };
+    let is_corrupt = match (staged(&kept.link), staged(&index)) {
+        (Ok(before), Ok(now)) if before == now => return None,
+        (Ok(_), Ok(_)) => false,
+        (Ok(_), Err(error)) if says_corrupt(&error) => true,
+        // All that is known is that the file has changed.
+        _ => return Some(Change::new(Subject::File(index), None)),
+    };
     // A tree outlasts the link, which goes with the worktree.
     let undo = || -> Result<String> {
         let folder = tempfile::tempdir()?;
@@ -81,10 +87,15 @@ pub(super) fn change(main: &Path, common: &Path, baseline: &Baseline) -> Option<
         fs::copy(&kept.link, &copy)?;
         let tree = git(&copy).arg("write-tree").text()?;
         let reset = git_command(main, &["reset", "-q", &tree, "--", "."]);
-        Ok(match now {
-            Some(_) => reset,
-            None => format!("rm {} && {reset}", text::quoted(&index)),
-        })
+        if is_corrupt {
+            return Ok(format!("rm {} && {reset}", text::quoted(&index)));
+        }
+        Ok(reset)
     };
     Some(Change::new(subject, undo().ok()))
+}
+
+fn says_corrupt(error: &anyhow::Error) -> bool {
+    let message = error.to_string();
+    message.contains("index file corrupt") || message.contains("index file smaller than expected")
 }

@@ -13,17 +13,11 @@ use super::change::{Move, git_command};
 use super::files::{change_time, has_changed};
 use crate::checkout::Checkout;
 use crate::files;
+use crate::guard::git_files::{ReflogEntry, reflog_entries};
 
 const LARGEST_FILE: u64 = 64 << 20;
 /// The reflog messages of commands that bring the files along with the branch.
 const MOVES_FILES: [&str; 5] = ["merge", "pull", "rebase", "cherry-pick", "revert"];
-
-struct Entry {
-    old: String,
-    new: String,
-    seconds: u64,
-    message: String,
-}
 
 pub(super) fn branch_in(head: &str) -> Option<&str> {
     head.trim().strip_prefix("ref: refs/heads/")
@@ -51,18 +45,7 @@ pub(super) fn of_main(
     let Some(head) = baseline.text("HEAD") else {
         return Vec::new();
     };
-    let mut changes = Vec::new();
-    let now = files::read_text(&common.join("HEAD")).unwrap_or_default();
-    if now != head {
-        let mut recent = recent_entries(common, since);
-        let moved = Move {
-            holder: main.into(),
-            to: Some(now.trim().to_owned()),
-            message: recent.pop().map(|entry| entry.message),
-        };
-        let undo = head_undo(head, &moved, common, now.is_empty());
-        changes.push(Change::new(Subject::Head(moved), Some(undo)));
-    }
+    let mut changes = Vec::from_iter(head_change(main, common, head, since));
     let Some(branch) = branch_in(head) else {
         return changes;
     };
@@ -81,6 +64,27 @@ pub(super) fn of_main(
         _ => {}
     }
     changes
+}
+
+fn head_change(main: &Path, common: &Path, head: &str, since: SystemTime) -> Option<Change> {
+    let file = common.join("HEAD");
+    let now = match files::optional(files::read_text(&file)) {
+        Ok(now) => now.unwrap_or_default(),
+        // Without its text, no undo command is known to be safe.
+        Err(_) if has_changed(&file, since) => return Some(Change::new(Subject::File(file), None)),
+        Err(_) => return None,
+    };
+    if now == head {
+        return None;
+    }
+    let latest = recent_entries(common, since).pop();
+    let moved = Move {
+        holder: main.into(),
+        to: Some(now.trim().to_owned()),
+        message: latest.map(|entry| entry.message),
+    };
+    let undo = head_undo(head, &moved, common, now.is_empty());
+    Some(Change::new(Subject::Head(moved), Some(undo)))
 }
 
 fn head_undo(head: &str, moved: &Move, common: &Path, is_gone: bool) -> String {
@@ -171,7 +175,7 @@ fn branch_change(branch: &str, old: &str, moved: Move) -> Change {
     Change::new(Subject::Branch(branch.into(), moved), Some(undo))
 }
 
-fn recent_entries(git_dir: &Path, since: SystemTime) -> Vec<Entry> {
+fn recent_entries(git_dir: &Path, since: SystemTime) -> Vec<ReflogEntry> {
     let log = git_dir.join("logs/HEAD");
     if !has_changed(&log, since) {
         return Vec::new();
@@ -181,22 +185,9 @@ fn recent_entries(git_dir: &Path, since: SystemTime) -> Vec<Entry> {
     entries
 }
 
-fn entries(log: &Path) -> Vec<Entry> {
-    let parse = |line: &str| {
-        let (fields, message) = line.split_once('\t').unwrap_or((line, ""));
-        let mut fields = fields.split(' ');
-        Some(Entry {
-            old: fields.next()?.into(),
-            new: fields.next()?.into(),
-            seconds: fields.nth_back(1)?.parse().ok()?,
-            message: message.into(),
-        })
-    };
+fn entries(log: &Path) -> Vec<ReflogEntry> {
     let log = files::read(log, LARGEST_FILE).unwrap_or_default();
-    String::from_utf8_lossy(&log)
-        .lines()
-        .filter_map(parse)
-        .collect()
+    reflog_entries(&log).collect()
 }
 
 fn seconds(time: SystemTime) -> u64 {

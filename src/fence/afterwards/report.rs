@@ -17,16 +17,21 @@ const MOST_REMEMBERED: usize = 2000;
 /// The person hears of each change once a session.
 pub fn drop_repeats(session: &str, findings: &mut Vec<Finding>, repository: &Path) {
     let mut told: BTreeSet<String> = TOLD.get(session).unwrap_or_default();
-    findings.retain(|Finding { change, is_shown }| {
-        let mut key = change.subject.path(repository).display().to_string();
-        if change.undo.is_some() || *is_shown {
-            key = crate::files::name_for(format!("{key} {is_shown} {:?}", change.undo));
-        }
-        if told.len() < MOST_REMEMBERED {
-            return told.insert(key);
-        }
-        !told.contains(&key)
-    });
+    findings.retain(
+        |Finding {
+             change,
+             is_attributed,
+         }| {
+            let mut key = change.subject.path(repository).display().to_string();
+            if change.undo.is_some() || *is_attributed {
+                key = crate::files::name_for(format!("{key} {is_attributed} {:?}", change.undo));
+            }
+            if told.len() < MOST_REMEMBERED {
+                return told.insert(key);
+            }
+            !told.contains(&key)
+        },
+    );
     if !findings.is_empty() {
         TOLD.put(session, &told);
     }
@@ -69,8 +74,10 @@ pub fn for_agent(findings: &[Finding], worktree: &Checkout) -> Option<String> {
     Some(text::inert(&advice).into_owned())
 }
 
-fn names(findings: &[Finding], is_shown: bool, main: &Path) -> Option<String> {
-    let mut chosen = findings.iter().filter(|it| it.is_shown == is_shown);
+fn names(findings: &[Finding], is_attributed: bool, main: &Path) -> Option<String> {
+    let mut chosen = findings
+        .iter()
+        .filter(|it| it.is_attributed == is_attributed);
     let first = chosen.by_ref().take(MOST_NAMED);
     let mut names: Vec<String> = first.map(|it| it.change.subject.describe(main)).collect();
     if names.is_empty() {

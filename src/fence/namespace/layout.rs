@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::checkout::copies::SHARED_STORES;
 use crate::checkout::{Checkout, Place, Territory, paths, records};
-use crate::dirs;
 use crate::settings::claude::ClaudeSettings;
-use crate::settings::{PROJECT_FILE, Settings};
+use crate::settings::{self, Settings};
 use crate::state::store::SHELLS;
 
 /// Of two folders that hold a path, the deeper one decides. Where both lists have a folder, it is
@@ -46,19 +45,12 @@ impl Layout {
         let protected = protected.filter(|path| {
             !settings.protect.has_exceptions() && settings.protect.covers_absolute(path, true)
         });
-        let own_files = [
-            dirs::state(),
-            dirs::config(),
-            Some(worktree.project().join(PROJECT_FILE)),
-        ]
-        .into_iter()
-        .flatten();
         let in_git_dir = territory
             .common_dir()
             .into_iter()
             .flat_map(|common| ["hooks", records::IN_GIT_DIR].map(|name| common.join(name)));
         let candidates = protected
-            .chain(own_files)
+            .chain(settings::own_files(worktree.project()))
             .chain(in_git_dir)
             .map(|path| paths::resolve(&path));
 

@@ -121,6 +121,8 @@ fn each_change_to_shared_git_state_is_undone_by_the_command_that_is_given() {
         ("git -C ~/repo commit -qam theirs", "the branch main"),
         ("git -C ~/repo add -A", "what is staged"),
         ("rm ~/repo/.git/index", "what is staged"),
+        ("echo x > ~/x; mv ~/x ~/repo/.git/index", "what is staged"),
+        ("seq 99 > ~/x; mv ~/x ~/repo/.git/index", "what is staged"),
         ("git -C ~/repo checkout -q spare", "HEAD"),
         ("git -C ~/repo checkout -q --detach", "HEAD"),
         ("git -C ~/repo symbolic-ref HEAD refs/heads/spare", "HEAD"),
@@ -173,6 +175,38 @@ fn each_change_to_shared_git_state_is_undone_by_the_command_that_is_given() {
             "{script}: {person}"
         );
     }
+}
+
+#[test]
+fn what_cannot_be_read_is_reported_without_an_undo_command() {
+    for (script, name) in [
+        ("rm index; mkdir index", ".git/index"),
+        ("git -C .. add -A; echo '[' >> config", ".git/index"),
+        ("rm HEAD; mkdir HEAD", ".git/HEAD"),
+    ] {
+        let (sandbox, worktree) = busy_repository();
+        let (person, _) = run_program(
+            &sandbox,
+            &worktree,
+            "",
+            &format!("cd ~/repo/.git; {script}"),
+        );
+        assert!(person.contains(name), "{script}: {person}");
+        let mut undos = person.lines().filter_map(|line| line.split_once(", run: "));
+        assert!(
+            !undos.any(|(_, undo)| undo.contains(name)),
+            "{script}: {person}"
+        );
+    }
+}
+
+#[test]
+fn another_spelling_of_the_hooks_path_is_not_reported() {
+    let (sandbox, worktree) = busy_repository();
+    sandbox.sh(&sandbox.main, "git config core.hooksPath \"$PWD/.husky\"");
+    let report = |script| run_program(&sandbox, &worktree, "", script).0;
+    assert_eq!(report("git config core.hooksPath .husky"), "");
+    assert!(report("git config core.hooksPath other").contains("core.hookspath"));
 }
 
 #[test]

@@ -138,3 +138,11 @@ fn in_a_reftable_repository_gits_command_line_decides() {
     session.passes("git commit -qm own --allow-empty; git branch side; git gc -q");
     session.is_stopped("git update-ref refs/heads/main HEAD");
 }
+
+#[test]
+fn a_write_that_the_fence_fails_to_judge_is_checked_afterwards() {
+    let session = Session::new();
+    let called = session.unread("echo '[' > broken; mv broken ~/repo/.git/config\n");
+    assert_eq!(called.ran.code, 0, "{called:?}");
+    assert!(called.for_person.contains(".git/config"), "{called:?}");
+}
