@@ -1,4 +1,5 @@
-//! Feeds the hook's entry point. The input is tried as a whole event, and as the command and the path of a guarded call.
+//! Feeds the hook's entry point. The input is tried as a whole event, and as the command and the
+//! path of a guarded call.
 #![no_main]
 
 use std::env;
@@ -39,7 +40,8 @@ static MAIN: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    // Only parsed: an event of the fuzzer's own making could ask to remove any worktree on this machine.
+    // Only parsed: an event of the fuzzer's own making could ask to remove any worktree on this
+    // machine.
     _ = Event::parse(text);
     let text = text.replace("@MAIN@", MAIN.to_str().unwrap());
     for (event, tool) in [

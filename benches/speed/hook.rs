@@ -10,7 +10,8 @@ use crate::support::session::Session;
 use crate::support::{Sandbox, TREEFENCE, merged, run};
 use crate::timing::{beside_true, bin_true, compare, percentile, print, time};
 
-/// Each command is timed this often, and its median counts, so that the slowest commands are not just the unluckiest.
+/// Each command is timed this often, and its median counts, so that the slowest commands are not
+/// just the unluckiest.
 const REPEATS: usize = 5;
 
 pub fn bash(event: &str, cwd: &Path, command: &str) -> String {
@@ -124,7 +125,8 @@ pub fn ordinary_calls() {
     print_memory(&sandbox, &refused);
 }
 
-/// A child's peak includes that of the process which started it, so a small one has to do the starting.
+/// A child's peak includes that of the process which started it, so a small one has to do the
+/// starting.
 fn print_memory(sandbox: &Sandbox, event: &str) {
     if cfg!(target_os = "linux") && Path::new("/usr/bin/time").exists() {
         let ran = run(

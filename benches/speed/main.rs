@@ -1,7 +1,9 @@
-//! Times whole processes by the clock, each in turn with its yardstick. `docs/performance.md` has the method.
+//! Times whole processes by the clock, each in turn with its yardstick. `docs/performance.md` has
+//! the method.
 //!
-//! `cargo bench -- hook fence` runs the named groups. `TREEFENCE_COMMANDS` names a file of commands to use in place of
-//! `commands.txt`: one a line, plain or as JSON with a `command` field. They are judged, never run.
+//! `cargo bench -- hook fence` runs the named groups. `TREEFENCE_COMMANDS` names a file of commands
+//! to use in place of `commands.txt`: one a line, plain or as JSON with a `command` field. They are
+//! judged, never run.
 
 mod commands;
 mod fence;
@@ -12,7 +14,8 @@ mod support;
 mod timing;
 mod toolchains;
 
-/// A file that was just written lies in memory in large pieces, and starts faster than users will ever see it start.
+/// A file that was just written lies in memory in large pieces, and starts faster than users will
+/// ever see it start.
 #[cfg(target_os = "linux")]
 fn forget_cached_binary() {
     let binary = std::fs::File::open(support::TREEFENCE).unwrap();

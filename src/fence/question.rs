@@ -42,7 +42,7 @@ const INSTALL_SCRIPTS: [&str; 5] = [
 
 pub fn answer(args: &[OsString]) -> u8 {
     // Our stderr is the program's, and may be any file of its own.
-    panic::set_hook(Box::new(|_| std::process::exit(0)));
+    panic::set_hook(Box::new(|_| std::process::exit(Answer::Failed as i32)));
     // SAFETY: an empty set unblocks every signal, and the alarm's default action ends this process.
     unsafe {
         libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), std::ptr::null_mut());

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use crate::support::{Sandbox, TREEFENCE, run, write};
 
-/// The exit code, and each warning and problem as `level check`. Whether there is a fence depends on the system.
+/// The exit code, and each warning and problem as `level check`. Whether there is a fence depends
+/// on the system.
 fn examine(sandbox: &Sandbox) -> (i32, Vec<String>) {
     let folder = std::path::Path::new(TREEFENCE).parent().unwrap();
     let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());

@@ -1,5 +1,5 @@
-//! Tests that run the real binary on real repositories. Those marked `ignore` need more than Rust and git; `.ci/run`
-//! runs them.
+//! Tests that run the real binary on real repositories. Those marked `ignore` need more than Rust
+//! and git; `.ci/run` runs them.
 
 mod check;
 mod delivery;

@@ -28,8 +28,13 @@ pub fn changes(
     changes.extend(git_dir::plain_files(worktree, &git.common, baseline, since));
     changes.extend(git_dir::stash(&git.common, baseline));
     if let Some(main) = &worktree.main {
-        changes.extend(refs::of_main(main, &git.common, baseline, since));
-        changes.extend(index::change(main, &git.common, baseline));
+        if let Some(head) = baseline.text("HEAD") {
+            let tip = baseline.tip.as_ref();
+            changes.extend(refs::of_main(main, &git.common, head, tip, since));
+        }
+        if let Some(kept) = &baseline.index {
+            changes.extend(index::change(main, &git.common, kept));
+        }
     }
     let siblings = territory.siblings().iter();
     changes.extend(siblings.filter_map(|sibling| refs::of_sibling(sibling, since)));

@@ -10,7 +10,6 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::baseline::Baseline;
 use super::change::git_command;
 use super::change::{Change, Subject};
 use super::files::change_time;
@@ -57,8 +56,7 @@ fn stamp(index: &Path) -> Option<String> {
     ))
 }
 
-pub(super) fn change(main: &Path, common: &Path, baseline: &Baseline) -> Option<Change> {
-    let kept = baseline.index.as_ref()?;
+pub(super) fn change(main: &Path, common: &Path, kept: &KeptIndex) -> Option<Change> {
     let index = common.join("index");
     if stamp(&index).as_ref() == Some(&kept.stamp) {
         return None;

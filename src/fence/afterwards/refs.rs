@@ -7,7 +7,6 @@ use std::io;
 use std::path::Path;
 use std::time::SystemTime;
 
-use super::baseline::Baseline;
 use super::change::{Change, Subject};
 use super::change::{Move, git_command};
 use super::files::{change_time, has_changed};
@@ -39,17 +38,15 @@ pub(super) fn tip(common: &Path, branch: &str, limit: u64) -> io::Result<Option<
 pub(super) fn of_main(
     main: &Path,
     common: &Path,
-    baseline: &Baseline,
+    head: &str,
+    old_tip: Option<&String>,
     since: SystemTime,
 ) -> Vec<Change> {
-    let Some(head) = baseline.text("HEAD") else {
-        return Vec::new();
-    };
     let mut changes = Vec::from_iter(head_change(main, common, head, since));
     let Some(branch) = branch_in(head) else {
         return changes;
     };
-    match (&baseline.tip, tip(common, branch, LARGEST_FILE)) {
+    match (old_tip, tip(common, branch, LARGEST_FILE)) {
         (Some(old), Ok(new)) if new.as_ref() != Some(old) => {
             let mut recent = recent_entries(common, since).into_iter();
             let entry = recent.rfind(|it| Some(&it.new) == new.as_ref() && it.old != it.new);

@@ -22,12 +22,15 @@ pub fn ask<'a>(rules: Rules, change: Change, words: impl Iterator<Item = &'a CSt
             start_binary(rules, change, words);
             0
         })
-        .unwrap_or(0)
+        .unwrap_or(Answer::Failed as u8)
     });
     kernel::block_signals(blocked);
 
     if code == Some(Answer::Release as u8) {
         rules::turn_off();
+    }
+    if code == Some(Answer::Failed as u8) && !matches!(change, Change::Unchecked) {
+        return pass_unchecked() as u8;
     }
     code.unwrap_or(Answer::Pass as u8)
 }

@@ -1,8 +1,8 @@
 //! Private versions of the C functions that the compiler calls.
 //!
 //! The loader would look each one up in the C library at the start of every program, and that is a
-//! good part of what this library costs. The accesses are volatile so that the compiler does not turn
-//! the loops back into calls.
+//! good part of what this library costs. The accesses are volatile so that the compiler does not
+//! turn the loops back into calls.
 
 core::arch::global_asm!(
     ".globl memcpy, memset, bcmp, strlen",

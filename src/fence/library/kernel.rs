@@ -287,8 +287,8 @@ pub fn restore_default_action(signal: usize) {
     unsafe { call(SIGACTION, [signal, action.as_ptr() as usize, 0, 8]) };
 }
 
-/// Runs `work` in a copy of this process, and returns its exit code. The copy's end sends no signal,
-/// and the program's own `wait` does not see it, unless it starts another program.
+/// Runs `work` in a copy of this process, and returns its exit code, if it has one. The copy's end
+/// sends no signal, and the program's own `wait` does not see it, unless it starts another program.
 pub fn in_child(work: impl FnOnce() -> u8) -> Option<u8> {
     const ANY_KIND_OF_CHILD: usize = 0x4000_0000;
     // SAFETY: the child shares no memory, and never returns.
@@ -304,6 +304,10 @@ pub fn in_child(work: impl FnOnce() -> u8) -> Option<u8> {
         result = unsafe { call(WAIT4, args) };
     }
     success(result)?;
+    let signal = status & 0x7f;
+    if signal != 0 {
+        return None;
+    }
     Some((status >> 8) as u8)
 }
 

@@ -1,7 +1,7 @@
 //! What the library and the binary tell each other. Both compile this file.
 
-/// Holds the library's entries. Each is a tag and a text, and ends in `;`. A text spells `;` as `%s`
-/// and `%` as `%p`.
+/// Holds the library's entries. Each is a tag and a text, and ends in `;`. A text spells `;` as
+/// `%s` and `%` as `%p`.
 pub const VARIABLE: &str = "TREEFENCE_FENCE";
 /// The first argument of a question. The change and its paths follow.
 pub const ASK: &core::ffi::CStr = c"--fence-question";
@@ -53,6 +53,8 @@ pub enum Answer {
     Refuse = 72,
     /// Change nothing, and report success.
     Pretend = 73,
+    /// The binary crashed or ran out of time.
+    Failed = 74,
 }
 
 /// This code plus N passes the path, and all below its first N names.

@@ -1,7 +1,8 @@
 //! The C library's functions that change files or start programs.
 //!
-//! Each wrapper decides, and then calls the next library's function of the same name. `open` and its
-//! kin are variadic in C; on both supported processors a fixed last argument is passed the same way.
+//! Each wrapper decides, and then calls the next library's function of the same name. `open` and
+//! its kin are variadic in C; on both supported processors a fixed last argument is passed the same
+//! way.
 
 use core::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use core::sync::atomic::{AtomicBool, AtomicPtr, Ordering};

@@ -5,7 +5,8 @@ use crate::support::session::Session;
 use crate::support::system;
 use crate::support::{Sandbox, write};
 
-/// A session whose main checkout has an edit, a stash entry and a hook, beside a sibling and a remote.
+/// A session whose main checkout has an edit, a stash entry and a hook, beside a sibling and a
+/// remote.
 fn busy_repository() -> Session {
     let session = Session::new();
     let sandbox = &session.sandbox;

@@ -1,4 +1,5 @@
-//! Seeded, generated commands run in real bash, and what treefence says must agree with what happens.
+//! Seeded, generated commands run in real bash, and what treefence says must agree with what
+//! happens.
 //!
 //! `TREEFENCE_TEST_ROUNDS` asks for more of them.
 

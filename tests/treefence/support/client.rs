@@ -1,6 +1,8 @@
-//! The real Claude Code client, with a loopback server in the model's place that plays scripted tool calls.
+//! The real Claude Code client, with a loopback server in the model's place that plays scripted
+//! tool calls.
 //!
-//! `CLAUDE_BIN` names the client. The session plays the script `main`, and a subagent the one given to [`agent`].
+//! `CLAUDE_BIN` names the client. The session plays the script `main`, and a subagent the one given
+//! to [`agent`].
 
 use std::collections::{HashMap, VecDeque};
 use std::process::Command;
@@ -77,7 +79,8 @@ impl Transcript {
     }
 }
 
-/// `claude -p` in the main checkout with the writing tools allowed, for a test to add flags and variables to.
+/// `claude -p` in the main checkout with the writing tools allowed, for a test to add flags and
+/// variables to.
 pub fn command(sandbox: &Sandbox) -> Command {
     command_from(sandbox.command(binary(), &sandbox.main))
 }

@@ -239,7 +239,8 @@ impl Sandbox {
         read(self.root.join("count")).lines().count()
     }
 
-    /// All that a person can observe of a checkout: HEAD, index, status, and each file's type, mode and contents.
+    /// All that a person can observe of a checkout: HEAD, index, status, and each file's type, mode
+    /// and contents.
     pub fn state_of(&self, checkout: &Path) -> String {
         let git = "git rev-parse HEAD --symbolic-full-name HEAD; git ls-files --stage -v; git status --porcelain -uall";
         let mut state = self.sh(checkout, git);

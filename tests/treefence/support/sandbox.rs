@@ -1,4 +1,5 @@
-//! A throwaway home with a repository in it, and the real programs run there with a cleared environment.
+//! A throwaway home with a repository in it, and the real programs run there with a cleared
+//! environment.
 
 use std::ffi::OsStr;
 use std::io::{Seek, Write};

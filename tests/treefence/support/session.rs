@@ -1,4 +1,5 @@
-//! A session in a worktree, whose shell calls go through the hooks and the shell as the client's do.
+//! A session in a worktree, whose shell calls go through the hooks and the shell as the client's
+//! do.
 
 use std::cell::Cell;
 use std::fs;
