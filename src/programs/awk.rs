@@ -29,14 +29,12 @@ pub fn awk(process: &mut Process, argv: &[String]) {
     let in_place = args
         .values("-i")
         .any(|library| library.starts_with("inplace"));
-    process.effects().access_all(
-        if in_place {
-            Access::Entry
-        } else {
-            Access::Read
-        },
-        &files,
-    );
+    let access = if in_place {
+        Access::Entry
+    } else {
+        Access::Read
+    };
+    process.effects().access_all(access, &files);
     if program.contains(['>', '|']) || program.contains("system") {
         let given = args
             .values("-v")
@@ -108,9 +106,12 @@ fn concatenation(expression: &[Token], variables: &HashMap<&str, String>) -> Str
         Token::Name(name) => variables.get(name).map_or(UNKNOWN_TEXT, String::as_str),
         Token::Mark(_) => "",
     });
-    Some(parts.collect::<String>())
-        .filter(|text| filters::is_short(text))
-        .unwrap_or(UNKNOWN_TEXT.into())
+    let text: String = parts.collect();
+    if filters::is_short(&text) {
+        text
+    } else {
+        UNKNOWN_TEXT.into()
+    }
 }
 
 /// Runs `[NR==n | NR>n | /regex/] { print $n [; exit] }`. Any other program's output stays unknown.
@@ -120,10 +121,10 @@ fn pick_column(
     program: &str,
     separator: Option<&str>,
 ) -> Option<()> {
-    let (condition, action) = program
-        .trim()
-        .strip_suffix('}')
-        .map_or(Some((program, "print")), |open| open.rsplit_once('{'))?;
+    let (condition, action) = match program.trim().strip_suffix('}') {
+        Some(open) => open.rsplit_once('{')?,
+        None => (program, "print"),
+    };
     let action = action.replace([' ', ';'], "");
     let (action, stops) = action
         .strip_suffix("exit")
@@ -144,27 +145,33 @@ fn pick_column(
     let (lines, mut exact) = filters::input_lines(process, files)?;
     let mut output = Vec::new();
     for (line, number) in lines.iter().zip(1..) {
+        // `None` if it cannot be told whether the condition holds.
         let selected = match (&pattern, number_after("=="), number_after(">")) {
-            (Some(pattern), ..) => is_known(line).then(|| pattern.is_match(line)),
-            (_, Some(wanted), _) => exact.then_some(number == wanted),
-            (_, _, Some(skipped)) => exact.then_some(number > skipped),
-            _ => condition.is_empty().then_some(true),
+            (Some(pattern), ..) if is_known(line) => Some(pattern.is_match(line)),
+            (None, Some(wanted), _) if exact => Some(number == wanted),
+            (None, None, Some(skipped)) if exact => Some(number > skipped),
+            _ if condition.is_empty() => Some(true),
+            _ => None,
         };
         exact &= selected.is_some();
         if selected == Some(false) {
             continue;
         }
-        let fields: Vec<&str> = separator.map_or_else(
-            || line.split_whitespace().collect(),
-            |separator| line.split(separator).collect(),
-        );
+        let fields: Vec<&str> = match separator {
+            Some(separator) => line.split(separator).collect(),
+            None => line.split_whitespace().collect(),
+        };
         output.push(match column {
             "" | "0" => line.as_str(),
             "NF" => fields.last()?,
-            _ => fields
-                .get(column.parse::<usize>().ok()?.checked_sub(1)?)
-                .copied()
-                .or(is_known(line).then_some(""))?,
+            _ => {
+                let index = column.parse::<usize>().ok()?.checked_sub(1)?;
+                match fields.get(index) {
+                    Some(field) => field,
+                    None if is_known(line) => "",
+                    None => return None,
+                }
+            }
         });
         if stops && exact {
             break;

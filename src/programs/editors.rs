@@ -39,10 +39,12 @@ pub fn patch(process: &mut Process, argv: &[String]) {
     if args.has("--dry-run") {
         return;
     }
-    args.values("-d")
-        .for_each(|folder| process.change_dir(folder));
-    args.values("-r")
-        .for_each(|path| process.effects().write_unless_stdout(path));
+    for folder in args.values("-d") {
+        process.change_dir(folder);
+    }
+    for path in args.values("-r") {
+        process.effects().write_unless_stdout(path);
+    }
     match (args.value("-o"), args.operands.first()) {
         (Some(output), _) => process.effects().write_unless_stdout(output),
         (None, Some(file)) => process.effects().access(Access::Entry, file),
@@ -51,7 +53,9 @@ pub fn patch(process: &mut Process, argv: &[String]) {
 }
 
 pub fn sqlite(process: &mut Process, argv: &[String]) {
-    let spec = "-readonly,--readonly -cmd,--cmd= -init,--init,-separator,--separator,-newline,-nullvalue,-vfs=";
+    let spec = "\
+        -readonly,--readonly -cmd,--cmd= -init,--init,-separator,--separator,-newline,-nullvalue,\
+        -vfs=";
     let args = scan_with(&argv[1..], &[spec], Style::SINGLE_DASH);
     let Some((database, statements)) = args.operands.split_first() else {
         return;
@@ -108,13 +112,11 @@ pub fn sqlite(process: &mut Process, argv: &[String]) {
         });
     if path != ":memory:" {
         let is_read_only = only_reads || args.has("-readonly") || query.contains("mode=ro");
-        process.effects().access(
-            if is_read_only {
-                Access::Read
-            } else {
-                Access::Write
-            },
-            path,
-        );
+        let access = if is_read_only {
+            Access::Read
+        } else {
+            Access::Write
+        };
+        process.effects().access(access, path);
     }
 }

@@ -16,10 +16,12 @@ pub fn change_attributes(process: &mut Process, argv: &[String]) {
     let names_mode = !(args.has("--reference") || (is_chmod && args.has("-r")));
     let follows = !args.has("-h") && (is_chmod || !args.has("-R") || args.has("-H"));
     for path in args.operands.iter().skip(names_mode.into()) {
-        let access = match () {
-            () if !follows && process.files().link_target(path).is_some() => Access::Entry,
-            () if args.has("-R") => Access::Tree,
-            () => Access::Write,
+        let access = if !follows && process.files().link_target(path).is_some() {
+            Access::Entry
+        } else if args.has("-R") {
+            Access::Tree
+        } else {
+            Access::Write
         };
         process.effects().access(access, path);
     }
@@ -82,14 +84,12 @@ pub fn mktemp(process: &mut Process, argv: &[String]) {
             .note_temporary(name, random_from);
     }
     if !args.has("-u") {
-        process.effects().access(
-            if args.has("-d") {
-                Access::MakeDir
-            } else {
-                Access::Replace
-            },
-            &path,
-        );
+        let access = if args.has("-d") {
+            Access::MakeDir
+        } else {
+            Access::Replace
+        };
+        process.effects().access(access, &path);
     }
     process.stdio().print(Lines::exact(path + "\n"));
 }

@@ -1,4 +1,5 @@
-//! Programs that pass lines on. They matter because the lines may be paths or commands for a later program.
+//! Programs that pass lines on. They matter because the lines may be paths or commands for a later
+//! program.
 
 use regex_lite::Regex;
 
@@ -73,11 +74,10 @@ pub fn cut(process: &mut Process, argv: &[String]) {
         "-d,--delimiter= -f,--fields= -c,-b,--characters,--bytes=",
     );
     process.effects().access_all(Access::Read, &args.operands);
-    let Some(range) = args
-        .value("-f")
-        .or(args.value("-c"))
-        .filter(|_| process.stdio().output_matters())
-    else {
+    if !process.stdio().output_matters() {
+        return;
+    }
+    let Some(range) = args.value("-f").or(args.value("-c")) else {
         return;
     };
     let (from, to) = range.split_once('-').unwrap_or((range, range));
@@ -130,7 +130,8 @@ pub(super) fn pass_some(process: &mut Process) {
     }
 }
 
-/// The lines of the one file or else the input, and whether they are exactly these. An unknown line may stand for many.
+/// The lines of the one file or else the input, and whether they are exactly these. An unknown line
+/// may stand for many.
 pub(super) fn input_lines(process: &mut Process, files: &[&str]) -> Option<(Vec<String>, bool)> {
     let input = match files {
         [] | ["-"] => process.stdio().input(),
@@ -143,16 +144,22 @@ pub(super) fn input_lines(process: &mut Process, files: &[&str]) -> Option<(Vec<
         .take(MOST_LINES + 1)
         .map(str::to_owned)
         .collect();
-    (lines.len() <= MOST_LINES && lines.iter().all(|line| is_short(line)))
-        .then(|| (lines, input.exact && is_known(&input.text)))
+    if lines.len() > MOST_LINES || !lines.iter().all(|line| is_short(line)) {
+        return None;
+    }
+    Some((lines, input.exact && is_known(&input.text)))
 }
 
 pub(super) fn is_short(line: &str) -> bool {
     line.len() <= LONGEST_LINE
 }
 
-/// A POSIX regular expression. In the basic dialect the backslash works the other way round for these characters.
+/// A POSIX regular expression. In the basic dialect the backslash works the other way round for
+/// these characters.
 pub(super) fn regex(pattern: &str, dialect: Dialect) -> Option<Regex> {
+    if !is_known(pattern) {
+        return None;
+    }
     let mut spelled = String::new();
     let mut chars = pattern.chars();
     while let Some(c) = chars.next() {
@@ -166,5 +173,5 @@ pub(super) fn regex(pattern: &str, dialect: Dialect) -> Option<Regex> {
         }
         spelled.push(c);
     }
-    Regex::new(&spelled).ok().filter(|_| is_known(pattern))
+    Regex::new(&spelled).ok()
 }

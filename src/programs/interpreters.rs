@@ -41,14 +41,12 @@ pub fn perl_or_kin(process: &mut Process, argv: &[String]) {
         .operands
         .get(usize::from(!args.has("-e"))..)
         .unwrap_or_default();
-    process.effects().access_all(
-        if args.has("-i") {
-            Access::Entry
-        } else {
-            Access::Read
-        },
-        files,
-    );
+    let access = if args.has("-i") {
+        Access::Entry
+    } else {
+        Access::Read
+    };
+    process.effects().access_all(access, files);
     if args.has("-e") {
         let program = args.values("-e").collect::<Vec<_>>().join("\n");
         process.run_script(language, Script::Text(&program), &args.command(0));

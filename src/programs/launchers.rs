@@ -51,10 +51,12 @@ pub fn env(process: &mut Process, argv: &[String]) {
     if args.has("-i") || starts_empty {
         process.env.clear_variables();
     }
-    args.values("-u")
-        .for_each(|name| process.env.export(name, Value::Unset));
-    args.values("-C")
-        .for_each(|folder| process.change_dir(folder));
+    for name in args.values("-u") {
+        process.env.export(name, Value::Unset);
+    }
+    for folder in args.values("-C") {
+        process.change_dir(folder);
+    }
     let split = args
         .value("-S")
         .and_then(|text| shell_words::split(text).ok())
@@ -82,8 +84,9 @@ pub(super) fn run_with_variables(process: &mut Process, mut words: &[&str]) {
 }
 
 pub fn xargs(process: &mut Process, argv: &[String]) {
-    let spec = "-I,-J= -i,--replace? -0,--null -d,--delimiter= -n,--max-args= -L= -l,--max-lines? -a,--arg-file= \
-                -r,--no-run-if-empty -P,--max-procs,-s,--max-chars,-E,-R,-S= -e,--eof?";
+    let spec = "\
+        -I,-J= -i,--replace? -0,--null -d,--delimiter= -n,--max-args= -L= -l,--max-lines? -a,\
+        --arg-file= -r,--no-run-if-empty -P,--max-procs,-s,--max-chars,-E,-R,-S= -e,--eof?";
     let args = scan_with(&argv[1..], &[spec], Style::LAUNCHER);
     let input = match args.value("-a") {
         Some(path) => process
@@ -91,9 +94,10 @@ pub fn xargs(process: &mut Process, argv: &[String]) {
             .map_or_else(Lines::unknown, Lines::exact),
         None => process.stdio().input(),
     };
-    let marker = args
-        .value("-I")
-        .or(args.has("-i").then(|| args.value("-i").unwrap_or("{}")));
+    let mut marker = args.value("-I");
+    if marker.is_none() && args.has("-i") {
+        marker = Some(args.value("-i").unwrap_or("{}"));
+    }
     let split = |line: &str| match args.value("-d").filter(|delimiter| delimiter.len() == 1) {
         Some(delimiter) => line.split(delimiter).map(str::to_owned).collect(),
         None if marker.is_some() || args.has("-0") || args.has("-d") => vec![line.to_owned()],
@@ -110,7 +114,8 @@ pub fn xargs(process: &mut Process, argv: &[String]) {
         .value("-n")
         .and_then(|count| count.parse().ok())
         .filter(|count| *count > 0);
-    let batches: Vec<&[String]> = match marker.map(|_| 1).or(count) {
+    let batches: Vec<&[String]> = match count {
+        _ if marker.is_some() => items.chunks(1).collect(),
         Some(count) => items.chunks(count).collect(),
         None if args.has("-L") || args.has("-l") => lines.iter().map(Vec::as_slice).collect(),
         None if items.is_empty() && args.has("-r") => Vec::new(),

@@ -1,7 +1,9 @@
 //! What a program does with its arguments.
 //!
-//! Most programs are one row in `tables/`. Those whose arguments need more than a row can say have a function here.
-//! Either way they tell a [`Process`], and touch nothing themselves.
+//! Most programs are one row in `tables/`. Those whose arguments need more than a row can say have
+//! a function here, which `model` finds by name. A program with neither is read as a script if it
+//! is one, and is otherwise left to `unknown`. Each reports its effects and its output to a
+//! [`Process`], and touches nothing itself.
 
 mod awk;
 mod editors;
@@ -33,6 +35,7 @@ pub use pattern::CommandPattern;
 pub use printers::format;
 pub use row::Row;
 pub use table::Table;
+pub use unknown::describe as describe_unknown;
 
 use crate::machine::Process;
 use crate::path::partial::base_name;
@@ -58,22 +61,24 @@ pub fn describe(process: &mut Process, table: &Table, argv: &[String]) {
 /// Returns false if the program is not known.
 fn describe_by_name(process: &mut Process, table: &Table, argv: &[String]) -> bool {
     let name = base_name(&argv[0]);
-    if let Some(model) = model(name).filter(|_| !table.is_taught(name)) {
+    if !table.is_taught(name)
+        && let Some(model) = model(name)
+    {
         model(process, argv);
         return true;
     }
+    if table.describe(process, name, &argv[1..]) {
+        return true;
+    }
     // Homebrew installs the GNU tools as `gsed`, `gcp` and so on.
-    table.describe(process, name, &argv[1..])
-        || name
-            .strip_prefix('g')
-            .and_then(model)
-            .map(|model| model(process, argv))
-            .is_some()
+    let Some(model) = name.strip_prefix('g').and_then(model) else {
+        return false;
+    };
+    model(process, argv);
+    true
 }
 
-pub use unknown::describe as describe_unknown;
-
-/// Whether the program only passes its input on or shows it, so that nothing hangs on what the input is.
+/// Whether the program only passes its input on or shows it, so that no effect depends on it.
 pub fn only_shows_input(name: &str) -> bool {
     matches!(
         name,

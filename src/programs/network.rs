@@ -7,22 +7,27 @@ use crate::machine::{FileKind, Process};
 use crate::path::partial::{UNKNOWN_TEXT, base_name, join};
 
 pub fn rsync(process: &mut Process, argv: &[String]) {
-    let spec = "-n,--dry-run,--list-only --remove-source-files,--remove-sent-files -R,--relative \
-                --inplace,-K,--keep-dirlinks \
-                --delete,--del,--delete-before,--delete-during,--delete-delay,--delete-after,--delete-excluded \
-                --log-file,--write-batch,--only-write-batch= -T,--temp-dir= --backup-dir,--partial-dir= \
-                -e,--rsh,-f,--filter,-B,-M,--exclude,--include,--exclude-from,--include-from,--files-from,--link-dest,\
-                --compare-dest,--copy-dest,--chmod,--chown,--suffix,--timeout,--port,--bwlimit,--max-size,--min-size,\
-                --rsync-path,--out-format,--info,--password-file=";
+    let spec = "\
+        -n,--dry-run,--list-only --remove-source-files,--remove-sent-files -R,--relative \
+        --inplace,-K,--keep-dirlinks --delete,--del,--delete-before,--delete-during,\
+        --delete-delay,--delete-after,--delete-excluded --log-file,--write-batch,\
+        --only-write-batch= -T,--temp-dir= --backup-dir,--partial-dir= -e,--rsh,-f,--filter,-B,\
+        -M,--exclude,--include,--exclude-from,--include-from,--files-from,--link-dest,\
+        --compare-dest,--copy-dest,--chmod,--chown,--suffix,--timeout,--port,--bwlimit,\
+        --max-size,--min-size,--rsync-path,--out-format,--info,--password-file=";
     let args = scan_with(&argv[1..], &[spec], Style::EXACT);
-    args.values("--log-file")
-        .for_each(|path| process.effects().access(Access::Write, path));
-    let Some((destination, sources)) = args.operands.split_last().filter(|_| !args.has("-n"))
-    else {
+    for path in args.values("--log-file") {
+        process.effects().access(Access::Write, path);
+    }
+    if args.has("-n") {
+        return;
+    }
+    let Some((destination, sources)) = args.operands.split_last() else {
         return;
     };
-    args.values("-T")
-        .for_each(|folder| process.effects().access(Access::Into, folder));
+    for folder in args.values("-T") {
+        process.effects().access(Access::Into, folder);
+    }
     args.values("--backup-dir").for_each(|folder| {
         process
             .effects()
@@ -53,10 +58,12 @@ pub fn rsync(process: &mut Process, argv: &[String]) {
             } else {
                 join(destination, name)
             };
-            match () {
-                () if is_file => process.effects().access(file_access, &target),
-                () if args.has("--delete") => process.effects().access(Access::Tree, &target),
-                () => transfer::merge_folder(process, source, &target, file_access),
+            if is_file {
+                process.effects().access(file_access, &target);
+            } else if args.has("--delete") {
+                process.effects().access(Access::Tree, &target);
+            } else {
+                transfer::merge_folder(process, source, &target, file_access);
             }
         }
         if args.has("--remove-source-files") && !is_remote(source) {
@@ -71,9 +78,9 @@ pub fn scp(process: &mut Process, argv: &[String]) {
         .operands
         .last()
         .is_some_and(|destination| !is_remote(destination));
-    args.operands
-        .iter_mut()
-        .for_each(|operand| *operand = local_part(operand));
+    for operand in &mut args.operands {
+        *operand = local_part(operand);
+    }
     for (source, target) in transfer::pairs(process, &args, true) {
         process.effects().access(Access::Read, source);
         if is_local {
@@ -83,23 +90,26 @@ pub fn scp(process: &mut Process, argv: &[String]) {
 }
 
 pub fn curl(process: &mut Process, argv: &[String]) {
-    let spec = "-o,--output= -O,--remote-name,--remote-name-all --output-dir= -T,--upload-file= \
-                -D,--dump-header,-c,--cookie-jar,--trace,--trace-ascii,--stderr,--etag-save,--libcurl= \
-                -H,--header,-d,--data,-X,--request,-u,--user,-A,-e,-b,--cookie,-F,--form,-w,--write-out,-m,-x,-r,-K,\
-                -E,-C,-z=";
+    let spec = "\
+        -o,--output= -O,--remote-name,--remote-name-all --output-dir= -T,--upload-file= -D,\
+        --dump-header,-c,--cookie-jar,--trace,--trace-ascii,--stderr,--etag-save,--libcurl= -H,\
+        --header,-d,--data,-X,--request,-u,--user,-A,-e,-b,--cookie,-F,--form,-w,--write-out,-m,\
+        -x,-r,-K,-E,-C,-z=";
     let args = scan_with(&argv[1..], &[spec], Style::EXACT);
     let folder = args.value("--output-dir").unwrap_or("");
-    for name in args
-        .values("-o")
-        .chain(args.has("-O").then_some(UNKNOWN_TEXT))
-        .filter(|name| *name != "-")
-    {
+    let mut names: Vec<&str> = args.values("-o").filter(|name| *name != "-").collect();
+    if args.has("-O") {
+        names.push(UNKNOWN_TEXT);
+    }
+    for name in names {
         process.effects().access(Access::Write, &join(folder, name));
     }
-    args.values("-D")
-        .for_each(|path| process.effects().write_unless_stdout(path));
-    args.values("-T")
-        .for_each(|path| process.effects().access(Access::Read, path));
+    for path in args.values("-D") {
+        process.effects().write_unless_stdout(path);
+    }
+    for path in args.values("-T") {
+        process.effects().access(Access::Read, path);
+    }
 }
 
 fn is_remote(operand: &str) -> bool {

@@ -1,7 +1,8 @@
 //! The one option scanner.
 //!
-//! A spec lists options, such as `-t,--target= -T -i,--in-place?`. `=` marks one that takes a value, and `?` one whose
-//! value must be attached. An option that is not listed is a switch. Callers ask for an option by its first name.
+//! A spec lists options, such as `-t,--target= -T -i,--in-place?`. `=` marks one that takes a
+//! value, and `?` one whose value must be attached. An option that is not listed is a switch.
+//! Callers ask for an option by its first name.
 
 #[derive(Clone, Copy)]
 pub struct Style {
@@ -183,11 +184,10 @@ impl<'a> Scanner<'a, '_> {
     }
 
     fn push(&mut self, term: &'a str, attached: Option<&'a str>) {
-        let value = attached.or_else(|| {
-            (takes(term) == Takes::Value)
-                .then(|| self.rest.next())?
-                .map(String::as_str)
-        });
+        let mut value = attached;
+        if value.is_none() && takes(term) == Takes::Value {
+            value = self.rest.next().map(String::as_str);
+        }
         let name = names(term).split(',').next().unwrap_or(term);
         self.args.options.push(Given { name, value, term });
     }

@@ -5,7 +5,8 @@ use crate::escapes;
 use crate::machine::{Lines, Process};
 use crate::path::partial::{UNKNOWN_TEXT, base_name, dir_name, is_known, join};
 
-/// A format is used again for each further argument, so the output can grow with the square of the input.
+/// A format is used again for each further argument, so the output can grow with the square of the
+/// input.
 const LONGEST_OUTPUT: usize = 16 << 20;
 
 pub fn echo(process: &mut Process, argv: &[String]) {
@@ -104,8 +105,9 @@ pub fn realpath(process: &mut Process, argv: &[String]) {
     if !process.stdio().output_matters() {
         return;
     }
-    let spec = "-f,-e,-m,--canonicalize,--canonicalize-existing,--canonicalize-missing -s,--strip,--no-symlinks \
-                --relative-to,--relative-base=";
+    let spec = "\
+        -f,-e,-m,--canonicalize,--canonicalize-existing,--canonicalize-missing -s,--strip,\
+        --no-symlinks --relative-to,--relative-base=";
     let args = scan(argv, spec);
     let is_readlink = base_name(&argv[0]).ends_with("readlink");
     for path in &args.operands {
@@ -139,10 +141,12 @@ fn relative(path: &str, base: &str) -> String {
         .map(|_| "..")
         .chain(names(path).skip(shared))
         .collect();
-    match () {
-        () if !is_known(base) => UNKNOWN_TEXT.into(),
-        () if steps.is_empty() => ".".into(),
-        () => steps.join("/"),
+    if !is_known(base) {
+        UNKNOWN_TEXT.into()
+    } else if steps.is_empty() {
+        ".".into()
+    } else {
+        steps.join("/")
     }
 }
 

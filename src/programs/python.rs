@@ -14,10 +14,10 @@ pub fn python(process: &mut Process, argv: &[String]) {
         && option.starts_with('-')
     {
         rest = after;
-        let Some(at) = option
-            .find(['c', 'm', 'W', 'X'])
-            .filter(|_| !option.starts_with("--"))
-        else {
+        if option.starts_with("--") {
+            continue;
+        }
+        let Some(at) = option.find(['c', 'm', 'W', 'X']) else {
             continue;
         };
         let mut value = &option[at + 1..];
@@ -44,8 +44,10 @@ fn run_module(process: &mut Process, interpreter: &str, module: &str, args: &[St
 }
 
 pub fn pip(process: &mut Process, argv: &[String]) {
-    let spec = "-t,--target,--prefix,--root= -d,--dest,-w,--wheel-dir= -e,--editable= --python= --user,--dry-run \
-                -r,--requirement,-c,--constraint,-i,--index-url,-f,--find-links,--cache-dir,--proxy=";
+    let spec = "\
+        -t,--target,--prefix,--root= -d,--dest,-w,--wheel-dir= -e,--editable= --python= --user,\
+        --dry-run -r,--requirement,-c,--constraint,-i,--index-url,-f,--find-links,--cache-dir,\
+        --proxy=";
     let args = scan_with(&argv[1..], &[spec], Style::EXACT);
     match args.operands.first().copied() {
         Some("download" | "wheel") => process

@@ -19,38 +19,17 @@ impl Repository {
     pub fn find(process: &mut Process) -> Option<Self> {
         let here = process.files().resolve(".");
         let (root, git_dir) = match process.variable("GIT_DIR").filter(|path| !path.is_empty()) {
-            Some(path) => (
-                here,
-                git_dir_at(process, &path).unwrap_or_else(|| process.files().resolve(&path)),
-            ),
-            None => {
-                let mut folder = known_folder(&here);
-                loop {
-                    if let Some(git_dir) = git_dir_at(process, &join(folder, ".git")) {
-                        break (
-                            if is_known(&here) {
-                                folder.to_owned()
-                            } else {
-                                here.clone()
-                            },
-                            git_dir,
-                        );
-                    }
-                    // A bare repository is its own git dir.
-                    if folder.ends_with(".git")
-                        && process.files().kind(&join(folder, "HEAD"), true) == FileKind::File
-                    {
-                        break (folder.to_owned(), folder.to_owned());
-                    }
-                    folder = Some(dir_name(folder))
-                        .filter(|parent| parent.len() < folder.len() && parent.starts_with('/'))?;
-                }
-            }
+            Some(path) => (here, named_git_dir(process, &path)),
+            None => search_upwards(process, &here)?,
         };
-        let root = process
-            .variable("GIT_WORK_TREE")
-            .map_or(root, |path| process.files().resolve(&path));
-        is_known(&git_dir).then(|| Self {
+        let root = match process.variable("GIT_WORK_TREE") {
+            Some(path) => process.files().resolve(&path),
+            None => root,
+        };
+        if !is_known(&git_dir) {
+            return None;
+        }
+        Some(Self {
             root,
             dirs: GitDirs::from_git_dir(git_dir.into()),
         })
@@ -83,6 +62,33 @@ pub fn report(process: &mut Process, change: GitChange) {
     }
 }
 
+/// The work tree and the git dir of the nearest repository at or above `here`.
+fn search_upwards(process: &mut Process, here: &str) -> Option<(String, String)> {
+    let mut folder = known_folder(here);
+    loop {
+        if let Some(git_dir) = git_dir_at(process, &join(folder, ".git")) {
+            let root = if is_known(here) { folder } else { here };
+            return Some((root.to_owned(), git_dir));
+        }
+        // A bare repository is its own git dir.
+        if folder.ends_with(".git")
+            && process.files().kind(&join(folder, "HEAD"), true) == FileKind::File
+        {
+            return Some((folder.to_owned(), folder.to_owned()));
+        }
+        let parent = dir_name(folder);
+        if parent.len() >= folder.len() || !parent.starts_with('/') {
+            return None;
+        }
+        folder = parent;
+    }
+}
+
+/// The git dir that `GIT_DIR=path` selects. It need not exist yet.
+fn named_git_dir(process: &mut Process, path: &str) -> String {
+    git_dir_at(process, path).unwrap_or_else(|| process.files().resolve(path))
+}
+
 /// Follows a `.git` folder or file.
 fn git_dir_at(process: &mut Process, path: &str) -> Option<String> {
     match process.files().kind(path, true) {
@@ -98,9 +104,10 @@ fn git_dir_at(process: &mut Process, path: &str) -> Option<String> {
 
 /// `git init` and `git clone`.
 pub fn create(process: &mut Process, argv: &[String]) {
-    let spec = "--separate-git-dir= --bare,--mirror --template= --shared? \
-                -b,--branch,--initial-branch,-o,--origin,-u,-c,--config,-j,--jobs,--depth,--reference,--filter,\
-                --object-format,--ref-format,--shallow-since=";
+    let spec = "\
+        --separate-git-dir= --bare,--mirror --template= --shared? -b,--branch,--initial-branch,\
+        -o,--origin,-u,-c,--config,-j,--jobs,--depth,--reference,--filter,--object-format,\
+        --ref-format,--shallow-since=";
     let args = scan(argv, spec);
     let folder = match (argv[0].as_str(), &args.operands[..]) {
         ("clone", [_, folder, ..]) | ("init", [folder, ..]) => *folder,
@@ -108,16 +115,16 @@ pub fn create(process: &mut Process, argv: &[String]) {
         _ => ".",
     };
     process.effects().access(Access::Into, folder);
-    args.values("--separate-git-dir")
-        .for_each(|path| process.effects().access(Access::Into, path));
+    for path in args.values("--separate-git-dir") {
+        process.effects().access(Access::Into, path);
+    }
     let dot_git = join(folder, ".git");
-    if let Some(path) = process.variable("GIT_DIR").filter(|_| argv[0] == "init") {
-        // Run again on a worktree's git dir, `init` rewrites the shared config, and may mark it as bare.
-        let dirs = GitDirs::from_git_dir(
-            git_dir_at(process, &path)
-                .unwrap_or_else(|| process.files().resolve(&path))
-                .into(),
-        );
+    if argv[0] == "init"
+        && let Some(path) = process.variable("GIT_DIR")
+    {
+        // Run again on a worktree's git dir, `init` rewrites the shared config, and may mark it as
+        // bare.
+        let dirs = GitDirs::from_git_dir(named_git_dir(process, &path).into());
         process
             .effects()
             .access(Access::Into, &dirs.common.to_string_lossy());
@@ -137,7 +144,5 @@ pub fn create(process: &mut Process, argv: &[String]) {
 
 /// For programs such as `pre-commit install`.
 pub(super) fn install_hooks(process: &mut Process) {
-    if let Some(repository) = Repository::find(process) {
-        repository.report(process, GitChange::InstallHooks);
-    }
+    report(process, GitChange::InstallHooks);
 }

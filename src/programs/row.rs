@@ -26,15 +26,32 @@ enum Role {
     Nothing,
 }
 
-const TRAITS: [&str; 7] = [
-    "runs",
-    "exact",
-    "single-dash",
-    "filter",
-    "git-hooks",
-    "python-packages",
-    "administers",
-];
+/// A term that describes the program as a whole.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Trait {
+    Runs,
+    Exact,
+    SingleDash,
+    Filter,
+    GitHooks,
+    PythonPackages,
+    Administers,
+}
+
+impl Trait {
+    fn parse(word: &str) -> Option<Self> {
+        Some(match word {
+            "runs" => Self::Runs,
+            "exact" => Self::Exact,
+            "single-dash" => Self::SingleDash,
+            "filter" => Self::Filter,
+            "git-hooks" => Self::GitHooks,
+            "python-packages" => Self::PythonPackages,
+            "administers" => Self::Administers,
+            _ => return None,
+        })
+    }
+}
 
 impl Role {
     fn parse(word: &str) -> Option<Self> {
@@ -83,9 +100,10 @@ impl<'a> Term<'a> {
     fn parse(term: &'a str) -> Option<Self> {
         let (left, right) = term.split_once(['=', '?']).unwrap_or((term, ""));
         Some(if term.starts_with('-') {
-            let operands = term
-                .split_once('>')
-                .map_or(Some(None), |(_, role)| Role::parse(role).map(Some))?;
+            let operands = match term.split_once('>') {
+                Some((_, role)) => Some(Role::parse(role)?),
+                None => None,
+            };
             Self::Option {
                 value: Role::parse(right.split('>').next()?)?,
                 operands,
@@ -94,7 +112,7 @@ impl<'a> Term<'a> {
             Self::Variable(name, Role::parse(right)?)
         } else if left.starts_with("./") {
             Self::Fixed(left, Role::parse(right)?)
-        } else if TRAITS.contains(&term) {
+        } else if Trait::parse(term).is_some() {
             Self::Trait
         } else {
             let (slot, default) = term
@@ -145,8 +163,10 @@ impl<'a> Row<'a> {
         self.head.leads(operands)
     }
 
-    fn has(&self, name: &str) -> bool {
-        self.terms.split_ascii_whitespace().any(|term| term == name)
+    fn has(&self, wanted: Trait) -> bool {
+        self.terms
+            .split_ascii_whitespace()
+            .any(|term| Trait::parse(term) == Some(wanted))
     }
 
     fn parsed(&self) -> impl Iterator<Item = Term<'a>> {
@@ -159,9 +179,9 @@ impl<'a> Row<'a> {
     /// How to scan the arguments. `base` is the program's row without a subcommand.
     pub(super) fn style(&self, base: &Self) -> Style {
         let has = |name| self.has(name) || base.has(name);
-        let style = if has("single-dash") {
+        let style = if has(Trait::SingleDash) {
             Style::SINGLE_DASH
-        } else if has("exact") {
+        } else if has(Trait::Exact) {
             Style::EXACT
         } else {
             Style::GNU
@@ -195,16 +215,16 @@ impl<'a> Row<'a> {
             values.extend(given.value.map(|text| (value, text)));
         }
         values.sort_by_key(|(role, _)| *role != Role::ChangeDir);
-        values
-            .into_iter()
-            .for_each(|(role, value)| act(process, role, &[value]));
+        for (role, value) in values {
+            act(process, role, &[value]);
+        }
 
         let operands = &args.operands[self.depth()..];
         if switched.is_none() {
             self.apply_defaults(process, words);
         }
         self.apply_operands(process, operands, switched);
-        if self.has("filter") && operands.is_empty() {
+        if self.has(Trait::Filter) && operands.is_empty() {
             filters::pass_some(process);
         }
     }
@@ -221,16 +241,16 @@ impl<'a> Row<'a> {
                 _ => {}
             }
         }
-        if self.has("git-hooks") {
+        if self.has(Trait::GitHooks) {
             repository::install_hooks(process);
         }
-        if self.has("python-packages") {
+        if self.has(Trait::PythonPackages) {
             virtual_env::change_environment(process, None);
         }
-        if self.has("administers") {
+        if self.has(Trait::Administers) {
             process.effects().report(Report::Administers);
         }
-        if self.has("runs") {
+        if self.has(Trait::Runs) {
             unknown::run_here(process, words);
         }
     }
@@ -256,16 +276,16 @@ impl<'a> Row<'a> {
                 _ => operands.len().min(1),
             };
             let (taken, rest) = operands.split_at(count);
-            let role = switched.filter(|_| *repeats).unwrap_or(*role);
-            act(
-                process,
-                role,
-                if taken.is_empty() {
-                    default.as_slice()
-                } else {
-                    taken
-                },
-            );
+            let role = match switched {
+                Some(switched) if *repeats => switched,
+                _ => *role,
+            };
+            let words = if taken.is_empty() {
+                default.as_slice()
+            } else {
+                taken
+            };
+            act(process, role, words);
             operands = rest;
         }
     }

@@ -26,7 +26,8 @@ pub fn run(process: &mut Process, argv: &[String]) -> bool {
     true
 }
 
-/// Only the folders that the command itself puts on PATH are searched: the rest hold installed programs.
+/// Only the folders that the command itself puts on PATH are searched: the rest hold installed
+/// programs.
 fn find_program(process: &mut Process, name: &str) -> Option<String> {
     if name.contains('/') {
         return Some(name.to_owned());

@@ -1,31 +1,32 @@
 //! `grep` and its kin, and `ls`: programs whose output names files.
 
 use super::filters::{self, Dialect};
-use super::options::{Args, scan};
+use super::options::{Args, Style, scan, scan_with};
 use crate::effect::{Access, Report, Search};
 use crate::machine::{FileKind, Process, Sampler};
 use crate::path::partial::{UNKNOWN_TEXT, base_name, is_known, join};
 
-const GREP: &str = "-e,--regexp= -f,--file= -l,--files-with-matches,-L,--files-without-match --files -v,--invert-match \
-     -E,--extended-regexp,-P,--perl-regexp -F,--fixed-strings -m,--max-count= -g,--glob,--include= --exclude= \
-     -i,--ignore-case,-w,--word-regexp,-x,--line-regexp -o,--only-matching,-c,--count,-q,--quiet -n,--line-number \
-     -A,-B,-C,--after-context,--before-context,--context,--exclude-dir,-t,--type,-T,--type-not,-j,-d,--max-depth=";
+const GREP: &str = "\
+    -e,--regexp= -f,--file= -l,--files-with-matches,-L,--files-without-match --files -v,\
+    --invert-match -E,--extended-regexp,-P,--perl-regexp -F,--fixed-strings -m,--max-count= -g,\
+    --glob,--include= --exclude= -i,--ignore-case,-w,--word-regexp,-x,--line-regexp -o,\
+    --only-matching,-c,--count,-q,--quiet -n,--line-number -A,-B,-C,--after-context,\
+    --before-context,--context,--exclude-dir,-t,--type,-T,--type-not,-j,-d,--max-depth=";
 
 pub fn grep(process: &mut Process, argv: &[String]) {
     let name = base_name(&argv[0]);
-    let is_modern = matches!(name, "rg" | "ag");
-    let own = if is_modern {
+    let is_rg_or_ag = matches!(name, "rg" | "ag");
+    let own = if is_rg_or_ag {
         "-r,--replace="
     } else {
         "-r,--recursive -R,--dereference-recursive"
     };
-    let mut args =
-        super::options::scan_with(&argv[1..], &[own, GREP], super::options::Style::EXACT);
+    let mut args = scan_with(&argv[1..], &[own, GREP], Style::EXACT);
     let mut patterns: Vec<&str> = args.values("-e").collect();
     if !["-e", "-f", "--files"].iter().any(|name| args.has(name)) && !args.operands.is_empty() {
         patterns.push(args.operands.remove(0));
     }
-    let dialect = if is_modern || name == "egrep" || args.has("-E") {
+    let dialect = if is_rg_or_ag || name == "egrep" || args.has("-E") {
         Dialect::Extended
     } else {
         Dialect::Basic
@@ -38,16 +39,18 @@ pub fn grep(process: &mut Process, argv: &[String]) {
             filters::regex(pattern, dialect)
         }
     };
-    let recurses = is_modern || args.has("-r") || args.has("-R");
+    let recurses = is_rg_or_ag || args.has("-r") || args.has("-R");
     if args.operands.is_empty() {
         if !args.has("-l")
             && !args.has("--files")
-            && (is_modern || !recurses)
+            && (is_rg_or_ag || !recurses)
             && process.stdio().output_matters()
         {
             return select_lines(process, &args, patterns.iter().map(compile).collect());
         }
-        args.operands.extend(recurses.then_some("."));
+        if recurses {
+            args.operands.push(".");
+        }
     }
     let lists_names = args.has("-l") || args.has("--files");
     let mut found = Vec::new();
@@ -55,10 +58,9 @@ pub fn grep(process: &mut Process, argv: &[String]) {
         process.effects().access(Access::Read, path);
         if recurses && !lists_names && process.machine.purpose.watches_reads {
             // A pattern that cannot be followed may match anything.
-            let spelled = |pattern| {
-                compile(pattern)
-                    .filter(|_| !args.has("-v"))
-                    .map_or(String::new(), |regex| regex.to_string())
+            let spelled = |pattern| match compile(pattern) {
+                Some(regex) if !args.has("-v") => regex.to_string(),
+                _ => String::new(),
             };
             let excluded = args.values("--exclude").map(|glob| format!("!{glob}"));
             let globs = args
@@ -90,27 +92,30 @@ pub fn grep(process: &mut Process, argv: &[String]) {
         }
     }
     if lists_names && args.has("-R") && process.stdio().output_matters() {
-        let entries = args.operands.iter().flat_map(|root| {
-            process
-                .files()
-                .list(root)
-                .into_iter()
-                .map(move |(name, kind)| (join(root, &name), kind))
-        });
-        let links: Vec<_> = entries
-            .filter(|(_, kind)| *kind == FileKind::Link)
-            .collect();
-        found.extend(links.into_iter().map(|(link, _)| {
-            if process.files().is_dir(&link) {
-                process.effects().anything_below(&link)
-            } else {
-                link
-            }
-        }));
+        for root in &args.operands {
+            found.extend(behind_links(process, root));
+        }
     }
     if !found.is_empty() {
         process.stdio().print_lines(found, false);
     }
+}
+
+/// What `grep -R` can reach through the links at the top of `root`.
+fn behind_links(process: &mut Process, root: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    for (name, kind) in process.files().list(root) {
+        if kind != FileKind::Link {
+            continue;
+        }
+        let link = join(root, &name);
+        if process.files().is_dir(&link) {
+            found.push(process.effects().anything_below(&link));
+        } else {
+            found.push(link);
+        }
+    }
+    found
 }
 
 fn select_lines(process: &mut Process, args: &Args, patterns: Option<Vec<regex_lite::Regex>>) {
@@ -120,19 +125,17 @@ fn select_lines(process: &mut Process, args: &Args, patterns: Option<Vec<regex_l
     let Some((mut lines, exact)) = filters::input_lines(process, &[]) else {
         return;
     };
-    let Some(patterns) = patterns.filter(|_| !["-i", "-A", "-f"].iter().any(|name| args.has(name)))
-    else {
-        return process.stdio().print_lines(lines, false);
+    let has_unmodelled_option = ["-i", "-A", "-f"].iter().any(|name| args.has(name));
+    let patterns = match patterns {
+        Some(patterns) if !has_unmodelled_option => patterns,
+        _ => return process.stdio().print_lines(lines, false),
     };
     lines.retain(|line| {
         !is_known(line) || patterns.iter().any(|pattern| pattern.is_match(line)) != args.has("-v")
     });
-    lines.truncate(
-        args.value("-m")
-            .and_then(|most| most.parse().ok())
-            .filter(|_| exact)
-            .unwrap_or(usize::MAX),
-    );
+    if exact && let Some(Ok(most)) = args.value("-m").map(str::parse) {
+        lines.truncate(most);
+    }
     process.stdio().print_lines(lines, exact);
 }
 
@@ -140,19 +143,19 @@ pub fn ls(process: &mut Process, argv: &[String]) {
     if !process.stdio().output_matters() {
         return;
     }
-    let args = scan(
-        argv,
-        "-d,--directory -a,-A,--all,--almost-all -l,-g,-o,-n,-s,-i,-R,--recursive -I,--ignore,-w,-T=",
-    );
+    let spec = "-d,--directory -a,-A,--all,--almost-all -l,-g,-o,-n,-s,-i,-R,--recursive \
+                -I,--ignore,-w,-T=";
+    let args = scan(argv, spec);
     if args.has("-l") {
         return;
     }
     let mut names = Vec::new();
-    for path in if args.operands.is_empty() {
+    let paths = if args.operands.is_empty() {
         &["."]
     } else {
         &args.operands[..]
-    } {
+    };
+    for path in paths {
         match process.files().kind(path, true) {
             // The names come without their folder.
             FileKind::Dir if !args.has("-d") => {

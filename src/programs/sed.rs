@@ -22,8 +22,9 @@ enum Action<'a> {
 }
 
 pub fn sed(process: &mut Process, argv: &[String]) {
-    let spec = "-i,-I,--in-place? -e,--expression= -f,--file= -n,--quiet,--silent -E,-r,--regexp-extended \
-                --follow-symlinks -l,--line-length=";
+    let spec = "\
+        -i,-I,--in-place? -e,--expression= -f,--file= -n,--quiet,--silent -E,-r,\
+        --regexp-extended --follow-symlinks -l,--line-length=";
     let mut args = scan(argv, spec);
     // BSD's `-i ''`.
     if args.has("-i") && args.operands.first() == Some(&"") {
@@ -47,14 +48,12 @@ pub fn sed(process: &mut Process, argv: &[String]) {
     }
     if args.has("-i") {
         // The edited text is a new file, which replaces a link.
-        return process.effects().access_all(
-            if args.has("--follow-symlinks") {
-                Access::Write
-            } else {
-                Access::Entry
-            },
-            &args.operands,
-        );
+        let access = if args.has("--follow-symlinks") {
+            Access::Write
+        } else {
+            Access::Entry
+        };
+        return process.effects().access_all(access, &args.operands);
     }
     process.effects().access_all(Access::Read, &args.operands);
     if process.stdio().output_matters() {
@@ -151,18 +150,29 @@ fn filter(
     'lines: for (index, original) in lines.iter().enumerate() {
         let mut line = original.clone();
         for command in commands {
+            // `None` if it cannot be told whether the address selects this line.
             let applies = match command.address {
                 "" => Some(true),
                 address if address.starts_with('/') => {
-                    let pattern =
-                        filters::regex(address.strip_prefix('/')?.strip_suffix('/')?, dialect)?;
-                    is_known(&line).then(|| pattern.is_match(&line))
+                    let pattern = filters::regex(address[1..].strip_suffix('/')?, dialect)?;
+                    if is_known(&line) {
+                        Some(pattern.is_match(&line))
+                    } else {
+                        None
+                    }
                 }
-                "$" => exact.then_some(index + 1 == lines.len()),
-                address => address
-                    .parse::<usize>()
-                    .ok()
-                    .map(|number| exact.then_some(number == index + 1))?,
+                address => {
+                    let number = if address == "$" {
+                        lines.len()
+                    } else {
+                        address.parse().ok()?
+                    };
+                    if exact {
+                        Some(number == index + 1)
+                    } else {
+                        None
+                    }
+                }
             };
             exact &= applies.is_some();
             match command.action {
@@ -178,20 +188,28 @@ fn filter(
                     line = pattern
                         .replacen(&line, (!flags.contains('g')).into(), replacement(with))
                         .into_owned();
-                    output.extend(prints.then(|| line.clone()));
+                    if prints {
+                        output.push(line.clone());
+                    }
                 }
                 Action::Other('p') => output.push(line.clone()),
                 Action::Other('d' | 'q') if applies.is_none() => {}
                 Action::Other('d') => continue 'lines,
                 Action::Other('q') => {
-                    output.extend((!quiet).then_some(line));
+                    if !quiet {
+                        output.push(line);
+                    }
                     break 'lines;
                 }
                 _ => return None,
             }
-            filters::is_short(&line).then_some(())?;
+            if !filters::is_short(&line) {
+                return None;
+            }
         }
-        output.extend((!quiet).then_some(line));
+        if !quiet {
+            output.push(line);
+        }
     }
     process.stdio().print_lines(output, exact);
     Some(())
@@ -202,11 +220,13 @@ fn replacement(with: &str) -> String {
     let mut spelled = String::new();
     let mut chars = with.chars();
     while let Some(c) = chars.next() {
-        match if c == '\\' {
-            (true, chars.next().unwrap_or(c))
+        let is_escaped = c == '\\';
+        let c = if is_escaped {
+            chars.next().unwrap_or(c)
         } else {
-            (false, c)
-        } {
+            c
+        };
+        match (is_escaped, c) {
             (false, '&') => spelled.push_str("${0}"),
             (true, group @ '0'..='9') => spelled.extend(['$', '{', group, '}']),
             (_, '$') => spelled.push_str("$$"),

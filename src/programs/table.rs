@@ -1,4 +1,5 @@
-//! Finding a program's rows. The tables are searched as text: building an index would cost more than one search.
+//! Finding a program's rows. The tables are searched as text: building an index would cost more
+//! than one search.
 
 use memchr::memmem;
 
@@ -40,7 +41,8 @@ impl<'a> Table<'a> {
             .any(|row| row.is_for(program) && row.depth() == 0)
     }
 
-    /// Applies the row with the longest fitting subcommand. Returns false if the program has no row.
+    /// Applies the row with the longest fitting subcommand. Returns false if the program has no
+    /// row.
     pub(super) fn describe(&self, process: &mut Process, program: &str, words: &[String]) -> bool {
         let rows: Vec<Row> = self
             .taught

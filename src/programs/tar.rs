@@ -5,11 +5,13 @@ use crate::effect::Access;
 use crate::machine::Process;
 use crate::path::partial::join;
 
-const SPEC: &str = "-x,--extract,--get -c,--create,-r,--append,-u,--update,-A,--catenate,--concatenate,--delete -f,--file= \
-     -C,--directory,--cd= -O,--to-stdout --remove-files -P,--absolute-names --one-top-level? \
-     -g,--listed-incremental,--index-file= -t,--list --sparse,--xattrs,--checkpoint,--null \
-     -T,--files-from,-X,--exclude-from,-I,--use-compress-program,-b,-H,--format,-K,-N,--newer,-V,-L,-F,--exclude,\
-     --transform,--xform,--strip-components,--owner,--group,--mode,--mtime,--sort,--suffix,--to-command=";
+const SPEC: &str = "\
+    -x,--extract,--get -c,--create,-r,--append,-u,--update,-A,--catenate,--concatenate,--delete \
+    -f,--file= -C,--directory,--cd= -O,--to-stdout --remove-files -P,--absolute-names \
+    --one-top-level? -g,--listed-incremental,--index-file= -t,--list --sparse,--xattrs,\
+    --checkpoint,--null -T,--files-from,-X,--exclude-from,-I,--use-compress-program,-b,-H,\
+    --format,-K,-N,--newer,-V,-L,-F,--exclude,--transform,--xform,--strip-components,--owner,\
+    --group,--mode,--mtime,--sort,--suffix,--to-command=";
 
 pub fn tar(process: &mut Process, argv: &[String]) {
     let argv = with_dashes(argv);
@@ -34,13 +36,12 @@ pub fn tar(process: &mut Process, argv: &[String]) {
             &join(&folder, args.value("--one-top-level").unwrap_or(".")),
         );
         // tar takes the slash off an absolute name unless it is told not to.
-        for member in args.operands.iter().map(|name| {
-            if args.has("-P") {
+        for name in &args.operands {
+            let member = if args.has("-P") {
                 name
             } else {
                 name.trim_start_matches('/')
-            }
-        }) {
+            };
             process
                 .effects()
                 .access(Access::Entry, &join(&folder, member));

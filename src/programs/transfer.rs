@@ -13,8 +13,10 @@ fn scan_transfer<'a>(argv: &'a [String], spec: &'a str) -> Args<'a> {
 }
 
 pub fn cp(process: &mut Process, argv: &[String]) {
-    let spec = "-r,-R,--recursive,-a,--archive -P,-d,--no-dereference -L,-H,--dereference -s,--symbolic-link \
-                -l,--link --parents --remove-destination -b,--backup? --no-preserve= --sparse=";
+    let spec = "\
+        -r,-R,--recursive,-a,--archive -P,-d,--no-dereference -L,-H,--dereference -s,\
+        --symbolic-link -l,--link --parents --remove-destination -b,--backup? --no-preserve= \
+        --sparse=";
     let args = scan_transfer(argv, spec);
     let keeps_links = (args.has("-r") || args.has("-P")) && !args.has("-L");
     let unlinks_first = ["--remove-destination", "-b", "-s", "-l"]
@@ -22,7 +24,7 @@ pub fn cp(process: &mut Process, argv: &[String]) {
         .any(|name| args.has(name));
     for (source, target) in pairs(process, &args, true) {
         process.effects().access(Access::Read, source);
-        if let Some(link) = process.files().link_target(source).filter(|_| keeps_links) {
+        if keeps_links && let Some(link) = process.files().link_target(source) {
             process.effects().access(Access::Replace, &target);
             process.effects().remember(&target, Entry::LinkTo(&link));
             continue;
@@ -31,18 +33,18 @@ pub fn cp(process: &mut Process, argv: &[String]) {
             merge_folder(process, source, &target, Access::Write);
             continue;
         }
-        process.effects().access(
-            if unlinks_first {
-                Access::Replace
-            } else {
-                Access::Write
-            },
-            &target,
-        );
-        let entry = match () {
-            () if args.has("-s") => Entry::LinkTo(source),
-            () if args.has("-l") => Entry::HardLinkTo(source),
-            () => Entry::CopyOf(source),
+        let access = if unlinks_first {
+            Access::Replace
+        } else {
+            Access::Write
+        };
+        process.effects().access(access, &target);
+        let entry = if args.has("-s") {
+            Entry::LinkTo(source)
+        } else if args.has("-l") {
+            Entry::HardLinkTo(source)
+        } else {
+            Entry::CopyOf(source)
         };
         process.effects().remember(&target, entry);
     }
@@ -72,26 +74,26 @@ pub fn ln(process: &mut Process, argv: &[String]) {
     for (source, target) in pairs(process, &args, !args.has("-n")) {
         // Without `-f`, a name that is taken stays what it is.
         let is_taken = !args.has("-f") && process.files().link_target(&target).is_some();
-        process.effects().access(
-            if is_taken {
-                Access::Entry
-            } else {
-                Access::Replace
-            },
-            &target,
-        );
-        let absolute = args.has("-r").then(|| process.files().resolve(source));
-        if !is_taken {
-            let source = absolute.as_deref().unwrap_or(source);
-            process.effects().remember(
-                &target,
-                if args.has("-s") {
-                    Entry::LinkTo(source)
-                } else {
-                    Entry::HardLinkTo(source)
-                },
-            );
+        let access = if is_taken {
+            Access::Entry
+        } else {
+            Access::Replace
+        };
+        process.effects().access(access, &target);
+        if is_taken {
+            continue;
         }
+        let source = if args.has("-r") {
+            process.files().resolve(source)
+        } else {
+            source.to_owned()
+        };
+        let entry = if args.has("-s") {
+            Entry::LinkTo(&source)
+        } else {
+            Entry::HardLinkTo(&source)
+        };
+        process.effects().remember(&target, entry);
     }
 }
 
@@ -100,14 +102,12 @@ pub fn install(process: &mut Process, argv: &[String]) {
     let args = scan_transfer(argv, spec);
     if args.has("-d") {
         let changes_existing = args.has("-m");
-        return process.effects().access_all(
-            if changes_existing {
-                Access::Into
-            } else {
-                Access::MakeDir
-            },
-            &args.operands,
-        );
+        let access = if changes_existing {
+            Access::Into
+        } else {
+            Access::MakeDir
+        };
+        return process.effects().access_all(access, &args.operands);
     }
     for (source, target) in pairs(process, &args, true) {
         process.effects().access(Access::Read, source);
@@ -138,7 +138,8 @@ pub(super) fn pairs<'a>(
             base_name(source)
         };
         let inside = join(destination, if name == ".." { "." } else { name });
-        // Afterwards, a folder that lacks the source's name is itself the copy.
+        // When the command has already run and `inside` is missing, the command must have
+        // created the destination as the copy.
         let is_copy = process.machine.purpose.in_hindsight
             && is_known(&inside)
             && process.files().kind(&inside, false) == FileKind::Missing;
@@ -154,8 +155,8 @@ pub(super) fn pairs<'a>(
         .collect()
 }
 
-/// Copies a folder's contents over an existing one. Only the names in `source` are touched, so copying into `~` is
-/// fine.
+/// Copies a folder's contents over an existing one. Only the names in `source` are touched, so
+/// copying into `~` is fine.
 pub(super) fn merge_folder(process: &mut Process, source: &str, target: &str, file_access: Access) {
     process.effects().access(Access::Into, target);
     let mut sampler = Sampler::new(&process.machine.purpose, limits::FILES_OF_A_FOLDER);

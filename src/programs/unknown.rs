@@ -5,10 +5,12 @@ use crate::effect::{Access, Report};
 use crate::machine::Process;
 
 /// Options that name an output or a project directory in nearly every program that has them.
-const PLACES: &str = "-o,--out,--output,--outdir,--out-dir,--outDir,--output-dir,--output-directory,--output-path,\
-                      --outfile,--outFile,--out-file,--output-file,--dest,--destination,--dest-dir,--target-dir,\
-                      --build-dir,--cache-dir,--log-file,--logfile,--junitxml,--junit-xml,--prefix,-C,--cwd,--chdir,\
-                      --directory,--workdir,--work-dir,--project,--project-dir= --write,--fix,--in-place,--inplace";
+const PLACES: &str = "\
+    -o,--out,--output,--outdir,--out-dir,--outDir,--output-dir,--output-directory,--output-path,\
+    --outfile,--outFile,--out-file,--output-file,--dest,--destination,--dest-dir,--target-dir,\
+    --build-dir,--cache-dir,--log-file,--logfile,--junitxml,--junit-xml,--prefix,-C,--cwd,\
+    --chdir,--directory,--workdir,--work-dir,--project,--project-dir= --write,--fix,--in-place,\
+    --inplace";
 
 const PLACE_VARIABLES: [&str; 8] = [
     "DESTDIR",
@@ -39,8 +41,9 @@ pub fn run_here(process: &mut Process, words: &[String]) {
     // A script runner passes on what follows `--`.
     for words in words.split(|word| word == "--") {
         let args = options::scan_with(words, &[PLACES], Style::SINGLE_DASH);
-        args.values("-o")
-            .for_each(|place| process.effects().access(Access::RunIn, place));
+        for place in args.values("-o") {
+            process.effects().access(Access::RunIn, place);
+        }
         for operand in &args.operands {
             match operand.split_once('=') {
                 Some((name, place)) if PLACE_VARIABLES.contains(&name) => {

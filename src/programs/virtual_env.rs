@@ -4,7 +4,8 @@ use crate::effect::Access;
 use crate::machine::{FileKind, Process};
 use crate::path::partial::{dir_name, join};
 
-/// Installs into the environment that `program` belongs to, or else the active one, or else the project's.
+/// Installs into the environment that `program` belongs to, or else the active one, or else the
+/// project's.
 pub(super) fn change_environment(process: &mut Process, program: Option<&str>) {
     let first_on_path = process
         .variable("PATH")

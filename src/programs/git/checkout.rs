@@ -58,11 +58,13 @@ pub fn describe(process: &mut Process, argv: &[String]) -> bool {
             write_index(process);
         }
         _ => {
-            args.values("--directory")
-                .for_each(|folder| process.effects().access(Access::Into, folder));
-            let taken = args
-                .value("-B")
-                .or(Some(action).filter(|_| args.has("--ignore-other-worktrees")));
+            for folder in args.values("--directory") {
+                process.effects().access(Access::Into, folder);
+            }
+            let mut taken = args.value("-B");
+            if taken.is_none() && args.has("--ignore-other-worktrees") {
+                taken = Some(action);
+            }
             if taken.is_some()
                 || name == "filter-repo"
                 || (name == "filter-branch" && argv.contains(&"--all".into()))

@@ -30,10 +30,10 @@ pub fn config(process: &mut Process, argv: &[String]) {
         let branch = key
             .strip_prefix("branch.")
             .and_then(|rest| rest.rsplit_once('.'));
-        let change = branch.map_or_else(
-            || GitChange::Config(key.to_owned()),
-            |(name, _)| GitChange::Branch(Some(name.to_owned())),
-        );
+        let change = match branch {
+            Some((name, _)) => GitChange::Branch(Some(name.to_owned())),
+            None => GitChange::Config(key.to_owned()),
+        };
         repository::report(process, change);
     }
 }

@@ -1,4 +1,8 @@
 //! `git`: which checkout a command changes, and what it does to the state that checkouts share.
+//!
+//! `invoke` applies the global options, such as `-C`, and hands the subcommand to the file for its
+//! group. A name that no group knows is looked up as an alias. If it is none, it is assumed to
+//! change the checkout that it runs in.
 
 mod alias;
 mod checkout;
@@ -13,13 +17,14 @@ use crate::effect::{GitChange, Report, TreeAfter};
 use crate::machine::{Process, Value};
 
 /// Subcommands that change neither a checkout nor anything that another checkout depends on.
-const HARMLESS: &str = "annotate blame cat-file check-attr check-ignore check-mailmap check-ref-format cherry \
-                        commit-graph commit-tree count-objects credential describe diff diff-files diff-index \
-                        diff-tree difftool fast-export for-each-ref fsck gc grep hash-object help interpret-trailers \
-                        log ls-files ls-remote ls-tree maintenance merge-base merge-tree mktag mktree name-rev notes \
-                        pack-refs patch-id prune range-diff repack replace request-pull rev-list shortlog show \
-                        show-branch show-ref status stripspace tag var verify-commit verify-pack verify-tag version \
-                        whatchanged write-tree";
+const HARMLESS: &str = "\
+    annotate blame cat-file check-attr check-ignore check-mailmap check-ref-format cherry \
+    commit-graph commit-tree count-objects credential describe diff diff-files diff-index \
+    diff-tree difftool fast-export for-each-ref fsck gc grep hash-object help interpret-trailers \
+    log ls-files ls-remote ls-tree maintenance merge-base merge-tree mktag mktree name-rev notes \
+    pack-refs patch-id prune range-diff repack replace request-pull rev-list shortlog show \
+    show-branch show-ref status stripspace tag var verify-commit verify-pack verify-tag version \
+    whatchanged write-tree";
 
 /// Aliases may name each other, but not without end.
 const ALIAS_DEPTH: u32 = 8;
@@ -45,10 +50,11 @@ fn scan_global(words: &[String]) -> Args<'_> {
 
 fn invoke(process: &mut Process, words: &[String], inherited: &[&str], depth: u32) {
     let global = scan_global(words);
-    global
-        .values("-C")
-        .filter(|folder| !folder.is_empty())
-        .for_each(|folder| process.change_dir(folder));
+    for folder in global.values("-C") {
+        if !folder.is_empty() {
+            process.change_dir(folder);
+        }
+    }
     for (option, variable) in [("--git-dir", "GIT_DIR"), ("--work-tree", "GIT_WORK_TREE")] {
         if let Some(path) = global.value(option) {
             process.env.export(variable, Value::Text(path.into()));
@@ -58,10 +64,13 @@ fn invoke(process: &mut Process, words: &[String], inherited: &[&str], depth: u3
     let Some(name) = argv.first().map(String::as_str) else {
         return;
     };
+    if argv
+        .get(1)
+        .is_some_and(|word| word == "--help" || word == "-h")
+    {
+        return;
+    }
     match name {
-        _ if argv
-            .get(1)
-            .is_some_and(|word| word == "--help" || word == "-h") => {}
         "archive" | "bundle" | "format-patch" | "merge-file" | "bugreport" => {
             _ = table::describe(process, "git", &argv)
         }
@@ -88,11 +97,13 @@ fn invoke(process: &mut Process, words: &[String], inherited: &[&str], depth: u3
                 .copied()
                 .chain(global.values("-c"))
                 .collect();
-            match alias::find(process, name, &settings).filter(|_| depth < ALIAS_DEPTH) {
-                Some(alias) => alias::run(process, &alias, &argv, |process, words| {
-                    invoke(process, words, &settings, depth + 1)
-                }),
-                None => {
+            match alias::find(process, name, &settings) {
+                Some(alias) if depth < ALIAS_DEPTH => {
+                    alias::run(process, &alias, &argv, |process, words| {
+                        invoke(process, words, &settings, depth + 1)
+                    })
+                }
+                _ => {
                     process.effects().report(Report::UnseenCode);
                     checkout::change(process, TreeAfter::Same);
                     checkout::rewrite(process, false);

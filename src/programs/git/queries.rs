@@ -20,8 +20,9 @@ const SHARED_FILES: [&str; 8] = [
 
 pub fn inspect(process: &mut Process, argv: &[String]) {
     let args = scan_with(&argv[1..], &["--output="], Style::SINGLE_DASH);
-    args.values("--output")
-        .for_each(|path| process.effects().access(Access::Write, path));
+    for path in args.values("--output") {
+        process.effects().access(Access::Write, path);
+    }
     if matches!(
         argv[0].as_str(),
         "show" | "diff" | "blame" | "grep" | "cat-file" | "log"
@@ -46,12 +47,10 @@ pub fn print_branch(process: &mut Process) {
 }
 
 pub fn rev_parse(process: &mut Process, argv: &[String]) {
-    let Some(repository) = process
-        .stdio()
-        .output_matters()
-        .then(|| Repository::find(process))
-        .flatten()
-    else {
+    if !process.stdio().output_matters() {
+        return;
+    }
+    let Some(repository) = Repository::find(process) else {
         return;
     };
     let args = scan_with(&argv[1..], &["--git-path="], Style::SINGLE_DASH);
@@ -62,12 +61,9 @@ pub fn rev_parse(process: &mut Process, argv: &[String]) {
             ("--git-common-dir", _) => common.clone(),
             ("--git-dir" | "--absolute-git-dir", _) => own.clone(),
             ("--git-path", Some(file)) => {
-                if SHARED_FILES.iter().any(|shared| file.starts_with(shared)) {
-                    common
-                } else {
-                    own
-                }
-                .join(file)
+                let is_shared = SHARED_FILES.iter().any(|shared| file.starts_with(shared));
+                let git_dir = if is_shared { common } else { own };
+                git_dir.join(file)
             }
             ("--abbrev-ref", _) if args.operands == ["HEAD"] => return print_branch(process),
             _ => continue,

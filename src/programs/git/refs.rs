@@ -7,8 +7,9 @@ use crate::programs::options::{Style, scan, scan_with};
 use crate::programs::repository::{self, Repository};
 
 pub fn branch(process: &mut Process, argv: &[String]) {
-    let spec = "-m,-M,--move -c,-C,--copy -d,-D,--delete -f,--force -r,--remotes --show-current -u,--set-upstream-to= \
-                --unset-upstream --format,--sort,--contains,--points-at=";
+    let spec = "\
+        -m,-M,--move -c,-C,--copy -d,-D,--delete -f,--force -r,--remotes --show-current -u,\
+        --set-upstream-to= --unset-upstream --format,--sort,--contains,--points-at=";
     let args = scan(argv, spec);
     let changed = match &args.operands[..] {
         _ if args.has("--show-current") => return super::queries::print_branch(process),
@@ -24,9 +25,9 @@ pub fn branch(process: &mut Process, argv: &[String]) {
         }
         _ => return,
     };
-    changed
-        .iter()
-        .for_each(|name| repository::report(process, GitChange::Branch(Some((*name).to_owned()))));
+    for name in changed {
+        repository::report(process, GitChange::Branch(Some((*name).to_owned())));
+    }
 }
 
 /// `update-ref` and `symbolic-ref`.
@@ -45,7 +46,9 @@ pub fn update(process: &mut Process, argv: &[String]) {
     } else if let Some(name) = args.operands.first() {
         change_ref(process, name);
         // Pointing HEAD at a branch checks it out a second time.
-        if let Some(target) = args.operands.get(1).filter(|_| argv[0] == "symbolic-ref") {
+        if argv[0] == "symbolic-ref"
+            && let Some(target) = args.operands.get(1)
+        {
             change_ref(process, target);
         }
     }
@@ -61,14 +64,12 @@ fn change_ref(process: &mut Process, name: &str) {
         repository.report(process, GitChange::Stash(StashChange::Clear));
     } else if name == "HEAD" {
         checkout::change(process, TreeAfter::Same);
-    } else if let Some(file) = name
-        .strip_prefix("main-worktree/")
-        .or(name.starts_with("worktrees/").then_some(name))
-    {
-        process.effects().access(
-            Access::Write,
-            &repository.dirs.common.join(file).to_string_lossy(),
-        );
+    } else if name.starts_with("main-worktree/") || name.starts_with("worktrees/") {
+        let file = name.strip_prefix("main-worktree/").unwrap_or(name);
+        let path = repository.dirs.common.join(file);
+        process
+            .effects()
+            .access(Access::Write, &path.to_string_lossy());
     }
 }
 
@@ -79,7 +80,10 @@ pub fn transfer(process: &mut Process, argv: &[String]) {
         &["-u,--update-head-ok -n,--dry-run -o,--push-option,--depth,-j="],
         Style::EXACT,
     );
-    let Some((remote, refspecs)) = args.operands.split_first().filter(|_| !args.has("-n")) else {
+    if args.has("-n") {
+        return;
+    }
+    let Some((remote, refspecs)) = args.operands.split_first() else {
         return;
     };
     if argv[0] == "push" {
@@ -88,18 +92,18 @@ pub fn transfer(process: &mut Process, argv: &[String]) {
         }
         process.change_dir(remote);
     } else if !args.has("-u") {
-        // Without it, git itself refuses to move a branch that is checked out.
+        // Without `-u`, git itself refuses to move a branch that is checked out.
         return;
     }
     for target in refspecs
         .iter()
         .filter_map(|refspec| Some(refspec.split_once(':')?.1))
     {
-        let branch = target.strip_prefix("refs/heads/").unwrap_or(target);
-        repository::report(
-            process,
-            GitChange::Branch((branch != "*").then(|| branch.to_owned())),
-        );
+        let branch = match target.strip_prefix("refs/heads/").unwrap_or(target) {
+            "*" => None,
+            name => Some(name.to_owned()),
+        };
+        repository::report(process, GitChange::Branch(branch));
     }
 }
 
@@ -122,11 +126,10 @@ pub fn reflog(process: &mut Process, argv: &[String]) {
 pub fn stash(process: &mut Process, argv: &[String]) {
     let args = scan(argv, "-m,--message= -u,--include-untracked,-a,--all");
     let names_action = argv.get(1).is_some_and(|word| !word.starts_with('-'));
-    let (action, rest) = args
-        .operands
-        .split_first()
-        .filter(|_| names_action)
-        .map_or(("push", &args.operands[..]), |(a, r)| (*a, r));
+    let (action, rest) = match &args.operands[..] {
+        [action, rest @ ..] if names_action => (*action, rest),
+        operands => ("push", operands),
+    };
     let take = |position: usize| {
         GitChange::Stash(StashChange::Take(
             rest.get(position)
@@ -141,9 +144,10 @@ pub fn stash(process: &mut Process, argv: &[String]) {
     };
     match action {
         "push" | "save" => {
-            let paths = rest
+            // The operands of `save` are its message.
+            let pathspecs = if action == "push" { rest } else { &[] };
+            let paths = pathspecs
                 .iter()
-                .filter(|_| action == "push")
                 .map(|path| process.files().resolve(path))
                 .collect();
             let push = StashChange::Push {

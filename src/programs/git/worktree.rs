@@ -19,10 +19,12 @@ pub fn worktree(process: &mut Process, argv: &[String]) {
     };
     match args.operands[..] {
         ["add", path, ref start @ ..] => {
-            let forced = start
-                .first()
-                .copied()
-                .filter(|_| args.has("-f") && !args.has("-b") && !args.has("--detach"));
+            let takes_branch = args.has("-f") && !args.has("-b") && !args.has("--detach");
+            let forced = if takes_branch {
+                start.first().copied()
+            } else {
+                None
+            };
             if let Some(branch) = args.value("-B").or(forced) {
                 repository.report(process, GitChange::Branch(Some(branch.to_owned())));
             }
@@ -64,18 +66,14 @@ fn add(process: &mut Process, repository: &Repository, path: &str) {
 fn find(process: &mut Process, repository: &Repository, name: &str) -> String {
     let is_path =
         !is_known(name) || process.files().kind(&join(name, ".git"), true) == FileKind::File;
-    let worktrees = repository
-        .checkout()
-        .filter(|_| !is_path)
-        .map(|checkout| checkout.worktrees())
-        .unwrap_or_default();
-    let named = worktrees
-        .iter()
-        .find(|worktree| worktree.root.ends_with(name));
-    named.map_or_else(
-        || process.files().resolve(name),
-        |worktree| worktree.root.to_string_lossy().into_owned(),
-    )
+    if !is_path && let Some(checkout) = repository.checkout() {
+        for worktree in checkout.worktrees() {
+            if worktree.root.ends_with(name) {
+                return worktree.root.to_string_lossy().into_owned();
+            }
+        }
+    }
+    process.files().resolve(name)
 }
 
 fn list(process: &mut Process, repository: &Repository, porcelain: bool) {
@@ -102,7 +100,7 @@ fn list(process: &mut Process, repository: &Repository, porcelain: bool) {
                 root.display(),
                 branch.unwrap_or_else(|| UNKNOWN_TEXT.into()),
             );
-            // The commit is no path, and a made-up one keeps the lines exact.
+            // A placeholder commit keeps the output fully known; no path depends on it.
             if porcelain {
                 format!("worktree {root}\nHEAD 0000000\nbranch refs/heads/{branch}\n")
             } else {
