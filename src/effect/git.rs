@@ -27,7 +27,7 @@ pub enum TreeAfter {
     Same,
     Clean,
     Changed,
-    /// Untracked files count from here on.
+    /// Files that were untracked may now be in the index, so a stash would take them too.
     Staged,
 }
 

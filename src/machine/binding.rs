@@ -6,8 +6,8 @@ use super::value::Value;
 use crate::limits;
 use crate::path::partial::dir_name;
 
-/// Past this many values, those that say nothing new about where a path may lead are summed up as
-/// unknown.
+/// Past this many values, those that say nothing new about where a path may lead are replaced by
+/// one unknown value.
 const USUAL_VALUES: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ impl Binding {
                 .cloned(),
         );
         if values.len() > USUAL_VALUES {
-            values = summed_up(values);
+            values = condensed(values);
         }
         Self {
             values: values.into(),
@@ -49,7 +49,7 @@ impl Binding {
     }
 }
 
-fn summed_up(values: Vec<Value>) -> Vec<Value> {
+fn condensed(values: Vec<Value>) -> Vec<Value> {
     let is_path = |text: &Rc<str>| text.starts_with(['/', '.']) && !text.contains([' ', ':']);
     let mut kept = vec![Value::unknown()];
     let mut paths: Vec<Rc<str>> = Vec::new();

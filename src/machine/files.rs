@@ -48,8 +48,8 @@ impl Files<'_> {
     }
 
     /// Whether the command itself has written the file's text.
-    pub fn is_fresh(self, path: &str) -> bool {
+    pub fn is_written_by_command(self, path: &str) -> bool {
         let path = self.resolve(path);
-        self.view.is_fresh(&path) || path == "/dev/stdin"
+        self.view.is_written_by_command(&path) || path == "/dev/stdin"
     }
 }

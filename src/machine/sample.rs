@@ -7,7 +7,7 @@ use crate::path::partial::UNKNOWN_TEXT;
 use crate::path::pattern;
 
 /// Keeps all folders and links, the first plain files, and files with a name that the settings
-/// single out. The other files of the folder lead nowhere new.
+/// single out. Any other file would get the same verdict as those that are kept.
 pub struct Sampler {
     files_left: usize,
     /// Each of [`Purpose::kept_names`], with how many more of its matches are kept.

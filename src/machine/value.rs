@@ -40,13 +40,8 @@ impl Value {
     pub fn entries(&self) -> Rc<Vec<(String, Rc<str>)>> {
         match self {
             Self::Array(entries) => Rc::clone(entries),
-            other => Rc::new(
-                other
-                    .text()
-                    .map(|text| ("0".to_owned(), text))
-                    .into_iter()
-                    .collect(),
-            ),
+            Self::Text(text) => Rc::new(vec![("0".to_owned(), Rc::clone(text))]),
+            Self::Unset => Rc::default(),
         }
     }
 

@@ -171,7 +171,8 @@ impl View {
         }
     }
 
-    pub fn is_fresh(&self, path: &str) -> bool {
+    /// Whether the file's text comes from the command, not from the disk.
+    pub fn is_written_by_command(&self, path: &str) -> bool {
         matches!(self.planned.get(path), Some(Planned::File(_)))
     }
 

@@ -43,7 +43,7 @@ pub trait Walk: Sized {
         self.machine().view.restore_links(checkpoint);
     }
 
-    /// Returns what `walk` prints. Unless that `is_used`, it is not worked out.
+    /// Returns what `walk` prints. If `is_used` is false, the output is left unknown.
     fn capture<T>(&mut self, is_used: bool, walk: impl FnOnce(&mut Self) -> T) -> (T, Lines) {
         let machine = self.machine();
         let inner = is_used.then(|| Output::new(machine.branches.open()));
@@ -67,7 +67,7 @@ pub trait Walk: Sized {
         if self.machine().budget.has_abandoned(path) {
             return None;
         }
-        if self.machine().view.is_fresh(path) {
+        if self.machine().view.is_written_by_command(path) {
             return Some(walk(self));
         }
         let outer_limit = self.machine().budget.start_script();

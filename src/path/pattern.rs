@@ -80,7 +80,7 @@ pub fn try_match(pattern: &str, text: &str) -> Option<bool> {
         return None;
     }
     let is_match = matches(pattern, text);
-    // A `*` that takes in the unknown part takes in whatever that is.
+    // If a `*` matched the unknown part, the match holds whatever that part is.
     let is_certain = is_known(text) || (is_match && !pattern.contains(['?', '[']));
     is_certain.then_some(is_match)
 }

@@ -115,8 +115,9 @@ fn element(array: &Value, index: &str, scope: &mut dyn Scope) -> Option<Rc<str>>
         .or_else(|| match index.parse::<isize>() {
             Ok(from_end @ ..0) => entries.len().checked_add_signed(from_end),
             Ok(_) if entries.iter().all(|(_, text)| is_known(text)) => None,
+            _ if entries.is_empty() => None,
             // The subscript is arithmetic, or the array's length is unknown.
-            _ => (!entries.is_empty()).then(|| scope.choose(entries.len())),
+            _ => Some(scope.choose(entries.len())),
         });
     position.map(|position| Rc::clone(&entries[position].1))
 }

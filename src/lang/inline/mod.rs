@@ -1,7 +1,7 @@
 //! Programs in Python, JavaScript, Perl, Ruby and PHP that are part of the command.
 //!
-//! Only literal paths, and variables that hold them, are followed to a writing call. Computed paths are the fence's
-//! job.
+//! Only literal paths, and variables that hold them, are followed to a writing call. Computed paths
+//! are the fence's job.
 
 mod calls;
 mod helpers;
@@ -21,7 +21,7 @@ pub fn run_script(process: &mut Process, syntax: Syntax, script: Script, args: &
             reader::read(process, syntax, program, args);
         }
         Script::File(path) => {
-            if process.files().is_fresh(path)
+            if process.files().is_written_by_command(path)
                 && let Some(program) = process.contents(path)
                 && program.trim() != UNKNOWN_TEXT
             {

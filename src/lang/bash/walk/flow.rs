@@ -10,7 +10,7 @@ pub struct Flow {
     /// A failure that nobody expects, such as that of `mkdir`. It is followed into an `||` or an
     /// `else`, but what comes after `mkdir x && cd x;` is judged in `x` alone. Otherwise every
     /// later `..` would look like a way out.
-    pub faltered: Option<State>,
+    pub unlikely_failure: Option<State>,
 }
 
 impl Flow {
@@ -32,7 +32,7 @@ impl Flow {
         Self {
             ok: Some(state.clone()),
             failed: None,
-            faltered: Some(state),
+            unlikely_failure: Some(state),
         }
     }
 
@@ -44,7 +44,7 @@ impl Flow {
             None => Self {
                 ok: Some(state.clone()),
                 failed: Some(state),
-                faltered: None,
+                unlikely_failure: None,
             },
         }
     }
@@ -52,34 +52,34 @@ impl Flow {
     pub fn join(&mut self, other: Self) {
         merge(&mut self.ok, other.ok);
         merge(&mut self.failed, other.failed);
-        merge(&mut self.faltered, other.faltered);
+        merge(&mut self.unlikely_failure, other.unlikely_failure);
     }
 
     pub fn negated(mut self) -> Self {
         Self {
             ok: self.take_failure(),
             failed: self.ok,
-            faltered: None,
+            unlikely_failure: None,
         }
     }
 
     pub fn take_failure(&mut self) -> Option<State> {
-        merge(&mut self.failed, self.faltered.take());
+        merge(&mut self.failed, self.unlikely_failure.take());
         self.failed.take()
     }
 
     /// The state in which the next command starts.
     pub fn next(mut self) -> Option<State> {
         merge(&mut self.ok, self.failed);
-        self.ok.or(self.faltered)
+        self.ok.or(self.unlikely_failure)
     }
 
     pub fn is_reached(&self) -> bool {
-        self.ok.is_some() || self.failed.is_some() || self.faltered.is_some()
+        self.ok.is_some() || self.failed.is_some() || self.unlikely_failure.is_some()
     }
 
     pub fn states(&mut self) -> impl Iterator<Item = &mut State> {
-        [&mut self.ok, &mut self.failed, &mut self.faltered]
+        [&mut self.ok, &mut self.failed, &mut self.unlikely_failure]
             .into_iter()
             .flatten()
     }

@@ -139,6 +139,7 @@ impl<'w, 'a> Frame<'w, 'a> {
             .1
     }
 
+    /// The value of a substitution. If its lines are not exact, each reading takes one of them.
     fn value_of(&mut self, lines: &Lines, as_list: bool) -> Rc<str> {
         let text = lines.text.trim_end_matches('\n');
         if lines.exact || as_list || text.is_empty() {

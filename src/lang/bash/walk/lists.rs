@@ -96,7 +96,7 @@ impl Walker<'_> {
             self.machine.streams.input = input;
         }
         // With `pipefail`, any part may fail the whole.
-        merge(&mut flow.faltered, Some(state.clone()));
+        merge(&mut flow.unlikely_failure, Some(state.clone()));
         flow
     }
 }

@@ -9,7 +9,8 @@ use crate::lang::bash::syntax::{List, Word};
 use crate::machine::{FileKind, Value, Walk};
 use crate::path::partial::dir_name;
 
-/// Rounds of a loop whose end is unknown. That lets one round's changes reach the next two.
+/// How many rounds are walked of a loop whose end is unknown. Several are needed, since a variable
+/// that one round sets may be used only in a later one.
 const OPEN_ROUNDS: u32 = 4;
 const MOST_ROUNDS: u32 = 1000;
 /// Rounds that end in a new folder. Each makes the paths of the next one longer, and no real tree

@@ -60,7 +60,7 @@ impl Walker<'_> {
     fn follow_file(&mut self, path: &str, state: &State) -> Option<Flow> {
         let text = self.process(state).read_script(path)?;
         let resolved = self.machine.files(&state.env).resolve(path);
-        let is_by_agent = self.machine.view.is_fresh(&resolved);
+        let is_by_agent = self.machine.view.is_written_by_command(&resolved);
         let mut inner = state.clone();
         inner.set("BASH_SOURCE", Value::Text(path.into()));
         let mut flow = self.script(&resolved, |walker| {
@@ -89,7 +89,8 @@ impl Walker<'_> {
         flow
     }
 
-    /// A syntax error is held against the text only if it `is_by_agent`, who can then rewrite it.
+    /// After a syntax error, the paths in the text are reported only if the agent wrote it, since
+    /// only then can the agent correct it.
     fn parsed(&mut self, text: &str, parsed: &Parsed, is_by_agent: bool, state: State) -> Flow {
         match parsed.problem {
             None => return self.list(&parsed.list, state),

@@ -42,9 +42,9 @@ pub fn pushd(mut frame: Frame, args: &[String]) -> Flow {
         return Flow::ok(frame.state);
     };
     let mut flow = enter(frame, target, false);
-    flow.ok
-        .iter_mut()
-        .for_each(|state| Rc::make_mut(&mut state.stack).push(Rc::clone(&here)));
+    if let Some(state) = &mut flow.ok {
+        Rc::make_mut(&mut state.stack).push(here);
+    }
     flow
 }
 
@@ -57,7 +57,7 @@ pub fn popd(mut frame: Frame) -> Flow {
 }
 
 fn enter(frame: Frame, target: &str, is_physical: bool) -> Flow {
-    // `cd link/..` goes back the way that it came, if that place exists.
+    // `cd link/..` leads to the folder that holds the link, not to the parent of its target.
     let spelled = join(&frame.state.env.dir().logical, target);
     let mut logical = if is_known(&spelled) {
         path_clean::clean(&spelled).to_string_lossy().into_owned()
@@ -72,12 +72,16 @@ fn enter(frame: Frame, target: &str, is_physical: bool) -> Flow {
     let physical = frame.files().resolve(&logical);
     let (stayed, mut moved) = (frame.state.clone(), frame.state);
     match kind {
-        FileKind::Dir | FileKind::Unknown => {
+        FileKind::Dir => {
+            moved.env.move_to(&logical, &physical);
+            Flow::ok(moved)
+        }
+        FileKind::Unknown => {
             moved.env.move_to(&logical, &physical);
             Flow {
                 ok: Some(moved),
                 failed: None,
-                faltered: (kind == FileKind::Unknown).then_some(stayed),
+                unlikely_failure: Some(stayed),
             }
         }
         // It will fail, but what follows `&&` is still judged by its absolute paths, in case the
@@ -87,7 +91,7 @@ fn enter(frame: Frame, target: &str, is_physical: bool) -> Flow {
             Flow {
                 ok: Some(moved),
                 failed: Some(stayed),
-                faltered: None,
+                unlikely_failure: None,
             }
         }
     }

@@ -28,18 +28,14 @@ pub fn double_brackets(mut frame: Frame, words: &[Word]) -> Flow {
         });
     }
     let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
-    let mut all = |terms: &[&str]| {
-        combine(
-            terms
-                .split(|word| *word == "&&")
-                .map(|term| answer(&mut frame, term, true)),
-            false,
-        )
+    let all_hold = |terms: &[&str]| {
+        let terms = terms.split(|word| *word == "&&");
+        combine(terms.map(|term| answer(&mut frame, term, true)), false)
     };
     let answer = if texts.contains(&"(") {
         None
     } else {
-        combine(texts.split(|word| *word == "||").map(&mut all), true)
+        combine(texts.split(|word| *word == "||").map(all_hold), true)
     };
     Flow::of(answer, frame.state)
 }
@@ -49,8 +45,10 @@ fn combine(answers: impl Iterator<Item = Option<bool>>, decisive: bool) -> Optio
     let answers: Vec<_> = answers.collect();
     if answers.contains(&Some(decisive)) {
         Some(decisive)
+    } else if answers.contains(&None) {
+        None
     } else {
-        (!answers.contains(&None)).then_some(!decisive)
+        Some(!decisive)
     }
 }
 
@@ -59,8 +57,10 @@ fn answer(frame: &mut Frame, words: &[&str], has_patterns: bool) -> Option<bool>
     let equal = |left: &str, right: &str| {
         if has_patterns {
             pattern::try_match(right, left)
+        } else if is_known(left) && is_known(right) {
+            Some(left == right)
         } else {
-            (is_known(left) && is_known(right)).then_some(left == right)
+            None
         }
     };
     let answer = match words[is_negated.into()..] {
