@@ -9,7 +9,7 @@ use crate::programs::repository::{self, Repository};
 pub fn worktree(process: &mut Process, argv: &[String]) {
     let args = scan(
         argv,
-        "-B= -b,--reason,--expire= -f,--force -n,--dry-run --porcelain",
+        "-B= -b,--reason,--expire= -d,--detach -f,--force -n,--dry-run --porcelain",
     );
     if args.operands.first() == Some(&"remove") && !args.operands.iter().all(|it| is_known(it)) {
         process.effects().report(Report::RemovesUnknownWorktree);
@@ -19,7 +19,7 @@ pub fn worktree(process: &mut Process, argv: &[String]) {
     };
     match args.operands[..] {
         ["add", path, ref start @ ..] => {
-            let takes_branch = args.has("-f") && !args.has("-b") && !args.has("--detach");
+            let takes_branch = args.has("-f") && !args.has("-b") && !args.has("-d");
             let forced = if takes_branch {
                 start.first().copied()
             } else {
