@@ -196,11 +196,11 @@ fn top_of_project(cwd: &Path, git: Option<&Checkout>) -> PathBuf {
     }
 }
 
-/// Going on without a faulty file would skip its setup, and delete what it has declared not to be
+/// Going on without a part of `[worktrees]` would skip its setup, and delete what it has declared not to be
 /// rebuildable.
 fn sound_settings(root: &Path) -> Result<Settings> {
     let settings = Settings::load(Some(root));
-    match settings.mistakes.first() {
+    match &settings.worktrees_mistake {
         Some(mistake) => bail!("{mistake}"),
         None => Ok(settings),
     }

@@ -119,9 +119,9 @@ fn a_mistake_is_reported_with_its_line_and_leaves_the_guard_on() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
     for toml in [
-        "allow = ['*']\nmode = 'off'",
-        "allow = ['*']\nalow = []",
         "mode = 'warn'\n[broken",
+        "log = true\nmode = 'off'",
+        "log = true\nalow = ['*']",
         "programs = [\n'x: -o=wirte']",
     ] {
         sandbox.settings(toml);
@@ -193,4 +193,48 @@ fn a_pause_lifts_the_guard_in_one_repository_until_it_ends() {
             .stderr
             .contains("a unit")
     );
+}
+
+#[test]
+fn a_mistake_voids_only_itself() {
+    let sandbox = Sandbox::new();
+    let worktree = sandbox.worktree("feat");
+    for toml in [
+        "colour = 1\nprotect = ['key']",
+        "protect = ['key']\nmode = 'off'\nlog = 'no'\nprivate = 'x'",
+        "protect = [1, 'key', ['a']]",
+        "protect = ['key']\n[extra]\na = 1\n[[more]]\nb = 2",
+        "protect = ['key']\n[worktrees]\nstep = []\n[worktrees.commands]\ncreate = 'x'",
+    ] {
+        sandbox.settings("");
+        assert_eq!(sandbox.bash(&worktree, "touch key"), Answer::Pass);
+        sandbox.settings(toml);
+        let refusal = sandbox.bash(&worktree, "touch key").denied();
+        assert!(
+            refusal.contains("treefence.toml, line"),
+            "{toml}: {refusal}"
+        );
+    }
+    sandbox.try_create("a").fails_with("treefence.toml, line");
+    sandbox.settings("colour = 1");
+    sandbox.create("a");
+}
+
+#[test]
+fn the_last_good_version_outlasts_a_file_that_is_not_toml() {
+    let sandbox = Sandbox::new();
+    let worktree = sandbox.worktree("feat");
+    sandbox.settings("protect = ['key']");
+    sandbox.bash(&worktree, "touch key").denied();
+    for broken in [
+        "protect = ['key'",
+        "<<<<<<< HEAD\nallow = []",
+        "```toml\n```",
+    ] {
+        sandbox.settings(broken);
+        let refusal = sandbox.bash(&worktree, "touch key").denied();
+        assert!(refusal.contains("last good version"), "{refusal}");
+    }
+    sandbox.settings("");
+    assert_eq!(sandbox.bash(&worktree, "touch key"), Answer::Pass);
 }
