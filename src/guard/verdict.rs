@@ -1,6 +1,7 @@
 //! The verdict on one call. The hook and `treefence check` share it.
 
 use std::collections::BTreeMap;
+use std::env;
 use std::path::{Path, PathBuf};
 
 use super::cause::{Cause, Violation};
@@ -44,6 +45,8 @@ impl Verdict {
 /// What `tool` would do when started in `cwd`.
 pub fn analyze(situation: &Situation, tool: &Tool, cwd: &Path, in_hindsight: bool) -> Analysis {
     let watches_reads = !in_hindsight && watches_reads(situation);
+    let server_folder = server_folder(situation, tool);
+    let cwd = server_folder.as_deref().unwrap_or(cwd);
     let options = Options {
         cwd,
         table: &situation.table(),
@@ -84,6 +87,26 @@ pub fn analyze(situation: &Situation, tool: &Tool, cwd: &Path, in_hindsight: boo
             Analysis::default()
         }
     }
+}
+
+/// The folder from which an MCP server counts the relative paths of this call, if it has any. The
+/// client starts its servers once, in the folder where it was launched.
+fn server_folder(situation: &Situation, tool: &Tool) -> Option<PathBuf> {
+    let Tool::Write {
+        written,
+        removed,
+        is_from_server: true,
+        ..
+    } = tool
+    else {
+        return None;
+    };
+    let is_relative = |path: &PathBuf| path.is_relative() && !path.starts_with("~");
+    if !written.iter().chain(removed).any(is_relative) {
+        return None;
+    }
+    let launched_in = env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
+    Some(launched_in.unwrap_or_else(|| situation.project().into()))
 }
 
 /// Whether any rule could apply. Most calls outside a worktree end here.
@@ -175,6 +198,10 @@ fn object(situation: &Situation, tool: &Tool, violation: &Violation) -> Option<O
             "{message}\n{}",
             violation.remedy(situation.isolation.as_ref())
         );
+    }
+    if mode == Mode::Deny && server_folder(situation, tool).is_some() {
+        message += " This MCP server counts a relative path from its own folder, not from yours. \
+                    Give it the absolute path, or use the Write and Edit tools.";
     }
     for mistake in &situation.settings().mistakes {
         message = format!(

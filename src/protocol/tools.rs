@@ -15,7 +15,7 @@ pub const REMOVING: [&str; 2] = ["ExitWorktree", "TaskStop"];
 pub const FOLLOWED: [&str; 3] = ["EnterWorktree", "ExitWorktree", "Agent"];
 
 /// The writing tools of the common MCP file servers, without the `mcp__<server>__` in front.
-pub const MCP_WRITING: [&str; 15] = [
+pub const MCP_WRITING: [&str; 26] = [
     "append_file",
     "copy_file",
     "create_directory",
@@ -24,11 +24,22 @@ pub const MCP_WRITING: [&str; 15] = [
     "create_text_file",
     "delete_directory",
     "delete_file",
+    "delete_lines",
     "edit_block",
     "edit_file",
+    "insert_after_symbol",
+    "insert_at_line",
+    "insert_before_symbol",
     "modify_file",
     "move_file",
+    "reformat_file",
     "rename_file",
+    "rename_refactoring",
+    "rename_symbol",
+    "replace_content",
+    "replace_lines",
+    "replace_regex",
+    "replace_symbol_body",
     "replace_text_in_file",
     "write_file",
 ];
@@ -43,6 +54,8 @@ pub enum Tool<'a> {
         written: Vec<PathBuf>,
         removed: Vec<PathBuf>,
         text: Lazy<'a>,
+        /// An MCP server counts a relative path from its own folder, and not from `cwd`.
+        is_from_server: bool,
     },
     Read {
         path: PathBuf,
@@ -71,6 +84,11 @@ pub(super) struct Input<'a> {
     file_path: Lazy<'a>,
     notebook_path: Lazy<'a>,
     path: Lazy<'a>,
+    relative_path: Lazy<'a>,
+    #[serde(rename = "pathInProject")]
+    path_in_project: Lazy<'a>,
+    #[serde(rename = "projectPath")]
+    project_path: Lazy<'a>,
     pattern: Lazy<'a>,
     glob: Lazy<'a>,
     source: Lazy<'a>,
@@ -89,6 +107,7 @@ impl<'a> Tool<'a> {
             written: vec![path],
             removed: Vec::new(),
             text,
+            is_from_server: false,
         };
         Ok(match name {
             "Bash" => Self::Shell {
@@ -141,27 +160,35 @@ impl<'a> Tool<'a> {
         if !name.starts_with("mcp__") || !MCP_WRITING.contains(&action) || is_remote {
             return Ok(Self::Other);
         }
+        let project: PathBuf = input.project_path.get().unwrap_or_default();
         let paths = |fields: &[Lazy]| -> Result<Vec<PathBuf>> {
             let mut paths = Vec::new();
             // A server may use one of these names for something else than a path.
             for field in fields.iter().filter(|field| field.is_text()) {
-                paths.push(field.require("tool_input")?);
+                paths.push(project.join(field.require::<PathBuf>("tool_input")?));
             }
             Ok(paths)
         };
-        let (written, removed) = match action.split('_').next() {
-            Some("delete") => (Vec::new(), paths(&[input.path, input.file_path])?),
-            Some("move" | "rename") => (
+        let file = [
+            input.path,
+            input.file_path,
+            input.relative_path,
+            input.path_in_project,
+        ];
+        let (written, removed) = match action {
+            "delete_file" | "delete_directory" => (Vec::new(), paths(&file)?),
+            "move_file" | "rename_file" => (
                 paths(&[input.destination])?,
                 paths(&[input.source, input.path])?,
             ),
-            Some("copy") => (paths(&[input.destination])?, Vec::new()),
-            _ => (paths(&[input.path, input.file_path])?, Vec::new()),
+            "copy_file" => (paths(&[input.destination])?, Vec::new()),
+            _ => (paths(&file)?, Vec::new()),
         };
         Ok(Self::Write {
             written,
             removed,
             text: input.content,
+            is_from_server: true,
         })
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::cases::playground;
-use crate::support::{Answer, TREEFENCE, run};
+use crate::support::{Answer, Sandbox, TREEFENCE, run};
 
 #[test]
 fn every_writing_tool_is_judged_by_its_paths() {
@@ -32,7 +32,7 @@ fn every_writing_tool_is_judged_by_its_paths() {
             ("mcp__desktop__edit_block", json!({"file_path": path})),
             (
                 "mcp__files__move_file",
-                json!({"source": "README.md", "destination": path}),
+                json!({"source": worktree.join("README.md"), "destination": path}),
             ),
         ]
     };
@@ -42,7 +42,7 @@ fn every_writing_tool_is_judged_by_its_paths() {
         sandbox.main.join("new"),
         worktree.join("linked.txt"),
         worktree.join("../other/a"),
-        "../../../a".into(),
+        worktree.join("../../../a"),
     ] {
         calls(&path)
             .into_iter()
@@ -111,4 +111,42 @@ fn unknown_events_and_fields_are_ignored() {
     );
     let call = json!({"tool_name": "Bash", "tool_input": {"command": "touch ~/repo/x", "path": [1]}, "source": {}, "new": true});
     sandbox.ask(&worktree, call).denied();
+}
+
+#[test]
+fn a_servers_relative_path_counts_from_where_the_client_was_launched() {
+    let sandbox = Sandbox::new();
+    let worktree = sandbox.worktree("feat");
+    let ask = |launched_in: &Path, tool: &str, input| {
+        let call = json!({"tool_name": tool, "tool_input": input});
+        let event = Sandbox::event("PreToolUse", &worktree, call).to_string();
+        let mut hook = sandbox.command(TREEFENCE, &worktree);
+        run(
+            hook.arg("hook").env("CLAUDE_PROJECT_DIR", launched_in),
+            &event,
+        )
+        .answer()
+    };
+    for (tool, input) in [
+        ("mcp__files__write_file", json!({"path": "src/a"})),
+        (
+            "mcp__serena__replace_symbol_body",
+            json!({"relative_path": "src/a"}),
+        ),
+        (
+            "mcp__jetbrains__create_new_file",
+            json!({"pathInProject": "src/a"}),
+        ),
+    ] {
+        let refusal = ask(&sandbox.main, tool, input.clone()).denied();
+        assert!(refusal.contains("Give it the absolute path"), "{refusal}");
+        assert_eq!(ask(&worktree, tool, input), Answer::Pass);
+    }
+    let in_own_project = json!({"pathInProject": "src/a", "projectPath": worktree});
+    let answer = ask(
+        &sandbox.main,
+        "mcp__jetbrains__create_new_file",
+        in_own_project,
+    );
+    assert_eq!(answer, Answer::Pass);
 }
