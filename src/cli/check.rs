@@ -241,6 +241,7 @@ fn describe(effect: &Effect) -> Option<(&'static str, &Path)> {
                 Access::Into => "write into",
                 Access::MakeDir => "make folder",
                 Access::RunIn => "run in",
+                Access::MayWrite => "may write",
                 Access::Reinstall => "reinstall",
             };
             (action, &target.path)

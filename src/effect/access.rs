@@ -19,6 +19,8 @@ pub enum Access {
     MakeDir,
     /// Runs code that cannot be seen, with this as its working, project or output directory.
     RunIn,
+    /// An inline program names the path, and writes to one that could not be worked out.
+    MayWrite,
     /// Installs packages into the folder, and so may empty it.
     Reinstall,
 }
@@ -41,6 +43,6 @@ impl Access {
 
     /// Whether the path is certain to be changed, not only read or handed to unseen code.
     pub fn writes(self) -> bool {
-        !matches!(self, Self::Read | Self::RunIn)
+        !matches!(self, Self::Read | Self::RunIn | Self::MayWrite)
     }
 }

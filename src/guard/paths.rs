@@ -51,7 +51,7 @@ impl<'a> PathRules<'a> {
         {
             return touch(below);
         }
-        if target.access.writes() {
+        if target.access.writes() || target.access == Access::MayWrite {
             if let Some(path) = self.treefence_file(target, place) {
                 return Some(Cause::Treefence(Some(path)));
             }

@@ -141,7 +141,7 @@ impl Effects<'_> {
     fn update_view(&mut self, access: Access, resolved: &str) {
         let view = &mut *self.view;
         match access {
-            Access::Read | Access::Entry => {}
+            Access::Read | Access::Entry | Access::MayWrite => {}
             Access::Into | Access::Tree | Access::RunIn | Access::Reinstall => {
                 view.may_lack_files = true;
             }

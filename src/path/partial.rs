@@ -16,8 +16,6 @@ pub const UNKNOWN_FOLDER: &str = "/\0";
 /// but no run of unknown texts spells it.
 const FOUND: &str = "\0\u{fdd0}\0";
 const FOUND_MIDDLE: char = '\u{fdd0}';
-/// Stands on both sides of a placeholder's number.
-const PLACEHOLDER: char = '\u{fdd1}';
 
 pub fn is_known(text: &str) -> bool {
     !text.contains(UNKNOWN)
@@ -69,15 +67,6 @@ pub fn searched_folder(path: &str) -> Option<&str> {
         return None;
     }
     Some(path.split_once(FOUND)?.0)
-}
-
-/// Text that stands for a value to be filled in later, such as a function's parameter.
-pub fn placeholder(number: usize) -> String {
-    format!("{PLACEHOLDER}{number}{PLACEHOLDER}")
-}
-
-pub fn has_placeholder(text: &str) -> bool {
-    text.contains(PLACEHOLDER)
 }
 
 /// `text` for a person to read.

@@ -1,9 +1,9 @@
-//! The library calls that write, run a command or build a path.
+//! The library calls that read, write or run a command.
 
-use super::values::{Call, Values, combine};
+use super::values::Call;
 use crate::effect::Access::{self, Into, MakeDir, Read, Remove, RemoveTree, Replace, Write};
 use crate::machine::{Language, Process, Script};
-use crate::path::partial::{UNKNOWN_FOLDER, UNKNOWN_TEXT, dir_name, join};
+use crate::path::partial::UNKNOWN_FOLDER;
 use crate::programs::tokens::Syntax;
 
 /// What a call does with its first and its second path.
@@ -13,7 +13,8 @@ type Accesses = [Option<Access>; 2];
 const COMMON_NAMES: [&str; 9] = [
     "copy", "delete", "link", "move", "read", "remove", "rename", "replace", "write",
 ];
-const FILE_MODULES: [&str; 12] = [
+const FILE_MODULES: [&str; 13] = [
+    "Deno",
     "",
     "os",
     "shutil",
@@ -28,6 +29,36 @@ const FILE_MODULES: [&str; 12] = [
     "Bun",
 ];
 
+/// Calls that only look at a path or show it, and give nothing back that could be written to.
+const LOOKING: &str = "access basename cmp count endswith endsWith error exists exist find \
+    getmtime getsize includes info insert is_dir is_file isdir isfile len listdir load loads log \
+    lstat parse print printf puts read_csv read_json readdir relative relative_to relpath replace \
+    replaceAll require spec_from_file_location startswith startsWith stat sub write";
+const STARTERS: &str = "system popen exec execSync run call check_call check_output Popen \
+    spawnSync execFileSync";
+const OPENERS: [&str; 5] = ["open", "openSync", "fopen", "new", "ZipFile"];
+
+fn is_among(names: &str, name: &str) -> bool {
+    names.split_ascii_whitespace().any(|listed| listed == name)
+}
+
+pub fn only_looks(call: &Call) -> bool {
+    is_among(LOOKING, call.name.strip_suffix("Sync").unwrap_or(call.name))
+}
+
+/// Whether the call gives back an open file.
+pub fn opens(call: &Call) -> bool {
+    OPENERS.contains(&call.name) || call.name == "createWriteStream"
+}
+
+/// Whether it is `document.write(path)` or the like, as far as one can tell it from a stream's
+/// `write(text)`.
+pub fn saves_document(call: &Call) -> bool {
+    let owner = call.owner.trim_start_matches('$').to_ascii_lowercase();
+    let is_stream = !call.receiver.is_empty() || owner.starts_with("std");
+    matches!(call.name, "write" | "save") && !is_stream
+}
+
 fn function(name: &str) -> Option<Accesses> {
     Some(match name.strip_suffix("Sync").unwrap_or(name) {
         "writeFile" | "appendFile" | "createWriteStream" | "file_put_contents" | "write"
@@ -35,9 +66,8 @@ fn function(name: &str) -> Option<Accesses> {
         "truncate" | "touch" | "chown" | "utime" | "utimes" | "mkfifo" | "make_archive" => {
             [Some(Write), None]
         }
-        "to_csv" | "to_json" | "to_parquet" | "savefig" => [Some(Write), None],
-        // Perl and Ruby put the mode first.
-        "chmod" => [Some(Write), Some(Write)],
+        "to_csv" | "to_json" | "to_parquet" | "to_excel" | "to_pickle" | "savefig" | "savetxt"
+        | "imwrite" | "writeTextFile" | "outputFile" | "writeJson" | "chmod" => [Some(Write), None],
         "remove" | "unlink" | "rmdir" | "delete" | "rm_f" | "removedirs" => [Some(Remove), None],
         "rmtree" | "rm" | "rm_r" | "rm_rf" | "remove_tree" => [Some(RemoveTree), None],
         "mkdir" | "makedirs" | "mkdir_p" | "mkpath" | "make_path" => [Some(MakeDir), None],
@@ -56,152 +86,97 @@ fn function(name: &str) -> Option<Accesses> {
 
 /// A method of a path object, which is itself the first path.
 fn method(call: &Call) -> Option<Accesses> {
+    // Without a known receiver, arguments show a function of the same name.
+    let is_method = !call.receiver.is_empty() || call.args.is_empty();
     Some(match call.name {
-        "write_text" | "write_bytes" | "touch" | "chmod" => [Some(Write), None],
+        "write_text" | "write_bytes" => [Some(Write), None],
+        "symlink_to" | "hardlink_to" => [Some(Replace), None],
+        "read_text" | "read_bytes" => [Some(Read), None],
+        _ if !is_method => return None,
+        "touch" | "chmod" => [Some(Write), None],
         "unlink" | "rmdir" => [Some(Remove), None],
         "mkdir" => [Some(MakeDir), None],
-        "symlink_to" | "hardlink_to" => [Some(Replace), None],
         // A string's `replace` has two arguments.
         "rename" | "replace" if call.args.len() == 1 => [Some(RemoveTree), Some(Replace)],
-        "read_text" | "read_bytes" => [Some(Read), None],
         _ => return None,
     })
 }
 
 /// Whether Perl or Ruby would be calling something that matters here, even without parentheses.
 pub fn acts(name: &str) -> bool {
-    function(name).is_some() || matches!(name, "open" | "system" | "chdir")
+    function(name).is_some() || matches!(name, "open" | "system" | "chdir" | "print" | "puts")
 }
 
-/// What the call does to paths.
-pub fn touched(syntax: Syntax, call: &Call) -> Vec<(Access, String)> {
-    let (accesses, paths) = match call.name {
-        "open" | "openSync" | "fopen" | "new" | "ZipFile" => return opened(syntax, call),
-        _ if !call.receiver.is_empty() => {
-            (method(call), [&call.receiver[..], call.arg(0, "target")])
-        }
-        name if COMMON_NAMES.contains(&name) && !FILE_MODULES.contains(&call.owner) => {
-            return Vec::new();
-        }
-        name => (function(name), [call.arg(0, "src"), call.arg(1, "dst")]),
-    };
-    let pairs = accesses.into_iter().flatten().zip(paths);
-    pairs
-        .flat_map(|(access, paths)| {
-            paths
-                .iter()
-                .filter_map(move |path| Some((access?, path.clone())))
-        })
-        .collect()
-}
-
-fn opened(syntax: Syntax, call: &Call) -> Vec<(Access, String)> {
-    let text = |values: &[String]| values.first().cloned().unwrap_or_default();
-    let (paths, writes) = if syntax == Syntax::Perl && call.name == "open" {
-        // `open FILE, ">", path` or `open FILE, ">path"`.
-        let mode = text(call.arg(1, ""));
-        let in_mode = vec![mode.trim_start_matches(['>', '<', '+', ' ']).to_owned()];
+/// What the call does to paths, each with the values that the path may have. These are empty if
+/// the path is unknown.
+pub fn touched(syntax: Syntax, call: &Call) -> Vec<(Access, Vec<String>)> {
+    if OPENERS.contains(&call.name) {
+        return vec![opened(syntax, call)];
+    }
+    let is_from_module = !COMMON_NAMES.contains(&call.name) || FILE_MODULES.contains(&call.owner);
+    let (accesses, paths) = if let Some(accesses) = method(call) {
         (
-            call.args.get(2).cloned().unwrap_or(in_mode),
-            mode.starts_with(['>', '+']),
+            accesses,
+            [Some(&call.receiver[..]), call.given(0, "target")],
         )
+    } else if call.receiver.is_empty()
+        && is_from_module
+        && let Some(accesses) = function(call.name)
+    {
+        let has_mode_first = call.name == "chmod" && matches!(syntax, Syntax::Perl | Syntax::Ruby);
+        let first = usize::from(has_mode_first && call.arg(0, "").is_empty());
+        (accesses, [call.given(first, "src"), call.given(1, "dst")])
     } else {
-        let is_method = !call.receiver.is_empty();
-        let mode = text(call.arg((!is_method).into(), "mode"));
-        let paths = if is_method {
-            &call.receiver
-        } else {
-            call.arg(0, "file")
-        };
-        (
-            paths.to_vec(),
-            mode.len() < 6 && (mode.starts_with(['w', 'a', 'x']) || mode.contains('+')),
-        )
+        return Vec::new();
     };
-    paths
-        .into_iter()
-        .map(|path| (if writes { Write } else { Read }, path))
+    let pairs = accesses.into_iter().zip(paths);
+    pairs
+        .filter_map(|(access, paths)| Some((access?, paths?.to_vec())))
         .collect()
 }
 
-/// Changes directory or starts a command, if the call is one that does.
-pub fn run(process: &mut Process, syntax: Syntax, call: &Call) {
-    const STARTERS: [&str; 11] = [
-        "system",
-        "popen",
-        "exec",
-        "execSync",
-        "run",
-        "call",
-        "check_call",
-        "check_output",
-        "Popen",
-        "spawnSync",
-        "execFileSync",
-    ];
+fn opened(syntax: Syntax, call: &Call) -> (Access, Vec<String>) {
+    let text = |position, name| call.arg(position, name).first().map_or("", String::as_str);
+    let access = |writes| if writes { Write } else { Read };
+    if syntax == Syntax::Perl && call.name == "open" {
+        // `open FILE, ">", path` or `open FILE, ">path"`.
+        let mode = text(1, "");
+        let in_mode = vec![mode.trim_start_matches(['>', '<', '+', ' ']).to_owned()];
+        let paths = call.args.get(2).cloned().unwrap_or(in_mode);
+        return (access(mode.starts_with(['>', '+'])), paths);
+    }
+    let writes =
+        |mode: &str| mode.len() < 6 && (mode.starts_with(['w', 'a', 'x']) || mode.contains('+'));
+    let has_only_mode = call.args.len() == 1 && matches!(text(0, ""), "w" | "a" | "wb" | "ab");
+    if !call.receiver.is_empty() || (has_only_mode && !call.owner.is_empty()) {
+        return (access(writes(text(0, "mode"))), call.receiver.clone());
+    }
+    (
+        access(writes(text(1, "mode"))),
+        call.arg(0, "file").to_vec(),
+    )
+}
+
+/// Changes directory or starts a command. Returns false if the call does neither.
+pub fn run(process: &mut Process, syntax: Syntax, call: &Call) -> bool {
+    let folder = |values: &'_ [String]| values.first().cloned().unwrap_or(UNKNOWN_FOLDER.into());
+    if call.name == "chdir" {
+        process.change_dir(&folder(call.arg(0, "path")));
+        return true;
+    }
     let is_from_library = matches!(
         call.owner,
         "os" | "subprocess" | "child_process" | "cp" | "require" | "process" | "Dir"
     ) || call.name.ends_with("Sync")
         || (call.owner.is_empty() && syntax != Syntax::Python);
-    if call.name == "chdir" {
-        process.change_dir(
-            call.arg(0, "path")
-                .first()
-                .map_or(UNKNOWN_FOLDER, String::as_str),
-        );
-    } else if is_from_library && STARTERS.contains(&call.name) {
-        let is_moved = call.named.iter().any(|(name, _)| *name == "cwd");
-        let folder = call
-            .arg(usize::MAX, "cwd")
-            .first()
-            .map_or(if is_moved { UNKNOWN_FOLDER } else { "." }, String::as_str);
-        match &call.args.concat()[..] {
-            [text] if !is_moved => process.run_script(Language::Bash, Script::Text(text), &[]),
-            [text] => process.run(folder, &["sh".into(), "-c".into(), text.clone()]),
-            argv => process.run(folder, argv),
-        }
+    if !is_from_library || !is_among(STARTERS, call.name) {
+        return false;
     }
-}
-
-/// The paths that the call gives back.
-pub fn value(process: &mut Process, call: &Call) -> Values {
-    let joined = |start: &[String], parts: &[Values]| {
-        parts
-            .iter()
-            .fold(start.to_vec(), |path, part| combine(&path, part, join))
-    };
-    let mut from_home = |paths: Values| -> Values {
-        let home = process.variable("HOME").unwrap_or("~".into());
-        paths
-            .into_iter()
-            .map(|path| {
-                path.strip_prefix('~')
-                    .map(|rest| format!("{home}{rest}"))
-                    .unwrap_or(path)
-            })
-            .collect()
-    };
-    let first = call.arg(0, "");
-    match (call.name, &call.receiver[..]) {
-        (
-            "Path" | "Pathname" | "str" | "join" | "resolve" | "abspath" | "realpath" | "normpath"
-            | "glob" | "sorted",
-            [],
-        ) => joined(first, call.args.get(1..).unwrap_or_default()),
-        ("expanduser" | "expand_path", []) => from_home(first.to_vec()),
-        ("home" | "homedir", []) => from_home(vec!["~".into()]),
-        ("dirname", []) => first.iter().map(|path| dir_name(path).to_owned()).collect(),
-        ("resolve" | "absolute" | "expanduser" | "joinpath", paths) => {
-            from_home(joined(paths, &call.args))
-        }
-        ("glob" | "rglob" | "iterdir", paths) => {
-            paths.iter().map(|path| join(path, UNKNOWN_TEXT)).collect()
-        }
-        ("with_suffix" | "with_name", paths) => paths
-            .iter()
-            .map(|path| join(dir_name(path), UNKNOWN_TEXT))
-            .collect(),
-        _ => Values::new(),
+    let moved_to = call.given(usize::MAX, "cwd").map(folder);
+    match (&call.args.concat()[..], moved_to) {
+        ([text], None) => process.run_script(Language::Bash, Script::Text(text), &[]),
+        ([text], Some(folder)) => process.run(&folder, &["sh".into(), "-c".into(), text.clone()]),
+        (argv, folder) => process.run(folder.as_deref().unwrap_or("."), argv),
     }
+    true
 }

@@ -1,11 +1,14 @@
 //! Programs in Python, JavaScript, Perl, Ruby and PHP that are part of the command.
 //!
-//! Only literal paths, and variables that hold them, are followed to a writing call. Computed paths
-//! are the fence's job.
+//! `reader` follows literal paths, and the variables that hold them, to the library calls in
+//! `calls`. It knows little syntax, so it loses track of a path that goes into a dictionary, a
+//! callback or a function of the program's own. `untracked` has the one rule for that: if the
+//! program also writes to a path that the reader does not know, each lost path may be the one.
 
 mod calls;
-mod helpers;
 mod reader;
+mod results;
+mod untracked;
 mod values;
 
 use crate::effect::Report;
@@ -25,7 +28,12 @@ pub fn run_script(process: &mut Process, syntax: Syntax, script: Script, args: &
                 && let Some(program) = process.contents(path)
                 && program.trim() != UNKNOWN_TEXT
             {
-                run_script(process, syntax, Script::Text(&program), args);
+                let mut args = args.to_vec();
+                // Node's `argv` has the script before its arguments, but nothing for `-e`.
+                if syntax == Syntax::JavaScript {
+                    args.insert(0, path.to_owned());
+                }
+                run_script(process, syntax, Script::Text(&program), &args);
             }
         }
     }

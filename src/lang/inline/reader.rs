@@ -1,14 +1,19 @@
-//! Reads a program once from top to bottom, and gives each expression the paths that it may stand for.
+//! Reads a program once from top to bottom, and gives each expression the paths that it may stand
+//! for.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::calls;
-use super::helpers::Helpers;
+use super::untracked::{self, Untracked};
 use super::values::{Call, Values, combine};
+use super::{calls, results};
 use crate::limits;
 use crate::machine::Process;
 use crate::path::partial::{UNKNOWN_TEXT, dir_name, join, starts_unknown};
+use crate::programs::tokens::Token::{Mark, Name, Text};
 use crate::programs::tokens::{Syntax, Token, tokens};
+
+/// The most tokens in a list of parameters, or on the left of an assignment.
+const LONGEST_PATTERN: usize = 64;
 
 struct Reader<'a, 'h, 'm> {
     process: &'h mut Process<'m>,
@@ -16,95 +21,137 @@ struct Reader<'a, 'h, 'm> {
     args: &'a [String],
     rest: &'a [Token<'a>],
     variables: HashMap<&'a str, Values>,
-    helpers: Helpers<'a>,
+    /// Names that were used before they had a value, as in a function or a comprehension.
+    used_early: HashSet<&'a str>,
+    untracked: Untracked,
     depth: u32,
 }
 
 pub fn read(process: &mut Process, syntax: Syntax, program: &str, args: &[String]) {
     let tokens = tokens(program, syntax);
-    let (variables, helpers) = Default::default();
     let mut reader = Reader {
         process,
         syntax,
         args,
         rest: &tokens,
-        variables,
-        helpers,
+        variables: HashMap::new(),
+        used_early: HashSet::new(),
+        untracked: Untracked::default(),
         depth: 0,
     };
     while !reader.rest.is_empty() {
-        reader.statement();
+        let values = reader.statement();
+        reader.untracked.lose(&values);
     }
+    reader.untracked.finish(reader.process);
 }
 
 impl<'a> Reader<'a, '_, '_> {
     fn eat(&mut self, mark: u8) -> bool {
-        let found = self.rest.first() == Some(&Token::Mark(mark));
+        let found = self.rest.first() == Some(&Mark(mark));
         self.rest = &self.rest[usize::from(found)..];
         found
     }
 
     /// Takes at least one token.
     fn statement(&mut self) -> Values {
+        if matches!(self.rest, [Name(_), Mark(b','), ..])
+            && self.depth == 0
+            && self.assign_several()
+        {
+            return Values::new();
+        }
         match self.rest {
-            [
-                Token::Name(_),
-                Token::Mark(b'='),
-                Token::Mark(b'=' | b'>' | b'~'),
-                ..,
-            ] => self.rest = &self.rest[3..],
-            [
-                Token::Name("def" | "function"),
-                Token::Name(name),
-                Token::Mark(b'('),
-                rest @ ..,
-            ] => self.define(name, rest),
-            [
-                Token::Name(name),
-                Token::Mark(b'=') | Token::Name("of"),
-                rest @ ..,
-            ]
+            [Name(_), Mark(b'='), Mark(b'=' | b'~'), rest @ ..] => self.rest = rest,
+            [Name(parameter), Mark(b'='), Mark(b'>'), rest @ ..] => {
+                self.rest = rest;
+                self.variables.remove(parameter);
+            }
+            [Name(name), Mark(b'=') | Name("of"), rest @ ..]
+            | [Name("for"), Name(name), Name("in"), rest @ ..]
             | [
-                Token::Name("for"),
-                Token::Name(name),
-                Token::Name("in"),
-                rest @ ..,
-            ]
-            | [
-                Token::Name(name),
-                Token::Mark(b':'),
-                Token::Name("str" | "Path"),
-                Token::Mark(b'='),
+                Name(name),
+                Mark(b':'),
+                Name("str" | "Path"),
+                Mark(b'='),
                 rest @ ..,
             ] => {
                 self.rest = rest;
                 let values = self.expression();
-                self.variables.insert(name, values);
+                self.assign(name, values);
+            }
+            [Name("def" | "function"), Name(_), Mark(b'('), rest @ ..] => {
+                self.rest = rest;
+                self.forget_names_before(Mark(b')'));
+            }
+            [Name("for"), rest @ ..] if self.syntax == Syntax::Python => {
+                self.rest = rest;
+                self.forget_names_before(Name("in"));
             }
             before => {
                 let values = self.expression();
                 if self.rest.len() == before.len() {
                     self.rest = before.get(1..).unwrap_or_default();
                 }
-                return values;
+                let [Name("as"), Name(name), rest @ ..] = self.rest else {
+                    return values;
+                };
+                self.rest = rest;
+                self.assign(name, values);
             }
         }
         Values::new()
     }
 
-    /// `rest` starts with the parameters.
-    fn define(&mut self, function: &'a str, rest: &'a [Token<'a>]) {
-        let parameters;
-        (parameters, self.rest) = rest.split_at(
-            rest.iter()
-                .take_while(|token| **token != Token::Mark(b')'))
-                .count(),
-        );
-        for parameter in parameters.split(|token| *token == Token::Mark(b',')) {
-            if let Some(Token::Name(name)) = parameter.first() {
-                self.variables
-                    .insert(name, self.helpers.parameter(function));
+    fn assign(&mut self, name: &'a str, values: Values) {
+        if self.used_early.contains(name) {
+            self.untracked.lose(&values);
+        }
+        self.variables.insert(name, values);
+    }
+
+    /// `a, b = x, y`. Returns false if the statement is something else.
+    fn assign_several(&mut self) -> bool {
+        let start = self.rest.iter().take(LONGEST_PATTERN);
+        let length = start
+            .take_while(|token| matches!(token, Name(_) | Mark(b',')))
+            .count();
+        let (left, [Mark(b'='), rest @ ..]) = self.rest.split_at(length) else {
+            return false;
+        };
+        self.rest = rest;
+        let mut right = vec![self.expression()];
+        while self.eat(b',') {
+            right.push(self.expression());
+        }
+        let names: Vec<_> = names_in(left).collect();
+        if names.len() != right.len() {
+            self.untracked.lose(&right.concat());
+            right = vec![Values::new(); names.len()];
+        }
+        for (name, values) in names.into_iter().zip(right) {
+            self.assign(name, values);
+        }
+        true
+    }
+
+    /// For the parameters of a function, and the variables of a loop that unpacks.
+    fn forget_names_before(&mut self, end: Token) {
+        let start = self.rest.iter().take(LONGEST_PATTERN);
+        let length = start.take_while(|token| **token != end).count();
+        let pattern;
+        (pattern, self.rest) = self.rest.split_at(length);
+        for name in names_in(pattern) {
+            self.variables.insert(name, Values::new());
+        }
+        // Default values.
+        for token in pattern {
+            if let Text { text, .. } = token {
+                self.untracked.lose(&literal(text));
             }
+        }
+        if self.rest.first() == Some(&end) {
+            self.rest = &self.rest[1..];
         }
     }
 
@@ -115,14 +162,13 @@ impl<'a> Reader<'a, '_, '_> {
         self.depth += 1;
         let mut values = self.operand();
         loop {
-            let glue: fn(&str, &str) -> String = match () {
-                () if self.eat(b'/') => join,
-                () if self.eat(b'+') || (self.syntax == Syntax::Perl && self.eat(b'.')) => {
-                    |a, b| [a, b].concat()
-                }
-                () => break,
-            };
-            values = combine(&values, &self.operand(), glue);
+            if self.eat(b'/') {
+                values = combine(&values, &self.operand(), join);
+            } else if self.eat(b'+') || (self.syntax == Syntax::Perl && self.eat(b'.')) {
+                values = combine(&values, &self.operand(), |a, b| [a, b].concat());
+            } else {
+                break;
+            }
         }
         self.depth -= 1;
         values
@@ -133,123 +179,172 @@ impl<'a> Reader<'a, '_, '_> {
         let Some((first, rest)) = self.rest.split_first() else {
             return Values::new();
         };
+        if matches!(first, Mark(mark) if !b"([".contains(mark)) {
+            return Values::new();
+        }
+        self.rest = rest;
         let mut owner = "";
         let mut values = match *first {
-            Token::Mark(b'(' | b'[') => Values::new(),
-            Token::Mark(_) => return Values::new(),
-            Token::Text { text, interpolates } => {
-                self.rest = rest;
-                if interpolates {
-                    self.interpolate(text)
-                } else {
-                    combine(&[String::new()], &[text], |_, text| text.into())
+            Mark(open) => {
+                let (items, _) = self.arguments(if open == b'(' { b')' } else { b']' });
+                items.into_iter().flat_map(or_unknown).collect()
+            }
+            Text { text, interpolates } if interpolates => self.interpolate(text),
+            Text { text, .. } => literal(text),
+            Name(name) => {
+                owner = name;
+                match self.after_name("", name, &[]) {
+                    Some(values) => values,
+                    None => self.variable(name),
                 }
             }
-            Token::Name(name) => {
-                self.rest = rest;
-                owner = name;
-                self.after_name("", name, Values::new())
-                    .or_else(|| self.variables.get(name).cloned())
-                    .unwrap_or_default()
-            }
         };
-        if let Token::Mark(open) = *first {
-            self.rest = rest;
-            values = self
-                .arguments(if open == b'(' { b')' } else { b']' })
-                .0
-                .into_iter()
-                .flat_map(or_unknown)
-                .collect();
-        }
-        while let [Token::Mark(b'.'), Token::Name(name), rest @ ..] = self.rest
+        while let [Mark(b'.'), Name(name), rest @ ..] = self.rest
             && self.syntax != Syntax::Perl
         {
             self.rest = rest;
-            let parent = (*name == "parent").then(|| {
-                values
-                    .iter()
-                    .map(|path| dir_name(path).to_owned())
-                    .collect()
-            });
-            values = self
-                .after_name(owner, name, values)
-                .or(parent)
-                .unwrap_or_default();
+            values = match self.after_name(owner, name, &values) {
+                Some(values) => values,
+                None => self.attribute(&values, name),
+            };
             owner = name;
         }
         values
     }
 
-    /// The value of a call of `name`, or of `argv[n]`. `None` if neither follows.
-    fn after_name(&mut self, owner: &'a str, name: &'a str, receiver: Values) -> Option<Values> {
-        if let (
-            "argv" | "ARGV" | "$ARGV",
-            [
-                Token::Mark(b'['),
-                Token::Name(index),
-                Token::Mark(b']'),
-                rest @ ..,
-            ],
-        ) = (name, self.rest)
+    fn variable(&mut self, name: &'a str) -> Values {
+        let values = self.variables.get(name).cloned();
+        if values.is_none() {
+            self.used_early.insert(name);
+        }
+        values.unwrap_or_default()
+    }
+
+    fn attribute(&mut self, values: &[String], name: &str) -> Values {
+        match name {
+            "parent" => return values.iter().map(|path| dir_name(path).into()).collect(),
+            "name" | "stem" | "suffix" | "length" => {}
+            // Ruby's calls need no parentheses.
+            _ => self.untracked.lose(values),
+        }
+        Values::new()
+    }
+
+    /// The value of a call of `name`, of an argument of the program or of an environment variable.
+    /// `None` if `name` starts none of these.
+    fn after_name(&mut self, owner: &'a str, name: &'a str, receiver: &[String]) -> Option<Values> {
+        if matches!(name, "argv" | "$argv" | "ARGV" | "$ARGV" | "parse_args") {
+            return Some(self.program_argument(name));
+        }
+        if results::is_environment(name)
+            && let Some(key) = self.key()
         {
-            self.rest = rest;
-            let index = index
-                .parse::<usize>()
-                .ok()?
-                .checked_sub((name == "argv").into())?;
-            return Some(self.args.get(index).cloned().into_iter().collect());
+            return Some(results::variable(self.process, key));
         }
         let takes_bare_arguments = matches!(self.syntax, Syntax::Perl | Syntax::Ruby)
             && calls::acts(name)
-            && matches!(self.rest.first(), Some(Token::Name(_) | Token::Text { .. }));
+            && matches!(self.rest.first(), Some(Name(_) | Text { .. }));
         let end = if self.eat(b'(') {
             b')'
+        } else if takes_bare_arguments {
+            b';'
         } else {
-            takes_bare_arguments.then_some(b';')?
+            return None;
         };
         let (args, named) = self.arguments(end);
-        let call = Call {
+        Some(self.call(&Call {
             owner,
             name,
-            receiver,
+            receiver: receiver.to_vec(),
             args,
             named,
+        }))
+    }
+
+    fn program_argument(&mut self, list: &str) -> Values {
+        if let [Mark(b'['), Name(index), Mark(b']'), rest @ ..] = self.rest
+            && let Ok(index) = index.parse::<usize>()
+        {
+            self.rest = rest;
+            let index = index.checked_sub(list.ends_with("argv").into());
+            return Values::from_iter(index.and_then(|index| self.args.get(index)).cloned());
+        }
+        self.untracked.lose(self.args);
+        Values::new()
+    }
+
+    /// Takes `["KEY"]`, `{KEY}` or JavaScript's `.KEY`.
+    fn key(&mut self) -> Option<&'a str> {
+        let key;
+        (key, self.rest) = match self.rest {
+            [Mark(b'['), Text { text: key, .. }, Mark(b']'), rest @ ..]
+            | [
+                Mark(b'{'),
+                Name(key) | Text { text: key, .. },
+                Mark(b'}'),
+                rest @ ..,
+            ] => (key, rest),
+            [Mark(b'.'), Name(key), rest @ ..] if rest.first() != Some(&Mark(b'(')) => (key, rest),
+            _ => return None,
         };
-        let own = self
-            .helpers
-            .call(name, &call.args)
-            .filter(|_| owner.is_empty());
-        for (access, path) in own.unwrap_or_else(|| calls::touched(self.syntax, &call)) {
-            if !starts_unknown(&path) && !self.helpers.keep_for_later(access, &path) {
-                self.process.effects().access(access, &path);
+        Some(key)
+    }
+
+    fn call(&mut self, call: &Call) -> Values {
+        let touched = calls::touched(self.syntax, call);
+        for (access, paths) in &touched {
+            let is_unknown = paths.is_empty() || paths.iter().any(|path| starts_unknown(path));
+            self.untracked.has_unknown_write |= is_unknown && access.writes();
+            for path in paths.iter().filter(|path| !starts_unknown(path)) {
+                self.process.effects().access(*access, path);
             }
         }
-        calls::run(self.process, self.syntax, &call);
-        Some(calls::value(self.process, &call))
+        if calls::opens(call) {
+            // Its value only shows that `write` on it takes text.
+            return vec![UNKNOWN_TEXT.into()];
+        }
+        if !touched.is_empty() || calls::run(self.process, self.syntax, call) {
+            return Values::new();
+        }
+        if let Some(paths) = results::of(self.process, call) {
+            return paths;
+        }
+        if calls::saves_document(call) {
+            for path in call.args.iter().flatten() {
+                untracked::may_write(self.process, path);
+            }
+        }
+        if !calls::only_looks(call) {
+            let named = call.named.iter().map(|(_, values)| values);
+            for values in call.args.iter().chain(named).chain([&call.receiver]) {
+                self.untracked.lose(values);
+            }
+        }
+        Values::new()
     }
 
     fn arguments(&mut self, end: u8) -> (Vec<Values>, Vec<(&'a str, Values)>) {
         let (mut args, mut named) = (Vec::new(), Vec::new());
         let mut starts_argument = true;
-        let is_over = |reader: &Self| {
-            end == b';'
-                && matches!(
-                    reader.rest,
-                    [Token::Name("or" | "do") | Token::Mark(b'{' | b'}'), ..]
-                )
-        };
-        while !self.rest.is_empty() && !is_over(self) && !self.eat(end) {
+        while !self.eat(end) {
             match self.rest {
-                [Token::Mark(b','), rest @ ..] => (self.rest, starts_argument) = (rest, true),
-                [Token::Name("my" | "new" | "await"), rest @ ..] => self.rest = rest,
-                [Token::Name(name), Token::Mark(b'='), rest @ ..] if starts_argument => {
+                [] => break,
+                [Name("or" | "do") | Mark(b'{' | b'}'), ..] if end == b';' => break,
+                [Mark(b','), rest @ ..] => (self.rest, starts_argument) = (rest, true),
+                [Name("my" | "new" | "await"), rest @ ..] => self.rest = rest,
+                [Name(name), Mark(b'='), rest @ ..]
+                    if starts_argument && rest.first() != Some(&Mark(b'>')) =>
+                {
                     (self.rest, starts_argument) = (rest, false);
                     named.push((*name, self.expression()));
                 }
+                _ if starts_argument => {
+                    starts_argument = false;
+                    args.push(self.statement());
+                }
                 _ => {
                     let values = self.statement();
-                    args.extend(std::mem::take(&mut starts_argument).then_some(values));
+                    self.untracked.lose(&values);
                 }
             }
         }
@@ -265,19 +360,11 @@ impl<'a> Reader<'a, '_, '_> {
             Syntax::Perl | Syntax::Awk => "$",
         };
         let mut pieces = text.split(opener);
-        let mut values = combine(
-            &[String::new()],
-            &[pieces.next().unwrap_or("")],
-            |_, text| text.into(),
-        );
+        let mut values = literal(pieces.next().unwrap_or(""));
         for piece in pieces {
-            let plain_end = || {
-                piece
-                    .find(|c: char| !c.is_alphanumeric() && c != '_')
-                    .unwrap_or(piece.len())
-            };
             let (name, after) = if opener == "$" {
-                piece.split_at(plain_end())
+                let end = piece.find(|c: char| !c.is_alphanumeric() && c != '_');
+                piece.split_at(end.unwrap_or(piece.len()))
             } else {
                 piece.split_once('}').unwrap_or((piece, ""))
             };
@@ -293,6 +380,18 @@ impl<'a> Reader<'a, '_, '_> {
         }
         values
     }
+}
+
+fn names_in<'a>(tokens: &'a [Token<'a>]) -> impl Iterator<Item = &'a str> {
+    tokens.iter().filter_map(|token| match token {
+        Name(name) => Some(*name),
+        _ => None,
+    })
+}
+
+/// Text that is too long for a path has no values.
+fn literal(text: &str) -> Values {
+    combine(&[String::new()], &[text], |_, text| text.into())
 }
 
 fn or_unknown(values: Values) -> Values {

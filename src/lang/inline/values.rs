@@ -20,17 +20,18 @@ pub struct Call<'a> {
 
 impl Call<'_> {
     /// An argument, whether it is given by position or by name.
-    pub fn arg(&self, position: usize, name: &str) -> &[String] {
-        let by_name = || {
-            self.named
-                .iter()
-                .find(|(given, _)| *given == name)
-                .map(|(_, values)| values)
-        };
-        self.args
+    pub fn given(&self, position: usize, name: &str) -> Option<&[String]> {
+        let by_name = self.named.iter().find(|(given, _)| *given == name);
+        let values = self
+            .args
             .get(position)
-            .or_else(by_name)
-            .map_or(&[], Vec::as_slice)
+            .or(by_name.map(|(_, values)| values));
+        values.map(Vec::as_slice)
+    }
+
+    /// Like [`Self::given`], with no values for a missing argument.
+    pub fn arg(&self, position: usize, name: &str) -> &[String] {
+        self.given(position, name).unwrap_or_default()
     }
 }
 
