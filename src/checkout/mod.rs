@@ -7,6 +7,7 @@
 
 pub mod copies;
 mod git_files;
+mod moved;
 pub mod paths;
 pub mod records;
 mod territory;
@@ -60,6 +61,7 @@ impl Checkout {
         let Some(git) = GitDirs::of(folder)? else {
             return Ok(None);
         };
+        let git = moved::follow(git, folder);
         let main = if git.is_linked() {
             git.main_checkout(folder)
         } else {
@@ -86,6 +88,15 @@ impl Checkout {
             root: folder.join(name),
             main: self.main.clone(),
             git: Some(git),
+        })
+    }
+
+    /// The worktree that an agent who starts in `cwd` is meant to have, even if it is only a folder.
+    pub fn meant_for(cwd: &Path) -> io::Result<Option<Self>> {
+        let cwd = paths::resolve(cwd);
+        Ok(match Self::around_resolved(&cwd)? {
+            Some(checkout) if !checkout.is_worktree() => checkout.vanished_worktree(&cwd),
+            worktree => worktree,
         })
     }
 

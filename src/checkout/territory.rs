@@ -133,7 +133,7 @@ impl<'a> Territory<'a> {
     }
 
     fn place_of_checkout(&self, folder: &Path, common: &Path) -> Option<Place> {
-        let git = GitDirs::of(folder).ok()??;
+        let git = super::moved::follow(GitDirs::of(folder).ok()??, folder);
         // A link to a checkout is not that checkout.
         if !paths::same(&git.common, common) || folder.is_symlink() {
             return None;

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::checkout::{Checkout, Territory, paths};
+use crate::checkout::{AGENT_WORKTREES, Checkout, Territory, paths};
+use crate::memory::{Workspace, definition};
 use crate::protocol::Caller;
 use crate::state::{assignments, scratch};
 
@@ -22,6 +23,8 @@ pub enum Standing {
     Strayed(PathBuf),
     /// The worktree no longer exists.
     Lost,
+    /// The agent's definition asks for a worktree, but it was started in the main checkout.
+    Missing,
 }
 
 impl Isolation {
@@ -42,8 +45,10 @@ impl Isolation {
         let (worktree, standing) = match here {
             Some(here) if belongs_in_main => (here.clone(), Standing::Visiting),
             Some(here) => (here.clone(), Standing::AtHome),
-            None if belongs_in_main && !is_subagent => return None,
-            None => (checkout?.vanished_worktree(&caller.cwd)?, Standing::Lost),
+            None => match checkout?.vanished_worktree(&caller.cwd) {
+                Some(folder) if is_subagent || !belongs_in_main => (folder, Standing::Lost),
+                _ => (missing_worktree(caller, checkout?)?, Standing::Missing),
+            },
         };
         Some(Self { worktree, standing })
     }
@@ -74,10 +79,21 @@ impl Isolation {
     }
 
     pub fn is_lost(&self) -> bool {
-        self.standing == Standing::Lost
+        matches!(self.standing, Standing::Lost | Standing::Missing)
     }
 
     pub fn territory(&self) -> Territory<'_> {
         scratch::territory(&self.worktree, self.is_lost())
     }
+}
+
+/// The worktree that the client should have given an agent with `isolation: worktree`.
+fn missing_worktree(caller: &Caller, main: &Checkout) -> Option<Checkout> {
+    let name = caller.agent_type.as_deref()?;
+    let agent = definition::find(&Workspace::new(&caller.cwd, Some(main)), name)?;
+    if agent.isolation.as_deref() != Some("worktree") {
+        return None;
+    }
+    let folder = format!("agent-{}", caller.agent_id.as_deref().unwrap_or("session"));
+    main.vanished_worktree(&main.root.join(AGENT_WORKTREES).join(folder))
 }

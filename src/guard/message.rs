@@ -51,8 +51,11 @@ impl Violation {
                 shown(cwd),
                 text::quoted(root)
             ),
+            Standing::Missing => "You are defined with `isolation: worktree`, but were started in \
+                the main checkout. Get a worktree through EnterWorktree, or stop and report this."
+                .to_owned(),
             Standing::Lost => format!(
-                "Your worktree {} no longer exists, so your work would land in somebody else's \
+                "Your worktree {} no longer exists, or has no .git, so your work would land in somebody else's \
                  checkout. Stop and report this: the task needs a new isolated agent, or a new \
                  worktree through EnterWorktree.",
                 shown(root)
@@ -182,6 +185,9 @@ fn touch(target: &Target, place: &Place) -> String {
     }
     match target.access {
         Access::RunIn => format!("runs a program that may write in {path}{link}, in {owner}"),
+        Access::MayWrite => format!(
+            "writes to a path that it works out as it runs, and names {path}{link}, in {owner}"
+        ),
         Access::Reinstall => format!("would reinstall {path}{link}, in {owner}"),
         access if access.removes() => format!("would remove {path}{link}, in {owner}"),
         _ => format!("would write {path}{link}, in {owner}"),
@@ -206,6 +212,11 @@ fn touch_remedy(target: &Target, place: &Place, own: &Path) -> String {
         _ if inside.starts_with(AGENT_WORKTREES) => {
             "Use a path inside it, or a temporary folder.".into()
         }
+        _ if target.access == Access::MayWrite => format!(
+            "To change that file, use {} instead. If you only read it, spell out the path in each \
+             call that writes, or copy what you need first.",
+            shown(&own.join(inside))
+        ),
         _ => format!(
             "Use {} instead. Reading and copying from other checkouts is fine.",
             shown(&own.join(inside).components().collect::<PathBuf>())

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::delivery::person_messages;
 use super::{changes, fencing, logging, notes, rescues};
+use crate::checkout::Checkout;
 use crate::fence::{namespace, tickets};
 use crate::guard;
 use crate::guard::Situation;
@@ -33,7 +34,7 @@ pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Messages>
         }
         // Both tools report from the place that they have moved the agent to.
         Tool::EnterWorktree if outcome == Outcome::Ok => {
-            assignments::set(caller, situation.worktree_here().cloned())
+            assignments::set(caller, Checkout::meant_for(&caller.cwd)?)
         }
         Tool::ExitWorktree { .. } if outcome == Outcome::Ok => assignments::set(caller, None),
         _ => {}

@@ -5,14 +5,14 @@ use anyhow::Result;
 use super::delivery::person_messages;
 use super::{fencing, occupancy, rescues};
 use crate::checkout::Checkout;
-use crate::guard::Situation;
+use crate::guard::{Situation, Standing};
 use crate::lifecycle;
 use crate::protocol::{Caller, Messages};
 use crate::state::{assignments, store};
 
 pub fn session(caller: &Caller, source: &str) -> Result<Messages> {
     store::sweep();
-    let here = Checkout::around(&caller.cwd)?.filter(Checkout::is_worktree);
+    let here = Checkout::meant_for(&caller.cwd)?;
     // A resumed session reports main as its `cwd`, and a compacted one wherever its shell stands.
     // So neither `cwd` may replace the worktree on record.
     let mut recorded = None;
@@ -40,10 +40,14 @@ pub fn session(caller: &Caller, source: &str) -> Result<Messages> {
     if let Some(isolation) = &situation.isolation
         && isolation.is_lost()
     {
+        let root = isolation.worktree.root.display();
+        let problem = match isolation.standing {
+            Standing::Missing => "agent has `isolation: worktree`, but no worktree".to_owned(),
+            _ => format!("worktree {root} is gone or has no .git"),
+        };
         news.push(format!(
-            "This session's worktree {} is gone, and it still may not write in the main \
-             checkout. Ask it to enter a new worktree, or start a new session.",
-            isolation.worktree.root.display()
+            "This session's {problem}, so it may not write in the main checkout. Ask it to enter \
+             a new worktree, or start a new session."
         ));
     }
     if let Some(checkout) = &situation.checkout {

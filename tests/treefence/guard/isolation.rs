@@ -248,3 +248,85 @@ fn subagents_that_start_at_once_all_get_their_record() {
         bash(&sandbox, agent, &sandbox.main, "touch x").denied();
     }
 }
+
+#[test]
+fn a_folder_that_only_looks_like_a_worktree_gives_no_right_to_main() {
+    for enters in [false, true] {
+        let sandbox = Sandbox::new();
+        let folder = sandbox.main.join(".claude/worktrees/stale");
+        fs::create_dir_all(&folder).unwrap();
+        if enters {
+            start(&sandbox, &sandbox.main, "startup");
+            let entered = json!({"tool_name": "EnterWorktree", "tool_input": {}});
+            sandbox.hook("PostToolUse", &folder, entered).ok();
+        } else {
+            assert!(start(&sandbox, &folder, "startup").contains("has no .git"));
+        }
+        let refusal = bash(&sandbox, SESSION(), &folder, "git commit -am x").denied();
+        assert!(refusal.contains("has no .git"), "{refusal}");
+        assert_eq!(
+            bash(&sandbox, SESSION(), &folder, "git status"),
+            Answer::Pass
+        );
+    }
+}
+
+#[test]
+fn an_agent_defined_as_isolated_may_not_write_where_it_starts_in_main() {
+    let sandbox = Sandbox::new();
+    sandbox.define("builder", "isolation: worktree");
+    sandbox.define("helper", "");
+    start(&sandbox, &sandbox.main, "startup");
+    let agent = |name: &str| json!({"agent_id": "a1", "agent_type": name});
+    let run = |who, command| bash(&sandbox, who, &sandbox.main, command);
+    for who in [agent("builder"), json!({"agent_type": "builder"})] {
+        let refusal = run(who.clone(), "touch x").denied();
+        assert!(refusal.contains("`isolation: worktree`"), "{refusal}");
+        assert_eq!(run(who, "cat README.md > /tmp/x"), Answer::Pass);
+    }
+    assert_eq!(run(agent("helper"), "touch x"), Answer::Pass);
+}
+
+#[test]
+fn a_worktree_is_guarded_after_its_repository_has_moved() {
+    for (movement, main, own, other) in [
+        (
+            "mv top/a top/b",
+            "top/b",
+            "top/b/.claude/worktrees/in",
+            "top/out",
+        ),
+        (
+            "mv top/a top/b",
+            "top/b",
+            "top/out",
+            "top/b/.claude/worktrees/in",
+        ),
+        (
+            "mv top new",
+            "new/a",
+            "new/out",
+            "new/a/.claude/worktrees/in",
+        ),
+        (
+            "mv top new",
+            "new/a",
+            "new/a/.claude/worktrees/in",
+            "new/out",
+        ),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.sh(
+            &sandbox.home,
+            &format!(
+                "git clone -q repo top/a && git -C top/a worktree add -q ../out && \
+                 git -C top/a worktree add -q .claude/worktrees/in && {movement}"
+            ),
+        );
+        let own = sandbox.home.join(own);
+        for target in [main, other] {
+            bash(&sandbox, SUBAGENT(), &own, &format!("touch ~/{target}/x")).denied();
+        }
+        assert_eq!(bash(&sandbox, SUBAGENT(), &own, "touch x"), Answer::Pass);
+    }
+}
