@@ -164,7 +164,10 @@ impl Cause {
             Self::Private(_) => "Leave that file out, or ask the main agent for what you need.",
             Self::Failure(_) => "Mend that first, or leave that part out.",
             Self::Limit(_) => "Make it simpler, or split it into several calls.",
-            Self::Protected(_) | Self::Treefence(_) => "Only the user may do that; ask them.",
+            Self::Protected(_) | Self::Treefence(Some(_)) => {
+                "Leave that path out. Only the user may change it; ask them if it must change."
+            }
+            Self::Treefence(None) => "Only the user may do that; ask them.",
         };
         advice.to_owned()
     }
@@ -208,7 +211,11 @@ fn touch_remedy(target: &Target, place: &Place, own: &Path) -> String {
         {
             own_copy(link)
         }
-        (_, Place::SharedGit(_)) => "Use git's own commands on your branch instead.".into(),
+        (_, Place::SharedGit(_)) => git_dir_remedy(inside).into(),
+        (_, Place::Sibling(_)) if inside.as_os_str().is_empty() && target.access.removes() => {
+            "That one is another agent's, so leave it. If it should go, say so in your report."
+                .into()
+        }
         _ if inside.starts_with(AGENT_WORKTREES) => {
             "Use a path inside it, or a temporary folder.".into()
         }
@@ -217,10 +224,36 @@ fn touch_remedy(target: &Target, place: &Place, own: &Path) -> String {
              call that writes, or copy what you need first.",
             shown(&own.join(inside))
         ),
-        _ => format!(
-            "Use {} instead. Reading and copying from other checkouts is fine.",
-            shown(&own.join(inside).components().collect::<PathBuf>())
-        ),
+        _ => {
+            let own = shown(&own.join(inside).components().collect::<PathBuf>());
+            match target.access {
+                Access::RunIn => format!("Run it in {own} instead."),
+                access if access.removes() && inside.as_os_str().is_empty() => {
+                    "Name only paths inside it.".into()
+                }
+                access if access.removes() => format!(
+                    "To take something from there, copy it and leave the original. Your own \
+                     version is {own}."
+                ),
+                _ => {
+                    format!("Use {own} instead. Reading and copying from other checkouts is fine.")
+                }
+            }
+        }
+    }
+}
+
+/// `inside` counts from the shared git dir.
+fn git_dir_remedy(inside: &Path) -> &'static str {
+    if inside.starts_with("hooks") {
+        "Run the checks directly, or use `git -c core.hooksPath=FOLDER ...` for one command."
+    } else if inside == "info/exclude" {
+        "Put the pattern in a .gitignore in your worktree, or add files to git by name."
+    } else if inside.extension() == Some("lock".as_ref()) {
+        "Another checkout's git may be holding that lock, so wait and try again. Your own \
+         index.lock is in the folder that `git rev-parse --git-dir` prints."
+    } else {
+        "Use git's own commands on your branch instead."
     }
 }
 

@@ -30,7 +30,12 @@ impl Untracked {
 
 /// Records that the program may write `text`, if that is a path.
 pub fn may_write(process: &mut Process, text: &str) {
-    let exists = |path| matches!(process.files().kind(path, true), FileKind::File | FileKind::Dir);
+    let exists = |path| {
+        matches!(
+            process.files().kind(path, true),
+            FileKind::File | FileKind::Dir
+        )
+    };
     // `../utils` is far more often a piece of source code than a new file.
     let is_plausible = !text.starts_with("..")
         || exists(text)

@@ -113,3 +113,22 @@ fn a_refusal_names_the_piece_the_path_and_its_owner() {
     }
     assert!(!reason.contains("echo done"));
 }
+
+#[test]
+fn the_remedy_for_a_path_fits_what_was_to_be_done_to_it() {
+    let (sandbox, worktree) = playground();
+    for (command, remedy) in [
+        ("rm -rf ../other", "another agent's, so leave it"),
+        ("mv ~/repo/notes.txt .", "copy it and leave the original"),
+        ("make -C ~/repo/src", "Run it in"),
+        ("echo x >> ~/repo/.git/info/exclude", "in a .gitignore"),
+        ("rm -f ~/repo/.git/index.lock", "git rev-parse --git-dir"),
+        (
+            "cp x ~/repo/.git/hooks/pre-commit",
+            "Run the checks directly",
+        ),
+    ] {
+        let refusal = sandbox.bash(&worktree, command).denied();
+        assert!(refusal.contains(remedy), "{command}: {refusal}");
+    }
+}

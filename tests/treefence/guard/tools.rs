@@ -55,14 +55,14 @@ fn every_writing_tool_is_judged_by_its_paths() {
     }
     ask((
         "mcp__files__move_file",
-        json!({"source": "~/repo/README.md", "destination": "a"}),
+        json!({"source": "~/repo/README.md", "destination": worktree.join("a")}),
     ))
     .denied();
     for call in [
         ("mcp__files__read_file", json!({"path": "~/repo/README.md"})),
         (
             "mcp__files__copy_file",
-            json!({"source": "~/repo/README.md", "destination": "a"}),
+            json!({"source": "~/repo/README.md", "destination": worktree.join("a")}),
         ),
         (
             "mcp__forge__delete_file",
