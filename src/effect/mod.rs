@@ -6,6 +6,7 @@
 
 mod access;
 mod git;
+mod implied;
 mod report;
 mod target;
 
@@ -15,6 +16,7 @@ use std::rc::Rc;
 
 pub use access::Access;
 pub use git::{GitChange, StashChange, TreeAfter};
+pub use implied::Implied;
 pub use report::{Report, Rewrite, Search};
 pub use target::Target;
 

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use super::git::GitChange;
+use super::implied::Implied;
+use super::target::Target;
 
 /// A recursive search, which reads only the files that it finds something in.
 #[derive(Clone, Debug, Default)]
@@ -28,6 +30,8 @@ pub enum Report {
     RemovesUnknownWorktree,
     /// Reads everything below a resolved folder.
     Search(PathBuf, Search),
+    /// Changes a path that the command does not name as a file to write.
+    Implied(Implied, Target),
     /// Switches treefence off, or removes worktrees through it.
     Administers,
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::checkout::Place;
-use crate::effect::{Origin, Target};
+use crate::effect::{Implied, Origin, Target};
 use crate::limits::Exceeded;
 use crate::settings::Mode;
 
@@ -17,6 +17,12 @@ pub struct Violation {
 pub enum Cause {
     /// `place` holds the target or, for a recursive one, lies below it.
     Touch {
+        target: Target,
+        place: Place,
+    },
+    /// As `Touch`, for a path that the tool chooses for itself.
+    Implied {
+        how: Implied,
         target: Target,
         place: Place,
     },
@@ -67,17 +73,13 @@ impl Cause {
     /// A short name for the log and for `check --json`.
     pub fn code(&self) -> &'static str {
         match self {
-            Self::Touch {
-                place: Place::Sibling(_),
-                ..
+            Self::Touch { place, .. } | Self::Implied { place, .. } | Self::Checkout(place) => {
+                match place {
+                    Place::Sibling(_) => "other-worktree",
+                    Place::SharedGit(_) => "shared-git-dir",
+                    _ => "main-checkout",
+                }
             }
-            | Self::Checkout(Place::Sibling(_)) => "other-worktree",
-            Self::Touch {
-                place: Place::SharedGit(_),
-                ..
-            }
-            | Self::Checkout(Place::SharedGit(_)) => "shared-git-dir",
-            Self::Touch { .. } | Self::Checkout(_) => "main-checkout",
             Self::SharedFolder(_) => "shared-folder",
             Self::Protected(_) => "protected",
             Self::Treefence(_) => "treefence",

@@ -2,6 +2,7 @@
 
 use super::cause::Cause;
 use super::git::GitRules;
+use super::implied;
 use super::paths::PathRules;
 use super::places::Places;
 use crate::analysis::Analysis;
@@ -41,6 +42,9 @@ impl<'a> Judge<'a> {
             Action::Report(Report::Git { repository, change }) => {
                 self.git
                     .cause(&mut self.places, repository, change, &effect.origin)
+            }
+            Action::Report(Report::Implied(how, target)) => {
+                implied::cause(&self.paths, &self.places, how, target)
             }
             Action::Report(Report::Administers) => Some(Cause::Treefence(None)),
             Action::Mention { path, problem } if self.places.of(path).is_protected() => {

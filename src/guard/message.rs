@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::cause::{Cause, Violation};
+use super::implied;
 use super::isolation::{Isolation, Standing};
 use crate::checkout::{AGENT_WORKTREES, Place, paths};
 use crate::effect::{Access, Span, Target};
@@ -68,6 +69,9 @@ impl Cause {
     pub fn predicate(&self) -> String {
         match self {
             Self::Touch { target, place } => touch(target, place),
+            Self::Implied { how, target, place } => {
+                implied::predicate(how, &shown(&target.path), &whose(place), shown)
+            }
             Self::SharedFolder(folder) => {
                 format!(
                     "would empty or reinstall {}, which all checkouts share",
@@ -157,6 +161,7 @@ impl Cause {
                 "Run the checks directly, or use `git -c core.hooksPath=FOLDER ...` for one \
                  command."
             }
+            Self::Implied { how, .. } => implied::remedy(how),
             Self::Prune(_) => "Remove a worktree of your own with `git worktree remove PATH`.",
             Self::Unparsed { .. } => {
                 "Rewrite it as plain bash, with the part that names that path in a call of its own."

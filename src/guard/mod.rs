@@ -11,6 +11,7 @@
 mod cause;
 mod git;
 pub mod git_files;
+mod implied;
 mod isolation;
 mod judge;
 mod message;

@@ -36,6 +36,10 @@ impl<'a> PathRules<'a> {
         }
     }
 
+    pub fn own_root(&self) -> &Path {
+        &self.territory.worktree.root
+    }
+
     /// What is wrong with changing `target`, which lies in `place`.
     pub fn cause(&self, target: &Target, place: &Place) -> Option<Cause> {
         let touch = |place| {

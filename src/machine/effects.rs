@@ -71,6 +71,9 @@ impl Effects<'_> {
                 Planned::File(text)
             }
             Entry::LinkTo(target) => Planned::Link(target.to_owned()),
+            Entry::HardLinkTo(other) if self.files().is_dir(other) => {
+                Planned::LinkedCopyOf(self.files().resolve(other))
+            }
             Entry::HardLinkTo(other) => Planned::HardLink(self.files().resolve(other)),
             Entry::CopyOf(source) => {
                 let source = self.files().resolve(source);

@@ -30,6 +30,8 @@ pub enum Planned {
     HardLink(String),
     /// The same as this path on disk.
     CopyOf(String),
+    /// The same, and each file in it is a hard link to the original.
+    LinkedCopyOf(String),
 }
 
 pub struct View {
@@ -98,8 +100,29 @@ impl View {
         Ok(match self.planned.get(&*resolved) {
             _ if !unknown.is_empty() => join(&resolved, unknown),
             Some(Planned::HardLink(other)) if follow => other.clone(),
+            None if follow => self
+                .linked_original(&resolved)
+                .unwrap_or_else(|| resolved.into_owned()),
             _ => resolved.into_owned(),
         })
+    }
+
+    /// The file that `path` is a hard link to, if it lies in a linked copy of a folder.
+    fn linked_original(&self, path: &str) -> Option<String> {
+        let mut above = path;
+        while !self.planned.is_empty() {
+            above = above.rsplit_once('/')?.0;
+            match self.planned.get(above) {
+                Some(Planned::LinkedCopyOf(source)) => {
+                    let original = [source, &path[above.len()..]].concat();
+                    let is_file = self.disk.kind(&original) == Some(FileKind::File);
+                    return is_file.then_some(original);
+                }
+                Some(_) => break,
+                None => {}
+            }
+        }
+        None
     }
 
     pub fn link_target(&self, path: &str) -> Option<String> {
@@ -255,7 +278,7 @@ impl View {
         let mut above = path;
         while !self.planned.is_empty() {
             match self.planned.get(above) {
-                Some(Planned::CopyOf(source)) => {
+                Some(Planned::CopyOf(source) | Planned::LinkedCopyOf(source)) => {
                     return Source::Disk([source, &path[above.len()..]].concat().into());
                 }
                 Some(planned) if above == path => return Source::Planned(planned),
@@ -273,7 +296,7 @@ impl View {
 
 fn planned_kind(planned: &Planned) -> Option<FileKind> {
     match planned {
-        Planned::Removed | Planned::CopyOf(_) => None,
+        Planned::Removed | Planned::CopyOf(_) | Planned::LinkedCopyOf(_) => None,
         Planned::File(_) | Planned::HardLink(_) => Some(FileKind::File),
         Planned::Dir => Some(FileKind::Dir),
         Planned::Link(_) => Some(FileKind::Link),

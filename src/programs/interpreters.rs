@@ -7,7 +7,9 @@ use crate::machine::{Language, Process, Script};
 use crate::path::partial::{UNKNOWN_TEXT, base_name};
 
 pub fn node(process: &mut Process, argv: &[String]) {
-    let spec = "-e,--eval,-p,--print,-pe= -c,--check -r,--require,--import,--loader=";
+    let spec = "\
+        -e,--eval,-p,--print,-pe= -c,--check -r,--require,--import,--loader,--experimental-loader,\
+        --input-type,--env-file,-C,--conditions,--tsconfig,-P,--project,-O,--compiler-options=";
     let args = scan_with(
         &argv[1..],
         &[spec],
@@ -22,7 +24,7 @@ pub fn node(process: &mut Process, argv: &[String]) {
             Script::Text(program),
             &args.command(0),
         ),
-        None if args.has("-c") || unknown::only_asks_about_itself(&argv[1..]) => {}
+        None if args.has("-c") || unknown::only_asks_about_itself(&argv[0], &argv[1..]) => {}
         None => run_file_or_input(process, Language::JavaScript, &args.command(0)),
     }
 }
@@ -34,7 +36,7 @@ pub fn perl_or_kin(process: &mut Process, argv: &[String]) {
         _ => (Language::Perl, "-e,-E= -i? -c -I= -M,-m,-F,-C,-x,-d,-D,-V?"),
     };
     let args = scan_with(&argv[1..], &[spec], Style::LAUNCHER);
-    if args.has("-c") || unknown::only_asks_about_itself(&argv[1..]) {
+    if args.has("-c") || unknown::only_asks_about_itself(&argv[0], &argv[1..]) {
         return;
     }
     let files = args

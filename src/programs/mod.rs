@@ -11,6 +11,7 @@ mod files;
 mod filters;
 mod find;
 mod git;
+mod implied;
 mod interpreters;
 mod launchers;
 mod network;
@@ -71,8 +72,11 @@ fn describe_by_name(process: &mut Process, table: &Table, argv: &[String]) -> bo
         return true;
     }
     // Homebrew installs the GNU tools as `gsed`, `gcp` and so on.
-    let Some(model) = name.strip_prefix('g').and_then(model) else {
+    let Some(plain) = name.strip_prefix('g').filter(|plain| plain.len() > 1) else {
         return false;
+    };
+    let Some(model) = model(plain) else {
+        return table.describe(process, plain, &argv[1..]);
     };
     model(process, argv);
     true
@@ -137,7 +141,7 @@ fn model(name: &str) -> Option<Model> {
         "ls" => search::ls,
         "mktemp" => files::mktemp,
         "mv" => transfer::mv,
-        "node" | "nodejs" => interpreters::node,
+        "node" | "nodejs" | "tsx" | "ts-node" => interpreters::node,
         "parallel" => launchers::parallel,
         "patch" => editors::patch,
         "perl" | "ruby" | "php" => interpreters::perl_or_kin,

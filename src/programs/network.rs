@@ -3,7 +3,7 @@
 use super::options::{Style, scan, scan_with};
 use super::transfer;
 use crate::effect::Access;
-use crate::machine::{FileKind, Process};
+use crate::machine::{Entry, FileKind, Process};
 use crate::path::partial::{UNKNOWN_TEXT, base_name, join};
 
 pub fn rsync(process: &mut Process, argv: &[String]) {
@@ -11,10 +11,15 @@ pub fn rsync(process: &mut Process, argv: &[String]) {
         -n,--dry-run,--list-only --remove-source-files,--remove-sent-files -R,--relative \
         --inplace,-K,--keep-dirlinks --delete,--del,--delete-before,--delete-during,\
         --delete-delay,--delete-after,--delete-excluded --log-file,--write-batch,\
-        --only-write-batch= -T,--temp-dir= --backup-dir,--partial-dir= -e,--rsh,-f,--filter,-B,\
-        -M,--exclude,--include,--exclude-from,--include-from,--files-from,--link-dest,\
-        --compare-dest,--copy-dest,--chmod,--chown,--suffix,--timeout,--port,--bwlimit,\
-        --max-size,--min-size,--rsync-path,--out-format,--info,--password-file=";
+        --only-write-batch= -T,--temp-dir= --backup-dir,--partial-dir= --link-dest= -e,--rsh,-f,\
+        --filter,-B,--block-size,-M,--remote-option,-@,--modify-window,--exclude,--include,\
+        --exclude-from,--include-from,--files-from,--compare-dest,--copy-dest,--chmod,--chown,\
+        --usermap,--groupmap,--copy-as,--suffix,--timeout,--contimeout,--port,--address,\
+        --sockopts,--bwlimit,--max-size,--min-size,--max-delete,--max-alloc,--rsync-path,\
+        --out-format,--log-format,--log-file-format,--info,--debug,--stderr,--outbuf,\
+        --password-file,--early-input,--read-batch,--checksum-choice,--cc,--checksum-seed,\
+        --compress-choice,--zc,--compress-level,--zl,--compress-threads,--skip-compress,\
+        --stop-after,--time-limit,--stop-at,--protocol,--iconv,--confine-root=";
     let args = scan_with(&argv[1..], &[spec], Style::EXACT);
     for path in args.values("--log-file") {
         process.effects().access(Access::Write, path);
@@ -65,6 +70,20 @@ pub fn rsync(process: &mut Process, argv: &[String]) {
             } else {
                 transfer::merge_folder(process, source, &target, file_access);
             }
+            for folder in args.values("--link-dest") {
+                let original = join(
+                    &join(destination, folder),
+                    target
+                        .strip_prefix(destination)
+                        .unwrap_or(name)
+                        .trim_start_matches('/'),
+                );
+                if process.files().kind(&original, true) == process.files().kind(source, true) {
+                    process
+                        .effects()
+                        .remember(&target, Entry::HardLinkTo(&original));
+                }
+            }
         }
         if args.has("--remove-source-files") && !is_remote(source) {
             process.effects().access(Access::RemoveTree, source);
@@ -94,7 +113,7 @@ pub fn curl(process: &mut Process, argv: &[String]) {
         -o,--output= -O,--remote-name,--remote-name-all --output-dir= -T,--upload-file= -D,\
         --dump-header,-c,--cookie-jar,--trace,--trace-ascii,--stderr,--etag-save,--libcurl= -H,\
         --header,-d,--data,-X,--request,-u,--user,-A,-e,-b,--cookie,-F,--form,-w,--write-out,-m,\
-        -x,-r,-K,-E,-C,-z=";
+        -x,-r,-K,-E,-C,-z,-U,-Y,-y,-Q,-P,-t,--data-raw,--data-binary,--data-urlencode,--json=";
     let args = scan_with(&argv[1..], &[spec], Style::EXACT);
     let folder = args.value("--output-dir").unwrap_or("");
     let mut names: Vec<&str> = args.values("-o").filter(|name| *name != "-").collect();
@@ -112,7 +131,7 @@ pub fn curl(process: &mut Process, argv: &[String]) {
     }
 }
 
-fn is_remote(operand: &str) -> bool {
+pub(super) fn is_remote(operand: &str) -> bool {
     local_part(operand) != operand
 }
 

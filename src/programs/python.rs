@@ -1,7 +1,7 @@
 //! `python` and `pip`.
 
 use super::options::{Style, scan_with};
-use super::virtual_env::change_environment;
+use super::virtual_env::{local_project, pip_install};
 use super::{interpreters, table, unknown};
 use crate::effect::{Access, Report};
 use crate::machine::{Language, Process, Script};
@@ -30,7 +30,7 @@ pub fn python(process: &mut Process, argv: &[String]) {
             _ => {}
         }
     }
-    if !unknown::only_asks_about_itself(&argv[1..]) {
+    if !unknown::only_asks_about_itself(&argv[0], &argv[1..]) {
         interpreters::run_file_or_input(process, Language::Python, rest);
     }
 }
@@ -45,7 +45,7 @@ fn run_module(process: &mut Process, interpreter: &str, module: &str, args: &[St
 
 pub fn pip(process: &mut Process, argv: &[String]) {
     let spec = "\
-        -t,--target,--prefix,--root= -d,--dest,-w,--wheel-dir= -e,--editable= --python= --user,\
+        -t,--target,--prefix,--root= -d,--dest,-w,--wheel-dir= -e,--editable= --python= --user \
         --dry-run -r,--requirement,-c,--constraint,-i,--index-url,-f,--find-links,--cache-dir,\
         --proxy=";
     let args = scan_with(&argv[1..], &[spec], Style::EXACT);
@@ -56,20 +56,23 @@ pub fn pip(process: &mut Process, argv: &[String]) {
         Some("install" | "uninstall") => {
             process.effects().report(Report::UnseenCode);
             // Building a local project leaves files in it.
-            for project in args.values("-e").chain(args.operands[1..].iter().copied()) {
-                let project = project.split('[').next().unwrap_or(project);
-                if (project.starts_with('.') || project.contains('/'))
-                    && process.files().is_dir(project)
-                {
+            let packages: Vec<&str> = args
+                .values("-e")
+                .chain(args.operands[1..].iter().copied())
+                .collect();
+            for package in &packages {
+                if let Some(project) = local_project(process, package) {
                     process.effects().access(Access::RunIn, project);
                 }
             }
             match args.value("-t") {
                 Some(folder) => process.effects().access(Access::Into, folder),
-                None if args.has("--user") => {}
-                None => {
-                    change_environment(process, Some(args.value("--python").unwrap_or(&argv[0])))
-                }
+                None if args.has("--user") || args.has("--dry-run") => {}
+                None => pip_install(
+                    process,
+                    args.value("--python").unwrap_or(&argv[0]),
+                    &packages,
+                ),
             }
         }
         _ => {}

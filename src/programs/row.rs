@@ -1,8 +1,10 @@
 //! One row of a program table: `names [subcommand]: terms`. `docs/settings.md` describes the terms.
 
+use std::borrow::Cow;
+
 use super::options::{Args, Style};
 use super::pattern::CommandPattern;
-use super::{filters, repository, unknown, virtual_env};
+use super::{filters, implied, network, repository, unknown, virtual_env};
 use crate::effect::{Access, Report};
 use crate::machine::{Language, Process, Script};
 
@@ -22,6 +24,11 @@ enum Role {
     Command,
     /// This operand and the rest are text for a shell.
     Script,
+    /// This operand and the rest are a command that the guard does not follow.
+    Opaque,
+    JavaScript,
+    /// A container's volume.
+    Mount,
     /// After `>`: the program does nothing at all.
     Nothing,
 }
@@ -35,7 +42,13 @@ enum Trait {
     Filter,
     GitHooks,
     PythonPackages,
+    UvPackages,
+    UvProject,
+    SyncsBranch,
     Administers,
+    RemotePaths,
+    OptionsAfterDashes,
+    OperandsAfterDashes,
 }
 
 impl Trait {
@@ -47,6 +60,12 @@ impl Trait {
             "filter" => Self::Filter,
             "git-hooks" => Self::GitHooks,
             "python-packages" => Self::PythonPackages,
+            "uv-packages" => Self::UvPackages,
+            "uv-project" => Self::UvProject,
+            "syncs-branch" => Self::SyncsBranch,
+            "remote-paths" => Self::RemotePaths,
+            "options-after-dashes" => Self::OptionsAfterDashes,
+            "operands-after-dashes" => Self::OperandsAfterDashes,
             "administers" => Self::Administers,
             _ => return None,
         })
@@ -60,6 +79,9 @@ impl Role {
             "chdir" => return Some(Self::ChangeDir),
             "command" => return Some(Self::Command),
             "script" => return Some(Self::Script),
+            "opaque" => return Some(Self::Opaque),
+            "javascript" => return Some(Self::JavaScript),
+            "mount" => return Some(Self::Mount),
             "nothing" => return Some(Self::Nothing),
             "read" => Access::Read,
             "write" => Access::Write,
@@ -91,9 +113,11 @@ enum Term<'a> {
     },
     /// `./target=into`.
     Fixed(&'a str, Role),
+    /// `^package.json=project`.
+    Nearest(&'a str, Access),
     /// `$NAME=into`.
     Variable(&'a str, Role),
-    Trait,
+    Trait(Trait),
 }
 
 impl<'a> Term<'a> {
@@ -110,10 +134,15 @@ impl<'a> Term<'a> {
             }
         } else if let Some(name) = left.strip_prefix('$') {
             Self::Variable(name, Role::parse(right)?)
+        } else if let Some(marker) = left.strip_prefix('^') {
+            let Role::Path(access) = Role::parse(right)? else {
+                return None;
+            };
+            Self::Nearest(marker, access)
         } else if left.starts_with("./") {
             Self::Fixed(left, Role::parse(right)?)
-        } else if Trait::parse(term).is_some() {
-            Self::Trait
+        } else if let Some(found) = Trait::parse(term) {
+            Self::Trait(found)
         } else {
             let (slot, default) = term
                 .split_once('|')
@@ -176,6 +205,14 @@ impl<'a> Row<'a> {
             .filter_map(Term::parse)
     }
 
+    /// `words` without the `--` of a program that hands the options after it to its own tool.
+    pub(super) fn own_words<'w>(&self, words: &'w [String]) -> Cow<'w, [String]> {
+        if words.iter().any(|word| word == "--") && self.has(Trait::OptionsAfterDashes) {
+            return words.iter().filter(|word| *word != "--").cloned().collect();
+        }
+        words.into()
+    }
+
     /// How to scan the arguments. `base` is the program's row without a subcommand.
     pub(super) fn style(&self, base: &Self) -> Style {
         let has = |name| self.has(name) || base.has(name);
@@ -193,7 +230,8 @@ impl<'a> Row<'a> {
                 None
             }
         });
-        let command = roles.position(|role| matches!(role, Role::Command | Role::Script));
+        let command =
+            roles.position(|role| matches!(role, Role::Command | Role::Script | Role::Opaque));
         Style {
             own_operands: command.map_or(usize::MAX, |position| self.depth() + position),
             ..style
@@ -211,21 +249,63 @@ impl<'a> Row<'a> {
             if operands == Some(Role::Nothing) {
                 return;
             }
-            switched = operands.or(switched);
+            // A switch such as `--diff` outweighs one such as `--fix`, in either order.
+            if switched != Some(Role::Path(Access::Read)) {
+                switched = operands.or(switched);
+            }
             values.extend(given.value.map(|text| (value, text)));
         }
-        values.sort_by_key(|(role, _)| *role != Role::ChangeDir);
-        for (role, value) in values {
-            act(process, role, &[value]);
+        for (_, folder) in values.iter().filter(|(role, _)| *role == Role::ChangeDir) {
+            process.change_dir(folder);
         }
-
-        let operands = &args.operands[self.depth()..];
+        // This comes before any write, after which a missing file would count as unknown.
+        if switched.is_none() {
+            self.find_targets(process, args);
+        }
+        let operands = &*self.operands(args, words);
+        for (role, value) in values {
+            match role {
+                Role::ChangeDir => {}
+                Role::JavaScript => act(process, role, &[&[value], operands].concat()),
+                _ => act(process, role, &[value]),
+            }
+        }
         if switched.is_none() {
             self.apply_defaults(process, words);
         }
         self.apply_operands(process, operands, switched);
         if self.has(Trait::Filter) && operands.is_empty() {
             filters::pass_some(process);
+        }
+    }
+
+    /// The operands after the subcommand. One on another machine becomes `-`, which is no path.
+    fn operands<'w>(&self, args: &Args<'w>, words: &'w [String]) -> Vec<&'w str> {
+        if let Some(dashes) = words.iter().position(|word| word == "--")
+            && self.has(Trait::OperandsAfterDashes)
+        {
+            return words[dashes + 1..].iter().map(String::as_str).collect();
+        }
+        let mut operands = args.operands[self.depth()..].to_vec();
+        for operand in &mut operands {
+            if network::is_remote(operand) && self.has(Trait::RemotePaths) {
+                *operand = "-";
+            }
+        }
+        operands
+    }
+
+    /// What the program searches for, unless a switch gives it another job.
+    fn find_targets(&self, process: &mut Process, args: &Args) {
+        for term in self.parsed() {
+            match term {
+                Term::Nearest(marker, access) => implied::project(process, args, marker, access),
+                Term::Trait(Trait::PythonPackages) => virtual_env::install(process),
+                Term::Trait(Trait::UvPackages) => virtual_env::uv_pip_install(process, args),
+                Term::Trait(Trait::UvProject) => virtual_env::uv_sync(process, args),
+                Term::Trait(Trait::SyncsBranch) => implied::sync_branch(process, args),
+                _ => {}
+            }
         }
     }
 
@@ -244,9 +324,7 @@ impl<'a> Row<'a> {
         if self.has(Trait::GitHooks) {
             repository::install_hooks(process);
         }
-        if self.has(Trait::PythonPackages) {
-            virtual_env::change_environment(process, None);
-        }
+
         if self.has(Trait::Administers) {
             process.effects().report(Report::Administers);
         }
@@ -271,7 +349,7 @@ impl<'a> Row<'a> {
             };
             let later = slots.len() - position - 1;
             let count = match role {
-                Role::Command | Role::Script => operands.len(),
+                Role::Command | Role::Script | Role::Opaque | Role::JavaScript => operands.len(),
                 _ if *repeats => operands.len().saturating_sub(later),
                 _ => operands.len().min(1),
             };
@@ -293,7 +371,14 @@ impl<'a> Row<'a> {
 
 fn act(process: &mut Process, role: Role, words: &[&str]) {
     match role {
-        Role::Ignored | Role::Nothing => {}
+        Role::Ignored | Role::Nothing | Role::Opaque => {}
+        Role::Mount => words.iter().for_each(|spec| implied::mount(process, spec)),
+        Role::JavaScript => {
+            if let [program, args @ ..] = words {
+                let args: Vec<String> = args.iter().map(|arg| (*arg).to_owned()).collect();
+                process.run_script(Language::JavaScript, Script::Text(program), &args);
+            }
+        }
         Role::Path(access) => words
             .iter()
             .filter(|word| **word != "-")

@@ -13,6 +13,7 @@ const BUILT_IN: &str = concat!(
     include_str!("tables/files.txt"),
     include_str!("tables/launchers.txt"),
     include_str!("tables/builders.txt"),
+    include_str!("tables/services.txt"),
     include_str!("tables/formatters.txt"),
     include_str!("tables/readers.txt"),
 );
@@ -73,8 +74,9 @@ impl<'a> Table<'a> {
                 .max_by_key(|row| row.depth());
         }
         match row {
-            _ if unknown::only_asks_about_itself(words) => {}
+            _ if unknown::only_asks_about_itself(program, words) => {}
             Some(row) => {
+                let words = &*row.own_words(words);
                 let mut args = options::scan_with(
                     words,
                     &[row.terms, base_terms],

@@ -30,7 +30,11 @@ pub fn cp(process: &mut Process, argv: &[String]) {
             continue;
         }
         if process.files().is_dir(source) && process.files().is_dir(&target) {
-            merge_folder(process, source, &target, Access::Write);
+            if args.has("-l") {
+                link_into_folder(process, source, &target);
+            } else {
+                merge_folder(process, source, &target, Access::Write);
+            }
             continue;
         }
         let access = if unlinks_first {
@@ -47,6 +51,21 @@ pub fn cp(process: &mut Process, argv: &[String]) {
             Entry::CopyOf(source)
         };
         process.effects().remember(&target, entry);
+    }
+}
+
+/// `cp -l` of a folder's contents into an existing one.
+fn link_into_folder(process: &mut Process, source: &str, target: &str) {
+    let taken = process.files().list(target);
+    merge_folder(process, source, target, Access::Replace);
+    for (name, kind) in process.files().list(source) {
+        let is_free = taken.binary_search_by(|entry| entry.0.cmp(&name)).is_err();
+        if is_free && kind != FileKind::Link {
+            let original = join(source, &name);
+            process
+                .effects()
+                .remember(&join(target, &name), Entry::HardLinkTo(&original));
+        }
     }
 }
 

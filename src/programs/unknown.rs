@@ -3,6 +3,7 @@
 use super::options::{self, Style};
 use crate::effect::{Access, Report};
 use crate::machine::Process;
+use crate::path::partial::base_name;
 
 /// Options that name an output or a project directory in nearly every program that has them.
 const PLACES: &str = "\
@@ -24,14 +25,26 @@ const PLACE_VARIABLES: [&str; 8] = [
 ];
 
 pub fn describe(process: &mut Process, argv: &[String]) {
-    if !only_asks_about_itself(&argv[1..]) {
+    if !only_asks_about_itself(&argv[0], &argv[1..]) {
         run_here(process, &argv[1..]);
     }
 }
 
-pub fn only_asks_about_itself(words: &[String]) -> bool {
-    matches!(words, [only] if matches!(only.as_str(), "-V" | "-v" | "-version" | "-h"))
-        || matches!(words, [only] | [_, only] if matches!(only.as_str(), "--version" | "--help"))
+/// The programs whose `-v` prints a version. For most others it means "verbose".
+const SHORT_VERSION: &str = "\
+    biome bun bundle cc clang clang++ composer deno docker esbuild eslint g++ gcc gem gmake gradle \
+    gradlew hugo jest ld lua make mise mvn mvnw next nginx node nodejs npm npx perl php playwright \
+    pnpm podman prettier rails ruby terraform tofu ts-node tsc tsx vite vitest webpack yarn zip";
+
+pub fn only_asks_about_itself(program: &str, words: &[String]) -> bool {
+    let name = base_name(program);
+    match words {
+        [only] if only == "-v" => SHORT_VERSION.split(' ').any(|known| known == name),
+        [only] if only == "-V" => name != "ctest",
+        [only] if only == "-version" || only == "-h" => true,
+        [last] | [_, last] => last == "--version" || last == "--help",
+        _ => false,
+    }
 }
 
 /// Unseen code runs in the working directory, with `words` as its arguments.

@@ -10,6 +10,7 @@ use super::scope::Scope;
 use super::syntax::{Expansion, Part, Word};
 use crate::path::partial::{UNKNOWN_TEXT, is_unknown_char};
 use crate::path::pattern;
+use crate::sys::users;
 
 /// One argument.
 #[derive(Debug, Default)]
@@ -127,14 +128,16 @@ impl<'a> Expander<'a> {
             None if is_whole_word => after.len(),
             None => return text,
         };
-        let variable = match &after[..end] {
-            "" => "HOME",
-            "+" => "PWD",
-            "-" => "OLDPWD",
-            user if self.scope.get("USER").text().as_deref() == Some(user) => "HOME",
-            _ => return text,
+        let folder = match &after[..end] {
+            "" => self.scope.get("HOME").text(),
+            "+" => self.scope.get("PWD").text(),
+            "-" => self.scope.get("OLDPWD").text(),
+            user if self.scope.get("USER").text().as_deref() == Some(user) => {
+                self.scope.get("HOME").text()
+            }
+            user => users::home_of(user).map(|home| home.to_string_lossy().into()),
         };
-        let Some(folder) = self.scope.get(variable).text() else {
+        let Some(folder) = folder else {
             return text;
         };
         self.push(before, true);

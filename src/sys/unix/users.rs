@@ -10,6 +10,10 @@ pub fn home() -> Option<PathBuf> {
     }
 }
 
+pub fn home_of(user: &str) -> Option<PathBuf> {
+    listed_home(0, user)
+}
+
 /// The home folder in the line of `/etc/passwd` that has `value` in this column.
 ///
 /// The C library's own lookup loads plugins, which crashes a statically linked program.

@@ -91,4 +91,4 @@ macro_rules! case_files {
     )*};
 }
 
-case_files!(everyday git inline links nested pipes programs shell tools);
+case_files!(everyday git inline links nested pipes programs shell tables tools);

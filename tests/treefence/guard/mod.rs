@@ -5,6 +5,7 @@ mod cases;
 mod dependencies;
 mod failsafe;
 mod hostile;
+mod implied;
 mod in_client;
 mod isolation;
 mod large;
