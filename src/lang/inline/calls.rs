@@ -3,7 +3,7 @@
 use super::values::Call;
 use crate::effect::Access::{self, Into, MakeDir, Read, Remove, RemoveTree, Replace, Write};
 use crate::machine::{Language, Process, Script};
-use crate::path::partial::UNKNOWN_FOLDER;
+use crate::path::partial::{UNKNOWN_FOLDER, UNKNOWN_TEXT};
 use crate::programs::tokens::Syntax;
 
 /// What a call does with its first and its second path.
@@ -42,6 +42,11 @@ fn is_among(names: &str, name: &str) -> bool {
     names.split_ascii_whitespace().any(|listed| listed == name)
 }
 
+pub fn is_writing_function(module: &str, name: &str) -> bool {
+    let first_access = function(name).and_then(|[first, _]| first);
+    matches!(module, "os" | "shutil" | "fs") && first_access.is_some_and(Access::writes)
+}
+
 pub fn only_looks(call: &Call) -> bool {
     is_among(LOOKING, call.name.strip_suffix("Sync").unwrap_or(call.name))
 }
@@ -75,6 +80,8 @@ fn function(name: &str) -> Option<Accesses> {
             [Some(Read), Some(Into)]
         }
         "unpack_archive" => [Some(Read), Some(Into)],
+        "FileHandler" | "RotatingFileHandler" => [Some(Write), None],
+        "urlretrieve" => [None, Some(Write)],
         "extractall" => [Some(Into), None],
         "move" | "mv" => [Some(RemoveTree), Some(Into)],
         "rename" | "renames" | "replace" => [Some(RemoveTree), Some(Replace)],
@@ -112,6 +119,12 @@ pub fn acts(name: &str) -> bool {
 pub fn touched(syntax: Syntax, call: &Call) -> Vec<(Access, Vec<String>)> {
     if OPENERS.contains(&call.name) {
         return vec![opened(syntax, call)];
+    }
+    if call.given(usize::MAX, "inplace").is_some() && matches!(call.name, "input" | "FileInput") {
+        return vec![(Write, call.arg(0, "files").to_vec())];
+    }
+    if call.name == "basicConfig" {
+        return Vec::from_iter(call.given(0, "filename").map(|log| (Write, log.to_vec())));
     }
     let is_from_module = !COMMON_NAMES.contains(&call.name) || FILE_MODULES.contains(&call.owner);
     let (accesses, paths) = if let Some(accesses) = method(call) {
@@ -173,7 +186,12 @@ pub fn run(process: &mut Process, syntax: Syntax, call: &Call) -> bool {
         return false;
     }
     let moved_to = call.given(usize::MAX, "cwd").map(folder);
-    match (&call.args.concat()[..], moved_to) {
+    let mut argv = call.args.concat();
+    // A command line with more behind it, such as `"rm %s" % name`, is still a command line.
+    if matches!(&argv[..], [line, more] if line.contains(' ') && more == UNKNOWN_TEXT) {
+        argv.pop();
+    }
+    match (&argv[..], moved_to) {
         ([text], None) => process.run_script(Language::Bash, Script::Text(text), &[]),
         ([text], Some(folder)) => process.run(&folder, &["sh".into(), "-c".into(), text.clone()]),
         (argv, folder) => process.run(folder.as_deref().unwrap_or("."), argv),

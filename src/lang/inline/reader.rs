@@ -43,7 +43,7 @@ pub fn read(process: &mut Process, syntax: Syntax, program: &str, args: &[String
         let values = reader.statement();
         reader.untracked.lose(&values);
     }
-    reader.untracked.finish(reader.process);
+    reader.untracked.finish(reader.process, program);
 }
 
 impl<'a> Reader<'a, '_, '_> {
@@ -86,7 +86,9 @@ impl<'a> Reader<'a, '_, '_> {
             }
             [Name("for"), rest @ ..] if self.syntax == Syntax::Python => {
                 self.rest = rest;
-                self.forget_names_before(Name("in"));
+                let names = self.forget_names_before(Name("in"));
+                let values = self.expression();
+                self.unpack(&names, &values);
             }
             before => {
                 let values = self.expression();
@@ -120,28 +122,34 @@ impl<'a> Reader<'a, '_, '_> {
             return false;
         };
         self.rest = rest;
-        let mut right = vec![self.expression()];
+        let mut values = or_unknown(self.expression());
         while self.eat(b',') {
-            right.push(self.expression());
+            values.extend(or_unknown(self.expression()));
         }
-        let names: Vec<_> = names_in(left).collect();
-        if names.len() != right.len() {
-            self.untracked.lose(&right.concat());
-            right = vec![Values::new(); names.len()];
-        }
-        for (name, values) in names.into_iter().zip(right) {
-            self.assign(name, values);
-        }
+        self.unpack(&names_in(left), &values);
         true
     }
 
+    /// Deals the items of a tuple, or of a list of tuples, to `names` in turn.
+    fn unpack(&mut self, names: &[&'a str], mut values: &[String]) {
+        if !values.len().is_multiple_of(names.len()) {
+            self.untracked.lose(values);
+            values = &[];
+        }
+        for (position, name) in names.iter().enumerate() {
+            let share = values.iter().skip(position).step_by(names.len());
+            self.assign(name, share.cloned().collect());
+        }
+    }
+
     /// For the parameters of a function, and the variables of a loop that unpacks.
-    fn forget_names_before(&mut self, end: Token) {
+    fn forget_names_before(&mut self, end: Token) -> Vec<&'a str> {
         let start = self.rest.iter().take(LONGEST_PATTERN);
         let length = start.take_while(|token| **token != end).count();
         let pattern;
         (pattern, self.rest) = self.rest.split_at(length);
-        for name in names_in(pattern) {
+        let names = names_in(pattern);
+        for name in &names {
             self.variables.insert(name, Values::new());
         }
         // Default values.
@@ -153,6 +161,7 @@ impl<'a> Reader<'a, '_, '_> {
         if self.rest.first() == Some(&end) {
             self.rest = &self.rest[1..];
         }
+        names
     }
 
     fn expression(&mut self) -> Values {
@@ -205,7 +214,7 @@ impl<'a> Reader<'a, '_, '_> {
             self.rest = rest;
             values = match self.after_name(owner, name, &values) {
                 Some(values) => values,
-                None => self.attribute(&values, name),
+                None => self.attribute(owner, &values, name),
             };
             owner = name;
         }
@@ -220,9 +229,12 @@ impl<'a> Reader<'a, '_, '_> {
         values.unwrap_or_default()
     }
 
-    fn attribute(&mut self, values: &[String], name: &str) -> Values {
+    fn attribute(&mut self, owner: &str, values: &[String], name: &str) -> Values {
         match name {
             "parent" => return values.iter().map(|path| dir_name(path).into()).collect(),
+            "O_WRONLY" | "O_RDWR" | "O_CREAT" => return vec!["w".into()],
+            // As in `map(os.remove, paths)`.
+            _ if calls::is_writing_function(owner, name) => self.untracked.has_unknown_write = true,
             "name" | "stem" | "suffix" | "length" => {}
             // Ruby's calls need no parentheses.
             _ => self.untracked.lose(values),
@@ -239,7 +251,7 @@ impl<'a> Reader<'a, '_, '_> {
         if results::is_environment(name)
             && let Some(key) = self.key()
         {
-            return Some(results::variable(self.process, key));
+            return Some(self.untracked.variable(self.process, key));
         }
         let takes_bare_arguments = matches!(self.syntax, Syntax::Perl | Syntax::Ruby)
             && calls::acts(name)
@@ -306,9 +318,14 @@ impl<'a> Reader<'a, '_, '_> {
         if !touched.is_empty() || calls::run(self.process, self.syntax, call) {
             return Values::new();
         }
+        if let Some(name) = results::variable_read_by(call) {
+            return self.untracked.variable(self.process, name);
+        }
         if let Some(paths) = results::of(self.process, call) {
             return paths;
         }
+        // A database's `commit` writes the file that was named when it was opened.
+        self.untracked.has_unknown_write |= matches!(call.name, "commit" | "executescript");
         if calls::saves_document(call) {
             for path in call.args.iter().flatten() {
                 untracked::may_write(self.process, path);
@@ -324,7 +341,7 @@ impl<'a> Reader<'a, '_, '_> {
     }
 
     fn arguments(&mut self, end: u8) -> (Vec<Values>, Vec<(&'a str, Values)>) {
-        let (mut args, mut named) = (Vec::new(), Vec::new());
+        let (mut args, mut named) = (Vec::<Values>::new(), Vec::new());
         let mut starts_argument = true;
         while !self.eat(end) {
             match self.rest {
@@ -345,6 +362,14 @@ impl<'a> Reader<'a, '_, '_> {
                 _ => {
                     let values = self.statement();
                     self.untracked.lose(&values);
+                    // More follows than we understand, so the argument may be something else.
+                    if let Some(last) = args.last_mut()
+                        && end == b')'
+                        && named.is_empty()
+                        && last.last().is_some_and(|value| value != UNKNOWN_TEXT)
+                    {
+                        last.push(UNKNOWN_TEXT.into());
+                    }
                 }
             }
         }
@@ -382,11 +407,12 @@ impl<'a> Reader<'a, '_, '_> {
     }
 }
 
-fn names_in<'a>(tokens: &'a [Token<'a>]) -> impl Iterator<Item = &'a str> {
-    tokens.iter().filter_map(|token| match token {
+fn names_in<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
+    let name = |token: &Token<'a>| match token {
         Name(name) => Some(*name),
         _ => None,
-    })
+    };
+    tokens.iter().filter_map(name).collect()
 }
 
 /// Text that is too long for a path has no values.

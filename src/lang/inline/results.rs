@@ -23,8 +23,6 @@ pub fn of(process: &mut Process, call: &Call) -> Option<Values> {
             [],
         ) => vec![inside("/tmp")],
         ("mkdtempSync", []) => combine(first, &[UNKNOWN_TEXT], |a, b| [a, b].concat()),
-        ("getenv", []) => variable(process, first.first()?),
-        ("get" | "fetch", []) if is_environment(call.owner) => variable(process, first.first()?),
         ("resolve" | "absolute" | "expanduser" | "joinpath", paths) => {
             from_home(process, joined(paths, &call.args))
         }
@@ -40,8 +38,13 @@ pub fn is_environment(name: &str) -> bool {
     matches!(name, "environ" | "env" | "ENV" | "$ENV" | "$_ENV")
 }
 
-pub fn variable(process: &mut Process, name: &str) -> Values {
-    Values::from_iter(process.variable(name).as_deref().map(str::to_owned))
+/// The environment variable that the call gives back.
+pub fn variable_read_by<'a>(call: &'a Call) -> Option<&'a String> {
+    let is_getter = matches!(call.name, "get" | "fetch") && is_environment(call.owner);
+    if is_getter || call.name == "getenv" {
+        return call.arg(0, "key").first();
+    }
+    None
 }
 
 fn joined(start: &[String], parts: &[Values]) -> Values {

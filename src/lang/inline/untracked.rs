@@ -9,6 +9,8 @@ use crate::path::partial::{dir_name, starts_unknown};
 #[derive(Default)]
 pub struct Untracked {
     texts: BTreeSet<String>,
+    /// The environment variables whose values the reader has followed.
+    followed: BTreeSet<String>,
     pub has_unknown_write: bool,
 }
 
@@ -19,11 +21,31 @@ impl Untracked {
         self.texts.extend(paths.cloned());
     }
 
-    pub fn finish(self, process: &mut Process) {
-        if self.has_unknown_write {
-            for text in self.texts {
-                may_write(process, &text);
+    /// The value of an environment variable, for the reader to follow.
+    pub fn variable(&mut self, process: &mut Process, name: &str) -> Vec<String> {
+        self.followed.insert(name.to_owned());
+        Vec::from_iter(process.variable(name).as_deref().map(str::to_owned))
+    }
+
+    pub fn finish(mut self, process: &mut Process, program: &str) {
+        if !self.has_unknown_write {
+            return;
+        }
+        // There are too many ways to read the environment to follow them all.
+        let reads_environment = ["env", "ENV", "expandvars"]
+            .iter()
+            .any(|word| program.contains(word));
+        let program = if reads_environment { program } else { "" };
+        let words = program.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        for word in words.filter(|word| word.starts_with(|c: char| c.is_ascii_uppercase())) {
+            // These two are words of many programs that never read them.
+            if !self.followed.contains(word) && !matches!(word, "PATH" | "PWD") {
+                let values = self.variable(process, word);
+                self.lose(&values);
             }
+        }
+        for text in self.texts {
+            may_write(process, &text);
         }
     }
 }
