@@ -1,7 +1,7 @@
 //! `python` and `pip`.
 
 use super::options::{Style, scan_with};
-use super::virtual_env::{local_project, pip_install};
+use super::virtual_env::{local_project, pip_install, user_install};
 use super::{interpreters, table, unknown};
 use crate::effect::{Access, Report};
 use crate::machine::{Language, Process, Script};
@@ -67,7 +67,8 @@ pub fn pip(process: &mut Process, argv: &[String]) {
             }
             match args.value("-t") {
                 Some(folder) => process.effects().access(Access::Into, folder),
-                None if args.has("--user") || args.has("--dry-run") => {}
+                None if args.has("--dry-run") => {}
+                None if args.has("--user") => user_install(process, &packages),
                 None => pip_install(
                     process,
                     args.value("--python").unwrap_or(&argv[0]),

@@ -10,8 +10,8 @@ const PLACES: &str = "\
     -o,--out,--output,--outdir,--out-dir,--outDir,--output-dir,--output-directory,--output-path,\
     --outfile,--outFile,--out-file,--output-file,--dest,--destination,--dest-dir,--target-dir,\
     --build-dir,--cache-dir,--log-file,--logfile,--junitxml,--junit-xml,--prefix,-C,--cwd,\
-    --chdir,--directory,--workdir,--work-dir,--project,--project-dir= --write,--fix,--in-place,\
-    --inplace";
+    --chdir,--directory,--workdir,--work-dir,--project,--project-dir,--rootDir= --write,--fix,\
+    --in-place,--inplace";
 
 const PLACE_VARIABLES: [&str; 8] = [
     "DESTDIR",

@@ -25,10 +25,18 @@ pub(super) fn pip_install(process: &mut Process, program: &str, packages: &[&str
         .any(|package| local_project(process, package).is_some())
         && let Some(folder) = path.split(':').find(has_program)
     {
-        replace_editable(process, dir_name(folder), packages);
-        if let Some(home) = process.variable("HOME") {
-            replace_editable(process, &join(&home, ".local"), packages);
-        }
+        // Debian's pip installs below /usr/local.
+        let prefix = dir_name(folder);
+        replace_editable(process, prefix, packages);
+        replace_editable(process, &join(prefix, "local"), packages);
+        user_install(process, packages);
+    }
+}
+
+/// `pip install --user`.
+pub(super) fn user_install(process: &mut Process, packages: &[&str]) {
+    if let Some(home) = process.variable("HOME") {
+        replace_editable(process, &join(&home, ".local"), packages);
     }
 }
 
@@ -141,7 +149,9 @@ fn editable_sources(process: &mut Process, environment: &str) -> Vec<String> {
         if !base_name(&version).starts_with("python") {
             continue;
         }
-        for package in children(process, join(&version, "site-packages")) {
+        let folders = ["site-packages", "dist-packages"];
+        let packages = folders.map(|name| children(process, join(&version, name)));
+        for package in packages.concat() {
             if package.ends_with(".dist-info")
                 && let Some(record) = process.contents(&join(&package, "direct_url.json"))
             {

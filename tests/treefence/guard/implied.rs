@@ -93,7 +93,14 @@ fn an_editable_install_of_main_stays_in_place() {
         record=~/env/lib/python3.12/site-packages/demo-1.dist-info
         mkdir -p $record ~/env/bin; touch ~/env/pyvenv.cfg ~/env/bin/activate
         echo "{\"dir_info\": {\"editable\": true}, \"url\": \"file://$PWD\"}" > $record/direct_url.json"#;
+    let for_user = set_up.replace("~/env", "~/.local");
     let own = "python3 -m venv .venv && . .venv/bin/activate &&";
+    check(
+        &for_user,
+        "pip install --user -e .",
+        own,
+        &format!("{own} pip install -e ."),
+    );
     for install in [
         "pip install -e '.[dev]'",
         "pip install .",
