@@ -16,6 +16,12 @@ pub enum GitChange {
     Stash(StashChange),
     /// Sets or removes a key of the shared config.
     Config(String),
+    /// Makes a remote under a name that is free.
+    AddRemote(String),
+    /// Makes a complete repository shallow or partial.
+    Truncate,
+    /// git could not tell what the command means, and gave this error.
+    Unknown(String),
     InstallHooks,
     AddWorktree(PathBuf),
     PruneWorktrees,
@@ -38,7 +44,9 @@ pub enum StashChange {
         untracked: bool,
         paths: Vec<String>,
     },
-    /// Removes the entry with this number; `None` if the number is unknown.
-    Take(Option<usize>),
+    /// Applies and removes the entry with this number; `None` if the number is unknown.
+    Pop(Option<usize>),
+    Drop(Option<usize>),
+    Apply(usize),
     Clear,
 }

@@ -53,6 +53,12 @@ pub struct Origin {
     pub inner: Option<(Rc<str>, Span)>,
     /// Whether it lies on a branch that may not be taken.
     pub is_conditional: bool,
+    /// How many tests, and branches that hang on one, the call has passed on its way here.
+    pub decisions: u32,
+    /// The number of effects before this one.
+    pub position: usize,
+    /// To the right of `||`, the position at which the commands to its left began.
+    pub fallback_for: Option<usize>,
 }
 
 impl Effect {

@@ -46,6 +46,8 @@ pub enum Meaning {
     DropsStashes(Vec<String>),
     /// Git is making this git dir for a new worktree.
     NewWorktree(GitDirs),
+    /// Git is adding these remotes.
+    NewRemotes(Vec<String>),
     /// Refs are in a format that only git's command line explains.
     Opaque,
     /// It is judged by its path, like any other write.
@@ -82,7 +84,11 @@ pub fn meaning(write: Write, common: &Path, git: Option<&[String]>) -> Result<Me
         "refs" => reference_change(rest),
         "config" | "packed-refs" if name != unlocked => Meaning::Harmless,
         // These take several steps, each of which alone would look like a change.
-        "config" if runs(&["remote", "add"]) || runs(&["sparse-checkout"]) => Meaning::Harmless,
+        "config" if runs(&["sparse-checkout"]) => Meaning::Harmless,
+        "config" if runs(&["remote", "add"]) => match write.source {
+            Some(new) => Meaning::NewRemotes(git_files::new_remotes(write.path, new)?),
+            None => Meaning::Harmless,
+        },
         "config" => match write.source {
             Some(new) => Meaning::Changes(git_files::config_changes(write.path, new)?),
             None => Meaning::Plain,
@@ -96,6 +102,7 @@ pub fn meaning(write: Write, common: &Path, git: Option<&[String]>) -> Result<Me
         }
         // A repository that is shallow already may get deeper or shallower.
         "shallow" if common.join("shallow").exists() => Meaning::Harmless,
+        "shallow" => Meaning::Changes(vec![GitChange::Truncate]),
         _ if COMMON_PROPERTY.iter().any(|start| name.starts_with(start)) => Meaning::Harmless,
         _ => Meaning::Plain,
     })

@@ -166,7 +166,9 @@ impl Question<'_> {
             return Answer::Pass;
         }
         let program = described(argv);
-        let (answer, message) = if self.is_hook_set_up_by_install(&cause) {
+        let (answer, message) = if self.is_hook_set_up_by_install(&cause)
+            || self.repeats_hook_install(&cause, argv)
+        {
             let message = format!(
                 "treefence: {program} {}. That step was skipped, and the hooks stay as they are. \
                  There is nothing to do.",
@@ -200,6 +202,12 @@ impl Question<'_> {
             is_optional,
         });
         answer
+    }
+
+    /// The guard lets an installer run whose hooks are there already.
+    fn repeats_hook_install(&self, cause: &Cause, argv: &[String]) -> bool {
+        let common = self.call.ticket.worktree.repository();
+        matches!(cause, Cause::Hooks) && crate::programs::are_hooks_installed(common, argv)
     }
 
     /// A refusal would fail the whole install, which has no use for the hooks.

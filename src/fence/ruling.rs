@@ -59,6 +59,12 @@ impl Policy<'_> {
                 scratch::note_owner(&git, self.territory.worktree);
                 None
             }
+            Meaning::NewRemotes(names) => {
+                for name in names {
+                    guard::remotes::claim(self.territory.worktree, &name);
+                }
+                None
+            }
             Meaning::Opaque => {
                 let argv = [&["git".to_owned()], self.git.unwrap_or_default()].concat();
                 self.command_cause(&self.analyze(&argv)?)

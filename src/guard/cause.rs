@@ -43,6 +43,8 @@ pub enum Cause {
     },
     Config(String),
     Hooks,
+    /// Makes the repository shallow or partial.
+    Truncate,
     Prune(PathBuf),
     Unparsed {
         path: PathBuf,
@@ -87,6 +89,7 @@ impl Cause {
             Self::Stash { .. } => "stash",
             Self::Config(_) => "git-config",
             Self::Hooks => "git-hooks",
+            Self::Truncate => "git-history",
             Self::Prune(_) => "worktree-prune",
             Self::Unparsed { .. } => "unparsed",
             Self::Private(_) => "private",

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::cause::Cause;
 use super::places::Places;
+use super::remotes;
 use super::stash::Stash;
 use crate::checkout::{AGENT_WORKTREES, GitDirs, Place, Territory, paths};
 use crate::effect::{GitChange, Origin};
@@ -48,6 +49,7 @@ impl<'a> GitRules<'a> {
                     .find(Place::is_protected)
                     .map(Cause::Checkout)
             }
+            GitChange::Unknown(error) => Some(Cause::Failure(error.clone())),
             // Such as a submodule of the main checkout.
             _ if !is_ours => match places.of(repository) {
                 place if place.is_protected() => Some(Cause::Checkout(place)),
@@ -59,17 +61,19 @@ impl<'a> GitRules<'a> {
                     held.find(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name))?;
                 Some(Cause::Branch { name, holder })
             }
-            GitChange::Stash(change)
-                if origin.is_conditional && self.stash.has_just_done(change) =>
-            {
-                None
-            }
+            GitChange::Stash(change) if self.stash.is_alternative(change, origin) => None,
             GitChange::Stash(change) => {
                 let elsewhere = self.branches_elsewhere();
-                self.stash.apply(repository, change, |branch| {
+                self.stash.apply(repository, change, origin, |branch| {
                     elsewhere.iter().any(|(name, _)| name == branch)
                 })
             }
+            GitChange::AddRemote(name) => {
+                places.added_remotes.push(name.clone());
+                None
+            }
+            GitChange::Truncate => Some(Cause::Truncate),
+            GitChange::Config(key) if remotes::owns_key(self.territory.worktree, key) => None,
             GitChange::Config(key) => Some(Cause::Config(key.clone())),
             GitChange::InstallHooks => Some(Cause::Hooks),
             GitChange::AddWorktree(root) => {

@@ -23,6 +23,16 @@ pub fn config_changes(old: &Path, new: &Path) -> Result<Vec<GitChange>> {
     Ok(changes.into_iter().map(|(_, change)| change).collect())
 }
 
+/// The remotes that the config file `new` has and `old` lacks.
+pub fn new_remotes(old: &Path, new: &Path) -> Result<Vec<String>> {
+    let (before, after) = (read_config(old)?, read_config(new)?);
+    let added = after.keys().filter(|key| is_harmless(key, &before));
+    Ok(added
+        .filter_map(|key| subsection(key, "remote."))
+        .map(str::to_owned)
+        .collect())
+}
+
 /// A file that does not exist has no keys.
 pub fn read_config(file: &Path) -> Result<Config> {
     let mut config = Config::new();

@@ -46,6 +46,10 @@ impl<'a> Judge<'a> {
             Action::Report(Report::Implied(how, target)) => {
                 implied::cause(&self.paths, &self.places, how, target)
             }
+            Action::Report(Report::UnseenCode) => {
+                self.git.stash.note_unseen_code();
+                None
+            }
             Action::Report(Report::Administers) => Some(Cause::Treefence(None)),
             Action::Mention { path, problem } if self.places.of(path).is_protected() => {
                 Some(Cause::Unparsed {
@@ -55,10 +59,7 @@ impl<'a> Judge<'a> {
             }
             Action::Mention { .. } | Action::Start(_) => None,
             Action::Report(
-                Report::UnseenCode
-                | Report::Search(..)
-                | Report::GitRewrites(_)
-                | Report::RemovesUnknownWorktree,
+                Report::Search(..) | Report::GitRewrites(_) | Report::RemovesUnknownWorktree,
             ) => None,
         }
     }

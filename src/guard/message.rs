@@ -118,6 +118,9 @@ impl Cause {
                 )
             }
             Self::Hooks => "would change the git hooks that all checkouts share".into(),
+            Self::Truncate => {
+                "would make the repository shallow or partial for all checkouts".into()
+            }
             Self::Prune(root) => {
                 format!(
                     "would make git forget the worktree {}, which is not yours",
@@ -151,12 +154,25 @@ impl Cause {
                 "Run git there, and commit on your own branch. Reading other checkouts is fine."
             }
             Self::Branch { .. } => {
-                "Commit on your own branch, and leave merging to the owner of that one."
+                "Commit on your own branch, and leave that one to its owner. For its newest commits, \
+                 run `git fetch` and use `origin/BRANCH`; to look at it, `git switch --detach BRANCH`."
+            }
+            Self::Stash {
+                after_idle_push: true,
+                ..
+            } => {
+                "Leave out both stash commands. To try another commit, use \
+                 `git switch --detach COMMIT` and then `git switch -`."
             }
             Self::Stash { .. } => {
-                "Use `git stash list` and name an entry of your own, or set work aside in a commit."
+                "Use `git stash list` and name an entry of your own, or set work aside in a commit. \
+                 `git stash show -p` reads any entry."
             }
-            Self::Config(_) => "Set it for one command instead: `git -c KEY=VALUE ...`.",
+            Self::Config(key) => config_remedy(key),
+            Self::Truncate => {
+                "Fetch without `--depth`, `--shallow-*` and `--filter`: git gets only what is new. \
+                 For a small copy, use `git clone --depth 1` into a temporary folder."
+            }
             Self::Hooks => {
                 "Run the checks directly, or use `git -c core.hooksPath=FOLDER ...` for one \
                  command."
@@ -175,6 +191,19 @@ impl Cause {
             Self::Treefence(None) => "Only the user may do that; ask them.",
         };
         advice.to_owned()
+    }
+}
+
+fn config_remedy(key: &str) -> &'static str {
+    match key.split_once('.') {
+        Some(("remote", _)) => {
+            "Leave that remote as it is. Give `git fetch` or `git push` a URL, or add a remote of \
+             your own under a new name: `git remote add NAME URL`."
+        }
+        None if key == "maintenance" => "Run it once instead: `git maintenance run`.",
+        // A whole section, or the repository's format, cannot be set for one command.
+        None | Some(("extensions", _)) => "Only the user may do that; ask them.",
+        Some(_) => "Set it for one command instead: `git -c KEY=VALUE ...`.",
     }
 }
 
@@ -217,7 +246,10 @@ fn touch_remedy(target: &Target, place: &Place, own: &Path) -> String {
             own_copy(link)
         }
         (_, Place::SharedGit(_)) => git_dir_remedy(inside).into(),
-        (_, Place::Sibling(_)) if inside.as_os_str().is_empty() && target.access.removes() => {
+        (_, Place::Sibling(_))
+            if inside.as_os_str().is_empty()
+                && (target.access.removes() || target.access == Access::Entry) =>
+        {
             "That one is another agent's, so leave it. If it should go, say so in your report."
                 .into()
         }

@@ -18,6 +18,7 @@ mod message;
 mod paths;
 mod places;
 mod private;
+pub mod remotes;
 mod sharing;
 mod situation;
 mod stash;

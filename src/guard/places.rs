@@ -15,6 +15,8 @@ pub struct Places<'a> {
     known: RefCell<BTreeMap<OsString, Place>>,
     /// The scratch worktrees that the call has added so far.
     pub added_worktrees: Vec<PathBuf>,
+    /// The remotes that the call adds.
+    pub added_remotes: Vec<String>,
 }
 
 impl<'a> Places<'a> {
@@ -24,6 +26,7 @@ impl<'a> Places<'a> {
             disk,
             known: RefCell::default(),
             added_worktrees: Vec::new(),
+            added_remotes: Vec::new(),
         }
     }
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::cause::Cause;
 use super::git_files::stashed_branch;
-use crate::effect::{StashChange, Target, TreeAfter};
+use crate::effect::{Origin, StashChange, Target, TreeAfter};
 use crate::git::Git;
 
 /// git is asked about this many pushes. Any further one is taken to save nothing.
@@ -18,7 +18,7 @@ pub struct Stash {
     pushes: Vec<Push>,
     /// The newest first. They are read when the first one is taken.
     entries: Option<Vec<Entry>>,
-    latest: Option<StashChange>,
+    latest: Option<(StashChange, Origin)>,
     pushes_asked: usize,
     had_idle_push: bool,
     tree: Tree,
@@ -68,19 +68,42 @@ impl Stash {
         }
     }
 
-    /// Only one of the pops in `if make; then git stash pop; else git stash pop; fi` runs, so a
-    /// conditional repeat of the latest change is not counted.
-    pub fn has_just_done(&self, change: &StashChange) -> bool {
-        self.latest.as_ref() == Some(change)
+    /// Such code may have edited a file. If it has not, the fence or the check afterwards sees the
+    /// wrong entry go.
+    pub fn note_unseen_code(&mut self) {
+        self.tree.was_changed = true;
+    }
+
+    /// Whether `change` runs only if the latest one has not taken effect, as in
+    /// `if make; then git stash pop; else git stash pop; fi` and `git stash pop || git stash drop`.
+    pub fn is_alternative(&self, change: &StashChange, origin: &Origin) -> bool {
+        let Some((latest, earlier)) = &self.latest else {
+            return false;
+        };
+        if !origin.is_conditional
+            || origin.decisions == earlier.decisions && origin.span != earlier.span
+        {
+            return false;
+        }
+        match (latest, change) {
+            (StashChange::Pop(popped), StashChange::Drop(dropped)) => popped == dropped,
+            _ => {
+                let is_fallback = origin
+                    .fallback_for
+                    .is_some_and(|start| start <= earlier.position);
+                latest == change && (earlier.is_conditional || is_fallback)
+            }
+        }
     }
 
     pub fn apply(
         &mut self,
         repository: &Path,
         change: &StashChange,
+        origin: &Origin,
         is_elsewhere: impl Fn(&str) -> bool,
     ) -> Option<Cause> {
-        self.latest = Some(change.clone());
+        self.latest = Some((change.clone(), origin.clone()));
         if let StashChange::Push {
             root,
             untracked,
@@ -126,16 +149,17 @@ impl Stash {
             Entry::OfBranch(branch) if is_elsewhere(branch) => Some(branch.clone()),
             _ => None,
         };
-        let branch = match change {
-            StashChange::Take(Some(number)) if *number < entries.len() => {
-                foreign_branch(&entries.remove(*number))
-            }
-            StashChange::Take(Some(_)) | StashChange::Push { .. } => None,
-            // The agent has looked the entry up by some means of its own, and has one to find.
-            StashChange::Take(None) if entries.iter().any(|it| foreign_branch(it).is_none()) => {
-                None
-            }
-            StashChange::Take(None) | StashChange::Clear => entries.iter().find_map(foreign_branch),
+        let branch = match *change {
+            StashChange::Push { .. } => None,
+            StashChange::Apply(number) => entries.get(number).and_then(foreign_branch),
+            StashChange::Pop(number) | StashChange::Drop(number) => match number {
+                Some(number) if number < entries.len() => foreign_branch(&entries.remove(number)),
+                Some(_) => None,
+                // The agent has looked the entry up by some means of its own, and has one to find.
+                None if entries.iter().any(|it| foreign_branch(it).is_none()) => None,
+                None => entries.iter().find_map(foreign_branch),
+            },
+            StashChange::Clear => entries.iter().find_map(foreign_branch),
         };
         Ok(branch.map(|branch| Cause::Stash {
             branch,

@@ -22,6 +22,7 @@ pub struct Verdict {
     pub causes: BTreeMap<usize, &'static str>,
     /// The scratch worktrees that the call would add.
     pub added_worktrees: Vec<PathBuf>,
+    pub added_remotes: Vec<String>,
 }
 
 pub struct Objection {
@@ -180,6 +181,7 @@ fn judge_effects(
             });
         }
     }
+    verdict.added_remotes = judge.places.added_remotes;
     verdict.added_worktrees = judge.places.added_worktrees;
     chosen
 }

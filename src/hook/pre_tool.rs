@@ -117,6 +117,9 @@ fn prepare(situation: &Situation, call: &Call, analysis: &Analysis, verdict: &Ve
         return;
     };
     if let Some(isolation) = &situation.isolation {
+        for remote in &verdict.added_remotes {
+            guard::remotes::claim(&isolation.worktree, remote);
+        }
         for root in &verdict.added_worktrees {
             scratch::claim(&isolation.worktree, analysis.real_path(root));
         }

@@ -68,6 +68,11 @@ impl Machine {
         }
     }
 
+    /// The call tests something, or enters a branch that hangs on a test.
+    pub fn note_decision(&mut self) {
+        self.recorder.decisions += 1;
+    }
+
     pub fn record(&mut self, action: Action) {
         self.recorder.record(action, self.branches.open() > 0);
     }

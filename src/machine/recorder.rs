@@ -21,6 +21,10 @@ pub struct Recorder {
     pub effects: Vec<Effect>,
     /// The script or string being walked, unless that is the call's own command.
     pub source: Option<Rc<str>>,
+    /// See [`Origin::decisions`]. A plain `&&` is no decision: it only stops at a failure.
+    pub decisions: u32,
+    /// See [`Origin::fallback_for`].
+    pub fallback_for: Option<usize>,
     pub(super) origin: Origin,
 }
 
@@ -28,6 +32,9 @@ impl Recorder {
     pub(super) fn record(&mut self, action: Action, is_conditional: bool) {
         let origin = Origin {
             is_conditional,
+            decisions: self.decisions,
+            position: self.effects.len(),
+            fallback_for: self.fallback_for,
             ..self.origin.clone()
         };
         self.effects.push(Effect { action, origin });

@@ -32,6 +32,7 @@ mod unknown;
 mod virtual_env;
 
 pub use git::from_subcommand as git_subcommand;
+pub use git::hooks::are_installed as are_hooks_installed;
 pub use pattern::CommandPattern;
 pub use printers::format;
 pub use row::Row;

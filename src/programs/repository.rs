@@ -6,7 +6,7 @@ use crate::checkout::{Checkout, GitDirs};
 use crate::effect::{Access, GitChange, Report};
 use crate::machine::{FileKind, Process};
 use crate::path::partial::{base_name, dir_name, is_known, join, known_folder, known_start};
-use crate::programs::options::scan;
+use crate::programs::git::options::scan;
 
 pub struct Repository {
     /// The work tree. It is only partly known if the working directory is.
@@ -104,11 +104,7 @@ fn git_dir_at(process: &mut Process, path: &str) -> Option<String> {
 
 /// `git init` and `git clone`.
 pub fn create(process: &mut Process, argv: &[String]) {
-    let spec = "\
-        --separate-git-dir= --bare,--mirror --template= --shared? -b,--branch,--initial-branch,\
-        -o,--origin,-u,-c,--config,-j,--jobs,--depth,--reference,--filter,--object-format,\
-        --ref-format,--shallow-since=";
-    let args = scan(argv, spec);
+    let args = scan(argv, "--bare,--mirror --shared?");
     let folder = match (argv[0].as_str(), &args.operands[..]) {
         ("clone", [_, folder, ..]) | ("init", [folder, ..]) => *folder,
         ("clone", [source]) => base_name(source.trim_end_matches('/').trim_end_matches(".git")),
@@ -140,9 +136,4 @@ pub fn create(process: &mut Process, argv: &[String]) {
         process.change_dir(folder);
         report(process, GitChange::Config("core".into()));
     }
-}
-
-/// For programs such as `pre-commit install`.
-pub(super) fn install_hooks(process: &mut Process) {
-    report(process, GitChange::InstallHooks);
 }

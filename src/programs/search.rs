@@ -14,6 +14,7 @@ const GREP: &str = "\
     --before-context,--context,--exclude-dir,-t,--type,-T,--type-not,-j,-d,--max-depth=";
 
 pub fn grep(process: &mut Process, argv: &[String]) {
+    super::git::conditions::note_search(process);
     let name = base_name(&argv[0]);
     let is_rg_or_ag = matches!(name, "rg" | "ag");
     let own = if is_rg_or_ag {

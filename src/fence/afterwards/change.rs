@@ -90,7 +90,7 @@ impl Subject {
                 wanted.as_ref().is_none_or(|wanted| wanted == name)
             }
             (Self::Stash { .. }, GitChange::Stash(change)) => {
-                !matches!(change, StashChange::Push { .. })
+                !matches!(change, StashChange::Push { .. } | StashChange::Apply(_))
             }
             (Self::Config(key, _), GitChange::Config(wanted)) => {
                 key.to_lowercase().starts_with(&wanted.to_lowercase())

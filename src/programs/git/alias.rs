@@ -4,14 +4,18 @@ use crate::machine::{Language, Process, Script};
 use crate::programs::repository::Repository;
 
 /// `settings` are the command's own `-c` options.
-pub fn find(process: &mut Process, name: &str, settings: &[&str]) -> Option<String> {
+pub fn find(
+    process: &mut Process,
+    name: &str,
+    settings: &[&str],
+) -> Result<Option<String>, String> {
     let key = format!("alias.{name}");
     let given = settings
         .iter()
         .rev()
         .find_map(|setting| setting.strip_prefix(&key)?.strip_prefix('='));
     if let Some(alias) = given {
-        return Some(alias.to_owned());
+        return Ok(Some(alias.to_owned()));
     }
     let git_dir = Repository::find(process).map(|repository| repository.dirs.own);
     process.machine.view.git.alias(git_dir.as_deref(), name)

@@ -1,36 +1,56 @@
 //! The subcommands that change a checkout's files, index or HEAD.
 
+use super::hooks;
+use super::options::scan;
 use crate::effect::{Access, GitChange, Report, Rewrite, TreeAfter};
 use crate::machine::{Language, Process, Script};
 use crate::path::partial::UNKNOWN_TEXT;
-use crate::programs::options::{Args, Style, scan_with};
+use crate::programs::options::Args;
 use crate::programs::repository::{self, Repository};
+
+const FILTERS: &str = "--setup,--env-filter,--tree-filter,--index-filter,--parent-filter,\
+    --msg-filter,--commit-filter,--tag-name-filter= --subdirectory-filter,--original,-d=";
 
 /// Returns false for a subcommand that is not one of them.
 pub fn describe(process: &mut Process, argv: &[String]) -> bool {
     let name = argv[0].as_str();
     let spec = match name {
-        "add" | "stage" | "rm" | "mv" | "clean" => "-n,--dry-run -f,--force -e,--exclude=",
-        "apply" => "-n,--check,--stat,--numstat,--summary --apply --directory=",
-        "commit" => "--dry-run -a,--all -m,--message,-F,--file,-C,-c,--author,--date=",
-        "checkout" | "switch" => "-B,-C,--force-create= -b,-c,--create= --ignore-other-worktrees",
-        "checkout-index" => "--prefix=",
-        "am" | "bisect" | "cherry-pick" | "filter-branch" | "filter-repo" | "lfs" | "merge"
-        | "mergetool" | "pull" | "read-tree" | "rebase" | "rerere" | "reset" | "restore"
-        | "revert" | "sparse-checkout" | "submodule" | "subtree" | "update-index" => "",
+        "add" | "stage" | "rm" | "mv" | "clean" | "read-tree" => "-n,--dry-run -f,--force",
+        "apply" => "-n,--check,--stat,--numstat,--summary --apply",
+        "commit" => "--dry-run,--short,--porcelain,--long -a,--all",
+        "am" | "rebase" => "--dry-run,--show-current-patch",
+        "filter-branch" => FILTERS,
+        "filter-repo" => "--dry-run,--analyze --refs=",
+        "lfs" => "--include-ref= -I,--include,-X,--exclude,--exclude-ref,--above,-m,--message=",
+        "subtree" => "-b,--branch= -P,--prefix,-m,--message=",
+        "bisect" | "checkout" | "checkout-index" | "cherry-pick" | "merge" | "mergetool"
+        | "pull" | "rerere" | "reset" | "restore" | "revert" | "sparse-checkout" | "submodule"
+        | "switch" | "update-index" => "",
         _ => return false,
     };
-    let args = scan_with(&argv[1..], &[spec], Style::EXACT);
+    let args = scan(argv, spec);
     let action = args.operands.first().copied().unwrap_or("");
+    for path in args
+        .values("--index-output")
+        .chain(args.values("--build-fake-ancestor"))
+    {
+        process.effects().access(Access::Write, path);
+    }
     match (name, action) {
         _ if (args.has("-n") && !args.has("--apply")) || args.has("--dry-run") => {}
         ("submodule", "" | "status" | "summary")
-        | ("sparse-checkout", "list")
-        | ("bisect", "log" | "visualize" | "view") => {}
+        | ("sparse-checkout", "list" | "check-rules")
+        | ("rerere", "status" | "diff" | "remaining")
+        | ("bisect", "log" | "visualize" | "view" | "terms" | "help") => {}
         ("lfs", "install" | "uninstall" | "update") if !args.has("--skip-repo") => {
-            repository::report(process, GitChange::InstallHooks)
+            hooks::install(process)
         }
-        ("lfs", "ls-files" | "status" | "env" | "version" | "fetch" | "push" | "locks") => {}
+        (
+            "lfs",
+            "" | "ls-files" | "status" | "env" | "version" | "fetch" | "push" | "locks" | "logs"
+            | "ext" | "help" | "pointer",
+        ) => {}
+        ("lfs", _) if matches!(args.operands[..], ["track"] | ["migrate", "info", ..]) => {}
         ("update-index", "") if args.has("--refresh") => {}
         ("submodule", "foreach") => {
             process.change_dir(UNKNOWN_TEXT);
@@ -61,23 +81,67 @@ pub fn describe(process: &mut Process, argv: &[String]) -> bool {
             for folder in args.values("--directory") {
                 process.effects().access(Access::Into, folder);
             }
-            let mut taken = args.value("-B");
-            if taken.is_none() && args.has("--ignore-other-worktrees") {
-                taken = Some(action);
-            }
-            if taken.is_some()
-                || name == "filter-repo"
-                || (name == "filter-branch" && argv.contains(&"--all".into()))
-            {
-                repository::report(process, GitChange::Branch(taken.map(str::to_owned)));
+            for branch in taken_branches(argv, &args) {
+                repository::report(process, GitChange::Branch(branch.map(str::to_owned)));
             }
             change(process, tree_after(argv, &args));
             if !matches!(name, "add" | "stage" | "commit") {
                 rewrite(process, name == "clean" && args.count("-f") > 1);
             }
+            run_commands(process, argv, &args);
         }
     }
     true
+}
+
+/// The branches that a command rewrites or takes over, besides its own. `None` is every branch.
+fn taken_branches<'a>(argv: &[String], args: &Args<'a>) -> Vec<Option<&'a str>> {
+    let has = |word: &str| argv.iter().any(|given| given == word);
+    let names = match (argv[0].as_str(), &args.operands[..]) {
+        ("filter-branch", _) if has("--all") || has("--branches") => return vec![None],
+        ("filter-branch", ranges) => ranges.to_vec(),
+        ("filter-repo", _) if !args.has("--refs") => return vec![None],
+        ("filter-repo", more) => args.values("--refs").chain(more.iter().copied()).collect(),
+        ("lfs", ["migrate", ..]) if has("--no-rewrite") => Vec::new(),
+        ("lfs", ["migrate", ..]) if has("--everything") => return vec![None],
+        ("lfs", ["migrate", _, more @ ..]) => args
+            .values("--include-ref")
+            .chain(more.iter().copied())
+            .collect(),
+        ("subtree", _) => args.values("-b").collect(),
+        _ if args.has("-B") => args.values("-B").collect(),
+        (_, [name, ..]) if args.has("--ignore-other-worktrees") => vec![*name],
+        _ => Vec::new(),
+    };
+    names
+        .into_iter()
+        .map(|name| Some(super::refs::tip_of(name)))
+        .collect()
+}
+
+/// Follows the commands that git is given to run.
+fn run_commands(process: &mut Process, argv: &[String], args: &Args) {
+    let scripts: Vec<String> = match argv {
+        [name, run, command @ ..] if name == "bisect" && run == "run" => {
+            vec![shell_words::join(command)]
+        }
+        [name, ..] if name == "rebase" => args.values("-x").map(str::to_owned).collect(),
+        _ => args.values("--setup").map(str::to_owned).collect(),
+    };
+    if scripts.is_empty() {
+        return;
+    }
+    // They start at the top of the checkout.
+    if let Some(repository) = Repository::find(process) {
+        process.change_dir(&repository.root);
+    }
+    // Filters run in a scratch folder.
+    if argv[0] == "filter-branch" {
+        process.change_dir(".git-rewrite/t");
+    }
+    for script in scripts {
+        process.run(".", &["sh".into(), "-c".into(), script]);
+    }
 }
 
 fn tree_after(argv: &[String], args: &Args) -> TreeAfter {
@@ -102,6 +166,7 @@ fn tree_after(argv: &[String], args: &Args) -> TreeAfter {
             TreeAfter::Changed
         }
         "apply" | "rm" | "mv" => TreeAfter::Changed,
+        "restore" if args.has("-s") => TreeAfter::Changed,
         _ if has("--no-commit") || has("--squash") => TreeAfter::Changed,
         _ => TreeAfter::Same,
     }

@@ -6,9 +6,14 @@
 
 mod alias;
 mod checkout;
+pub mod conditions;
 mod config;
+pub mod hooks;
+pub mod options;
+mod outputs;
 mod queries;
 mod refs;
+mod transfer;
 mod worktree;
 
 use super::options::{Args, Style, scan_with};
@@ -18,13 +23,14 @@ use crate::machine::{Process, Value};
 
 /// Subcommands that change neither a checkout nor anything that another checkout depends on.
 const HARMLESS: &str = "\
-    annotate blame cat-file check-attr check-ignore check-mailmap check-ref-format cherry \
+    annotate blame cat-file check-attr check-ignore check-mailmap check-ref-format cherry column \
     commit-graph commit-tree count-objects credential describe diff diff-files diff-index \
-    diff-tree difftool fast-export for-each-ref fsck gc grep hash-object help interpret-trailers \
-    log ls-files ls-remote ls-tree maintenance merge-base merge-tree mktag mktree name-rev notes \
-    pack-refs patch-id prune range-diff repack replace request-pull rev-list shortlog show \
-    show-branch show-ref status stripspace tag var verify-commit verify-pack verify-tag version \
-    whatchanged write-tree";
+    diff-pairs diff-tree fmt-merge-msg for-each-ref fsck fsck-objects gc get-tar-commit-id grep \
+    hash-object help index-pack last-modified log ls-files ls-remote ls-tree maintenance \
+    merge-base merge-tree mktag mktree multi-pack-index name-rev notes pack-redundant pack-refs \
+    patch-id pickaxe prune prune-packed range-diff repack replace repo request-pull rev-list \
+    shortlog show show-branch show-index show-ref status stripspace tag unpack-objects var \
+    verify-commit verify-pack verify-tag version whatchanged write-tree";
 
 /// Aliases may name each other, but not without end.
 const ALIAS_DEPTH: u32 = 8;
@@ -40,7 +46,8 @@ pub fn from_subcommand(argv: &[String]) -> Vec<String> {
 
 /// Reads the options that come before the subcommand.
 fn scan_global(words: &[String]) -> Args<'_> {
-    let spec = "-C= -c= --git-dir= --work-tree= --namespace,--config-env,--super-prefix=";
+    let spec = "-C= -c= --git-dir= --work-tree= --namespace,--config-env,--super-prefix= \
+        --attr-source,--shallow-file=";
     let style = Style {
         abbreviations: false,
         ..Style::LAUNCHER
@@ -70,6 +77,7 @@ fn invoke(process: &mut Process, words: &[String], inherited: &[&str], depth: u3
     {
         return;
     }
+    conditions::note_stash_question(process, &argv);
     match name {
         "archive" | "bundle" | "format-patch" | "merge-file" | "bugreport" => {
             _ = table::describe(process, "git", &argv)
@@ -77,7 +85,15 @@ fn invoke(process: &mut Process, words: &[String], inherited: &[&str], depth: u3
         "branch" => refs::branch(process, &argv),
         "clone" | "init" => repository::create(process, &argv),
         "config" => config::config(process, &argv),
-        "fetch" | "push" => refs::transfer(process, &argv),
+        "fast-import" => refs::import(process),
+        "fetch" | "push" => transfer::transfer(process, &argv),
+        "history" => refs::history(process, &argv),
+        "pull" => {
+            transfer::transfer(process, &argv);
+            checkout::describe(process, &argv);
+        }
+        "refs" => refs::refs(process, &argv),
+        "replay" => refs::replay(process, &argv),
         "maintenance" if matches!(argv.get(1).map(String::as_str), Some("register" | "start")) => {
             repository::report(process, GitChange::Config("maintenance".into()));
         }
@@ -87,6 +103,7 @@ fn invoke(process: &mut Process, words: &[String], inherited: &[&str], depth: u3
         "stash" => refs::stash(process, &argv),
         "symbolic-ref" | "update-ref" => refs::update(process, &argv),
         "worktree" => worktree::worktree(process, &argv),
+        _ if outputs::describe(process, &argv) => {}
         _ if HARMLESS.split_ascii_whitespace().any(|known| known == name) => {
             queries::inspect(process, &argv)
         }
@@ -98,7 +115,11 @@ fn invoke(process: &mut Process, words: &[String], inherited: &[&str], depth: u3
                 .chain(global.values("-c"))
                 .collect();
             match alias::find(process, name, &settings) {
-                Some(alias) if depth < ALIAS_DEPTH => {
+                Err(error) => process.effects().report(Report::Git {
+                    repository: Default::default(),
+                    change: GitChange::Unknown(error),
+                }),
+                Ok(Some(alias)) if depth < ALIAS_DEPTH => {
                     alias::run(process, &alias, &argv, |process, words| {
                         invoke(process, words, &settings, depth + 1)
                     })

@@ -1,15 +1,16 @@
 //! The subcommands that change branches and the stash, which all checkouts share.
 
-use super::checkout;
-use crate::effect::{Access, GitChange, StashChange, TreeAfter};
+use super::options::scan;
+use super::{checkout, conditions};
+use crate::effect::{Access, GitChange, Report, StashChange, TreeAfter};
 use crate::machine::Process;
-use crate::programs::options::{Style, scan, scan_with};
+use crate::programs::options::{Style, scan_with};
 use crate::programs::repository::{self, Repository};
 
 pub fn branch(process: &mut Process, argv: &[String]) {
     let spec = "\
-        -m,-M,--move -c,-C,--copy -d,-D,--delete -f,--force -r,--remotes --show-current -u,\
-        --set-upstream-to= --unset-upstream --format,--sort,--contains,--points-at=";
+        -m,-M,--move -c,-C,--copy -d,-D,--delete -f,--force -r,--remotes --show-current \
+        --unset-upstream,--edit-description";
     let args = scan(argv, spec);
     let changed = match &args.operands[..] {
         _ if args.has("--show-current") => return super::queries::print_branch(process),
@@ -32,7 +33,7 @@ pub fn branch(process: &mut Process, argv: &[String]) {
 
 /// `update-ref` and `symbolic-ref`.
 pub fn update(process: &mut Process, argv: &[String]) {
-    let args = scan(argv, "-m= -d,--delete --stdin");
+    let args = scan_with(&argv[1..], &["-m= -d,--delete --stdin"], Style::GNU);
     if args.has("--stdin") {
         let input = process.stdio().input().text;
         let commands = input.lines().filter(|line| !line.starts_with("verify"));
@@ -73,69 +74,131 @@ fn change_ref(process: &mut Process, name: &str) {
     }
 }
 
-/// `fetch` and `push`, where they aim at a local branch.
-pub fn transfer(process: &mut Process, argv: &[String]) {
-    let args = scan_with(
-        &argv[1..],
-        &["-u,--update-head-ok -n,--dry-run -o,--push-option,--depth,-j="],
-        Style::EXACT,
-    );
-    if args.has("-n") {
+/// The branch at the end of a range such as `v1..refs/heads/topic`.
+pub fn tip_of(range: &str) -> &str {
+    let tip = range.rsplit("..").next().unwrap_or(range);
+    tip.trim_start_matches("refs/heads/")
+}
+
+fn change_branch(process: &mut Process, name: &str) {
+    repository::report(process, GitChange::Branch(Some(tip_of(name).to_owned())));
+}
+
+pub fn refs(process: &mut Process, argv: &[String]) {
+    let args = scan(argv, "--message,--ref-format=");
+    match args.operands[..] {
+        ["create" | "update" | "delete", name, ..] => change_ref(process, name),
+        ["rename", old, new] => {
+            change_ref(process, old);
+            change_ref(process, new);
+        }
+        ["migrate"] if !args.has("--dry-run") => {
+            repository::report(process, GitChange::Config("extensions.refStorage".into()))
+        }
+        _ => {}
+    }
+}
+
+pub fn replay(process: &mut Process, argv: &[String]) {
+    let args = scan(argv, "");
+    if args.value("--ref-action") == Some("print") {
         return;
     }
-    let Some((remote, refspecs)) = args.operands.split_first() else {
+    match args.value("--advance") {
+        Some(branch) => change_branch(process, branch),
+        None => {
+            for range in args.operands {
+                change_branch(process, range);
+            }
+        }
+    }
+}
+
+/// `git history` rewrites a commit, and moves each branch that holds it.
+pub fn history(process: &mut Process, argv: &[String]) {
+    let args = scan(argv, "--dry-run,-n --update-refs=");
+    let ([_, commit, ..], false) = (&args.operands[..], args.has("--dry-run")) else {
         return;
     };
-    if argv[0] == "push" {
-        if !remote.starts_with(['.', '/']) {
-            return;
-        }
-        process.change_dir(remote);
-    } else if !args.has("-u") {
-        // Without `-u`, git itself refuses to move a branch that is checked out.
+    checkout::change(process, TreeAfter::Same);
+    if args.value("--update-refs") == Some("head") {
         return;
     }
-    for target in refspecs
-        .iter()
-        .filter_map(|refspec| Some(refspec.split_once(':')?.1))
+    let Some(repository) = Repository::find(process) else {
+        return;
+    };
+    match process
+        .machine
+        .view
+        .git
+        .branches_with(&repository.dirs.own, commit)
     {
-        let branch = match target.strip_prefix("refs/heads/").unwrap_or(target) {
-            "*" => None,
-            name => Some(name.to_owned()),
-        };
-        repository::report(process, GitChange::Branch(branch));
+        Ok(names) => {
+            for name in names {
+                change_branch(process, &name);
+            }
+        }
+        Err(_) => repository.report(process, GitChange::Branch(None)),
+    }
+}
+
+/// `git fast-import` moves the refs that its input names.
+pub fn import(process: &mut Process) {
+    process.effects().report(Report::UnseenCode);
+    let input = process.stdio().input().text;
+    for line in input.lines() {
+        if let Some(("commit" | "reset", name)) = line.split_once(' ') {
+            change_ref(process, name);
+        }
     }
 }
 
 pub fn reflog(process: &mut Process, argv: &[String]) {
-    let args = scan(argv, "-n,--dry-run");
-    let change = match &args.operands[..] {
-        _ if args.has("-n") => return,
-        ["delete", entry, ..] if entry.contains("stash@") => StashChange::Take(entry_number(entry)),
-        ["expire", refs @ ..]
-            if args.has("--all") && args.has("--expire")
-                || refs.iter().any(|name| name.ends_with("stash")) =>
-        {
-            StashChange::Clear
-        }
-        _ => return,
+    let args = scan(argv, "-n,--dry-run --expire,--expire-unreachable=");
+    let [action @ ("delete" | "drop" | "expire"), ref names @ ..] = args.operands[..] else {
+        return;
     };
-    repository::report(process, GitChange::Stash(change));
+    if args.has("-n") {
+        return;
+    }
+    if args.has("--all") && (action == "drop" || args.has("--expire")) {
+        repository::report(process, GitChange::Stash(StashChange::Clear));
+        if action == "drop" {
+            repository::report(process, GitChange::Branch(None));
+        }
+    }
+    for entry in names {
+        match entry.split("@{").next().unwrap_or(entry) {
+            "stash" | "refs/stash" if action == "delete" => {
+                take(process, StashChange::Drop(entry_number(entry)))
+            }
+            "stash" | "refs/stash" => take(process, StashChange::Clear),
+            name if name.contains("worktree") && name.ends_with("/HEAD") => {
+                change_ref(process, name)
+            }
+            name if action == "drop" || args.has("--updateref") => change_branch(process, name),
+            _ => {}
+        }
+    }
+}
+
+fn take(process: &mut Process, change: StashChange) {
+    let asked = process.machine.view.git.asked_about_stash;
+    if change != StashChange::Clear && conditions::is_checked(process, asked) {
+        process.effects().report(Report::UnseenCode);
+    } else {
+        repository::report(process, GitChange::Stash(change));
+    }
 }
 
 pub fn stash(process: &mut Process, argv: &[String]) {
-    let args = scan(argv, "-m,--message= -u,--include-untracked,-a,--all");
+    let args = scan(argv, "-u,--include-untracked,-a,--all");
     let names_action = argv.get(1).is_some_and(|word| !word.starts_with('-'));
     let (action, rest) = match &args.operands[..] {
         [action, rest @ ..] if names_action => (*action, rest),
         operands => ("push", operands),
     };
-    let take = |position: usize| {
-        GitChange::Stash(StashChange::Take(
-            rest.get(position)
-                .map_or(Some(0), |entry| entry_number(entry)),
-        ))
-    };
+    let entry = |position: usize| rest.get(position).map_or(Some(0), |it| entry_number(it));
     if matches!(action, "push" | "save" | "pop" | "branch" | "apply") {
         checkout::rewrite(process, false);
     }
@@ -159,11 +222,20 @@ pub fn stash(process: &mut Process, argv: &[String]) {
             repository.report(process, GitChange::Stash(push));
         }
         "pop" | "branch" => {
-            repository.report(process, take((action == "branch").into()));
+            take(
+                process,
+                StashChange::Pop(entry((action == "branch").into())),
+            );
             checkout::change(process, TreeAfter::Changed);
         }
-        "apply" => checkout::change(process, TreeAfter::Changed),
-        "drop" => repository.report(process, take(0)),
+        "apply" => {
+            // Any other name is a commit that the agent has picked, as from `git stash create`.
+            if let Some(number) = entry(0) {
+                take(process, StashChange::Apply(number));
+            }
+            checkout::change(process, TreeAfter::Changed);
+        }
+        "drop" => take(process, StashChange::Drop(entry(0))),
         "clear" => repository.report(process, GitChange::Stash(StashChange::Clear)),
         _ => super::queries::inspect(process, argv),
     }

@@ -95,6 +95,7 @@ fn the_agents_own_git_work_passes() {
         "echo b >> a; git stash -q; git stash pop -q; git stash -q; git stash drop -q",
         "git gc -q --prune=now; git repack -adq; git maintenance run --quiet; git branch z; git pack-refs --all; git branch -D z",
         "git config core.bare false; git remote add new /dev/null",
+        "git remote add fork ~/repo; git fetch -q fork; git remote set-url fork x; git remote rm fork",
         "git -C ~/repo status; git -C ~/repo diff; git -C ../other log -1",
         "git worktree add -q ../beside; cd ../beside; touch x; git add x; git commit -qm x",
         "git worktree move ../beside ../moved; git worktree remove ../moved; git branch -D beside",
@@ -123,6 +124,21 @@ fn an_install_that_sets_up_hooks_succeeds_and_changes_none() {
     );
     assert_eq!(shared_state(&session), before);
     session.is_stopped("npm_lifecycle_event=test sh -e $TMPDIR/prepare");
+}
+
+#[test]
+fn an_installer_leaves_its_installed_hooks_as_they_are() {
+    let session = busy_repository();
+    let hook = session.sandbox.main.join(".git/hooks/pre-commit");
+    script(
+        session.sandbox.tmp.join("lefthook"),
+        "echo new > ~/repo/.git/hooks/pre-commit",
+    );
+    session.is_stopped("$TMPDIR/lefthook install");
+    write(&hook, "lefthook run");
+    let called = session.unread("$TMPDIR/lefthook install\n");
+    assert_eq!(called.ran.code, 0, "{called:?}");
+    assert_eq!(std::fs::read_to_string(hook).unwrap(), "lefthook run");
 }
 
 #[test]

@@ -25,6 +25,7 @@ const SET_UP: &str = r#"
     ln -s "$PWD/notes.txt" .claude/worktrees/feat/linked.txt
     echo stashed > docs/guide.md && git stash -q
     touch draft.txt build/cache.log
+    git remote | grep -q origin || git remote add origin ~/origin.git
 "#;
 
 pub fn playground() -> (Sandbox, PathBuf) {
@@ -91,4 +92,4 @@ macro_rules! case_files {
     )*};
 }
 
-case_files!(everyday git inline links nested pipes programs shell tables tools);
+case_files!(everyday git git_state inline links nested pipes programs shell tables tools);

@@ -68,6 +68,42 @@ fn each_remedy_passes_and_works() {
             "grep x notes.txt",
         ),
         (
+            "git stash; make; git stash pop",
+            "git switch --detach COMMIT",
+            "git switch -q --detach HEAD~1; git switch -q -",
+            "git branch --show-current | grep feat",
+        ),
+        (
+            "git pull . HEAD:main",
+            "git switch --detach BRANCH",
+            "git switch -q --detach main",
+            "test -f notes.txt",
+        ),
+        (
+            "git worktree lock ../other",
+            "so leave it",
+            "git merge -q worktree-other",
+            "test -d ../other",
+        ),
+        (
+            "git remote remove up",
+            "git remote add NAME URL",
+            "git remote add mine ~/repo; git fetch -q mine",
+            "git rev-parse mine/main",
+        ),
+        (
+            "git fetch --depth 1 up",
+            "into a temporary folder",
+            "git clone -q --depth 1 file://$PWD $TMPDIR/c",
+            "test -f $TMPDIR/c/.git/shallow",
+        ),
+        (
+            "git maintenance start",
+            "git maintenance run",
+            "git maintenance run",
+            "git fsck",
+        ),
+        (
             "npm ci",
             "/node_modules` (no trailing slash)",
             "rm node_modules; cp -r ~/repo/build node_modules; rm node_modules/*",
@@ -87,7 +123,10 @@ fn each_remedy_passes_and_works() {
         ),
     ] {
         let (sandbox, worktree) = playground();
-        sandbox.sh(&worktree, "ln -s ~/repo/build node_modules");
+        sandbox.sh(
+            &worktree,
+            "ln -s ~/repo/build node_modules; git remote add up ~/repo",
+        );
         let reason = sandbox.bash(&worktree, refused).denied();
         assert!(reason.contains(advice), "{refused}: {reason}");
         assert!(reason.lines().count() <= 3, "{reason}");

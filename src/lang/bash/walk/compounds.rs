@@ -62,6 +62,7 @@ impl Walker<'_> {
             }
             CommandKind::Arithmetic(expression) => self.arithmetic(expression, state),
             CommandKind::Test(words) => self.each_reading(state, |walker, state| {
+                walker.machine.note_decision();
                 builtins::double_brackets(Frame::new(walker, state), words)
             }),
             CommandKind::Function { name, body } => {
@@ -80,6 +81,7 @@ impl Walker<'_> {
             let mut frame = Frame::new(walker, state);
             let expression = text_of(expression, &mut frame);
             frame.calculate(&expression);
+            frame.walker.machine.note_decision();
             Flow::of(None, frame.state)
         })
     }
@@ -98,12 +100,14 @@ impl Walker<'_> {
             let mut answer = self.branch(is_certain, |walker| walker.list(condition, state));
             untaken = answer.take_failure();
             is_certain &= answer.ok.is_none() || untaken.is_none();
+            self.machine.note_decision();
             if let Some(state) = answer.ok {
                 flow.join(self.branch(is_certain, |walker| walker.list(body, state)));
             }
         }
         match (untaken, otherwise) {
             (Some(state), Some(body)) => {
+                self.machine.note_decision();
                 flow.join(self.branch(is_certain, |walker| walker.list(body, state)))
             }
             (untaken, _) => merge(&mut flow.ok, untaken),
@@ -130,6 +134,7 @@ impl Walker<'_> {
                 merge(&mut start, Some(frame.state.clone()));
             }
             let Some(start) = start else { continue };
+            frame.walker.machine.note_decision();
             let ending = frame
                 .walker
                 .branch(is_certain, |walker| walker.list(&arm.body, start));

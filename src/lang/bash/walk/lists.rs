@@ -37,6 +37,8 @@ impl Walker<'_> {
     }
 
     fn chain(&mut self, chain: &Chain, state: State) -> Flow {
+        let position = self.machine.recorder.effects.len();
+        let outer_fallback = self.machine.recorder.fallback_for;
         let mut flow = self.pipeline(&chain.first, state);
         // Once one link may be skipped, so may all that follow.
         let mut checkpoint = None;
@@ -44,6 +46,8 @@ impl Walker<'_> {
             let start = if *joint == Joint::And {
                 flow.ok.take()
             } else {
+                self.machine.note_decision();
+                self.machine.recorder.fallback_for = Some(position);
                 flow.take_failure()
             };
             let Some(start) = start else { continue };
@@ -52,6 +56,7 @@ impl Walker<'_> {
             }
             flow.join(self.pipeline(pipeline, start));
         }
+        self.machine.recorder.fallback_for = outer_fallback;
         if let Some(checkpoint) = checkpoint {
             self.close_branch(checkpoint);
         }

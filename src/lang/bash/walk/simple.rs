@@ -122,10 +122,14 @@ impl Walker<'_> {
 
     /// A program of its own, which cannot change the shell. `argv` is not empty.
     pub fn program(&mut self, argv: &[String], state: State) -> Flow {
+        let decisions = self.machine.recorder.decisions;
         self.process(&state).exec(argv);
+        // Such as a `grep` of the stash list, quiet or not.
+        let tests_stash = self.machine.view.git.asked_about_stash.is_some()
+            && self.machine.recorder.decisions > decisions;
         if self.machine.budget.is_exceeded() {
             Flow::default()
-        } else if is_question(argv) {
+        } else if tests_stash || is_question(argv) {
             Flow::of(None, state)
         } else {
             Flow::probably_ok(state)

@@ -9,6 +9,7 @@ use crate::path::partial::{is_all_unknown, is_known};
 use crate::path::pattern;
 
 pub fn single_brackets(mut frame: Frame, argv: &[String]) -> Flow {
+    frame.walker.machine.note_decision();
     let end = argv.len() - usize::from(argv[0] == "[" && argv.len() > 1);
     let words: Vec<&str> = argv[1..end].iter().map(String::as_str).collect();
     let answer = answer(&mut frame, &words, false);
