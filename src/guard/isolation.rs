@@ -33,6 +33,16 @@ impl Isolation {
         let here = checkout.filter(|checkout| checkout.is_worktree());
         let is_subagent = caller.agent_id.is_some();
         let mut assignment = assignments::of(caller);
+        // The person has moved the session, so it belongs where it now stands.
+        if !is_subagent
+            && checkout.is_some()
+            && assignment
+                .as_ref()
+                .is_some_and(|given| given.is_outdated(caller))
+        {
+            assignments::set(caller, here.cloned());
+            assignment = assignments::of(caller);
+        }
         // A subagent without a worktree of its own shares its session's.
         if assignment.is_none() && is_subagent && here.is_none() {
             assignment = assignments::of_session(caller);

@@ -20,6 +20,8 @@ pub fn session(caller: &Caller, source: &str) -> Result<Messages> {
         recorded = assignments::of(caller);
     }
     match recorded {
+        // It is left for `Situation::of`, which follows the move.
+        Some(assignment) if source == "compact" && assignment.is_outdated(caller) => {}
         Some(assignment) => assignments::set(caller, assignment.worktree),
         None if source == "compact" => {}
         None => assignments::set(caller, here),

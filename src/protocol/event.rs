@@ -21,6 +21,8 @@ pub struct Caller {
     pub agent_id: Option<String>,
     pub agent_type: Option<String>,
     pub cwd: PathBuf,
+    /// The session's, also for a subagent.
+    pub transcript: Option<PathBuf>,
 }
 
 #[derive(strum::IntoStaticStr)]
@@ -78,6 +80,7 @@ struct Fields<'a> {
     agent_id: Lazy<'a>,
     agent_type: Lazy<'a>,
     cwd: Lazy<'a>,
+    transcript_path: Lazy<'a>,
     source: Lazy<'a>,
     name: Lazy<'a>,
     worktree_path: Lazy<'a>,
@@ -132,6 +135,7 @@ impl<'a> Event<'a> {
             agent_id: fields.agent_id.get(),
             agent_type: fields.agent_type.get(),
             cwd: fields.cwd.require("cwd")?,
+            transcript: fields.transcript_path.get(),
         };
         Ok(Some(Self { caller, kind }))
     }

@@ -1,5 +1,7 @@
 //! The worktree that each session and subagent was given, for when `cwd` no longer shows it.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use super::store::AGENTS;
@@ -10,6 +12,16 @@ use crate::protocol::Caller;
 pub struct Assignment {
     /// `None` for a session that started in main, or has returned there.
     pub worktree: Option<Checkout>,
+    /// Where the session's transcript was at the time.
+    transcript: Option<PathBuf>,
+}
+
+impl Assignment {
+    /// Whether the session has been moved since. The person's `/cd` sends no event, but it takes
+    /// the transcript along, which a `cd` in the agent's shell never does.
+    pub fn is_outdated(&self, caller: &Caller) -> bool {
+        matches!((&self.transcript, &caller.transcript), (Some(then), Some(now)) if then != now)
+    }
 }
 
 /// Names one agent: a session, or one of its subagents.
@@ -27,9 +39,17 @@ pub fn of(caller: &Caller) -> Option<Assignment> {
 }
 
 pub fn of_session(caller: &Caller) -> Option<Assignment> {
-    AGENTS.get([&caller.session, "/"].concat())
+    let assignment: Option<Assignment> = AGENTS.get([&caller.session, "/"].concat());
+    assignment.filter(|assignment| !assignment.is_outdated(caller))
 }
 
 pub fn set(caller: &Caller, worktree: Option<Checkout>) {
-    AGENTS.put(key(caller), &Assignment { worktree });
+    let transcript = caller.transcript.clone();
+    AGENTS.put(
+        key(caller),
+        &Assignment {
+            worktree,
+            transcript,
+        },
+    );
 }

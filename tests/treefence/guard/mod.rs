@@ -10,6 +10,7 @@ mod in_client;
 mod isolation;
 mod large;
 mod layouts;
+mod moved_session;
 mod private;
 mod remedies;
 mod settings;
