@@ -14,6 +14,7 @@ use crate::checkout::{Checkout, paths};
 use crate::file_lock::FileLock;
 use crate::settings::Settings;
 use crate::settings::claude::{self, Scope};
+use crate::setup::client::Client;
 use crate::setup::edit;
 use crate::setup::hooks::{self, Plan, WORKTREE_EVENTS};
 use crate::{dirs, files, git, text};
@@ -55,6 +56,11 @@ struct Target {
 
 impl Install {
     pub fn run(self) -> Result<Status> {
+        if let Ok(client) = Client::on_path()
+            && let Some(objection) = client.objection()
+        {
+            bail!("{objection}; run `claude update` first");
+        }
         let checkout = Checkout::around(&env::current_dir()?)?;
         let file = self.target.file(checkout.as_ref())?;
         let _lock = self.target.lock(&file)?;
@@ -104,6 +110,7 @@ impl Install {
         show::line(PLAIN, format!("Installed in {}.", file.display()))?;
         if self.target.project {
             println!("Commit that file: worktrees get only committed hooks.");
+            println!("Claude Code reads it only when started in that folder, not in a subfolder.");
         }
         println!(
             "Start a new Claude Code session to use it; `treefence doctor` proves that it works."

@@ -76,7 +76,7 @@ fn any_settings(project: &Path, test: &dyn Fn(&Value) -> bool) -> bool {
         _ => false,
     };
     let files =
-        [project, started_in].map(|folder| Scope::ALL.map(|scope| scope.file(Some(folder))));
+        [project, started_in].map(|folder| Scope::ALL.map(|scope| scope.files(Some(folder))));
     files.iter().flatten().flatten().any(|file| in_file(file))
         || client_options().iter().any(in_option)
         || plugins::enabled(project)

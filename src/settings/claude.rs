@@ -1,11 +1,13 @@
 //! Claude Code's own settings files.
 
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::checkout::{Checkout, paths};
 use crate::{dirs, files, sys};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +30,29 @@ impl Scope {
             Self::Managed => Path::new(sys::MANAGED_SETTINGS).join("managed-settings.json"),
         })
     }
+
+    /// Its file, and then the files that an administrator has dropped in beside it.
+    pub fn files(self, project: Option<&Path>) -> Vec<PathBuf> {
+        let mut files = Vec::new();
+        if self == Self::Managed {
+            let folder = Path::new(sys::MANAGED_SETTINGS).join("managed-settings.d");
+            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+            files.extend(entries.map(|entry| entry.path()));
+            files.retain(|file| file.extension().is_some_and(|end| end == "json"));
+            files.sort();
+        }
+        self.file(project).into_iter().chain(files).collect()
+    }
+}
+
+/// The checkout of `project` in which this hook's client was started, and the folder in it.
+fn launch_in(project: &Path) -> Option<(Checkout, PathBuf)> {
+    let folder = paths::resolve(env::var_os("CLAUDE_PROJECT_DIR")?.as_ref());
+    let checkout = Checkout::around(&folder).ok()??;
+    if checkout.project() != project {
+        return None;
+    }
+    Some((checkout, folder))
 }
 
 /// The text of a settings file and its value. A missing or empty file is an empty object.
@@ -49,13 +74,42 @@ pub fn read(path: &Path) -> Result<(String, Value)> {
 pub struct ClaudeSettings(Vec<Value>);
 
 impl ClaudeSettings {
+    /// Leaves out a worktree's own files, with which its agent could widen what it may write.
     pub fn load(project: Option<&Path>) -> Self {
-        Self(
-            Scope::ALL
-                .iter()
-                .filter_map(|scope| Some(read(&scope.file(project)?).ok()?.1))
-                .collect(),
-        )
+        let Some(project) = project else {
+            return Self::from_files(Scope::ALL.map(|scope| scope.files(None)).concat());
+        };
+        match launch_in(project) {
+            Some((checkout, folder)) if !checkout.is_worktree() => {
+                Self::launched_in(&folder, project)
+            }
+            _ => Self::launched_in(project, project),
+        }
+    }
+
+    /// What this hook's client has loaded, wherever in the project it was started.
+    pub fn of_session(project: &Path) -> Self {
+        let folder = launch_in(project).map(|(_, folder)| folder);
+        Self::launched_in(folder.as_deref().unwrap_or(project), project)
+    }
+
+    /// The client takes the shared file from `folder` only, and never from a folder above it.
+    pub fn launched_in(folder: &Path, project: &Path) -> Self {
+        let mut files = [
+            Scope::User.files(None),
+            Scope::Project.files(Some(folder)),
+            Scope::Local.files(Some(folder)),
+            Scope::Local.files(Some(project)),
+            Scope::Managed.files(None),
+        ]
+        .concat();
+        files.dedup();
+        Self::from_files(files)
+    }
+
+    fn from_files(files: Vec<PathBuf>) -> Self {
+        let values = files.iter().filter_map(|file| Some(read(file).ok()?.1));
+        Self(values.collect())
     }
 
     /// The strongest scope's value at a JSON pointer such as `/worktree/baseRef`.

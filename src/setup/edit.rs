@@ -21,15 +21,22 @@ pub fn install(text: &str, settings: &Value, plan: &Plan) -> Result<String> {
         .object_value_or_create("hooks")
         .context("`hooks` is not an object")?;
     for (event, matchers) in plan.entries() {
+        let installed: Vec<_> = present
+            .iter()
+            .filter(|hook| hook.event == event && hook.handler.is_treefence())
+            .collect();
+        // A timeout that the person has set stays.
+        let timeout = installed
+            .iter()
+            .find_map(|hook| hook.timeout)
+            .or(hooks::timeout_for(event));
         let wanted = matchers.iter().cloned().map(|matcher| Registered {
             event: event.into(),
             matcher,
             handler: handler.clone(),
+            timeout,
         });
-        let installed = present
-            .iter()
-            .filter(|hook| hook.event == event && hook.handler.is_treefence());
-        if installed.cloned().eq(wanted) {
+        if installed.into_iter().cloned().eq(wanted) {
             continue;
         }
         let groups = events
@@ -41,8 +48,18 @@ pub fn install(text: &str, settings: &Value, plan: &Plan) -> Result<String> {
             if let Some(matcher) = matcher {
                 group.push(("matcher".to_owned(), matcher.into()));
             }
-            let program = plan.program.as_str();
-            let handlers = json!([{ "type": "command", "command": program, "args": ["hook"] }]);
+            let mut fields = vec![
+                ("type".to_owned(), "command".into()),
+                ("command".to_owned(), plan.program.as_str().into()),
+                ("args".to_owned(), json!(["hook"])),
+            ];
+            if let Some(seconds) = timeout {
+                fields.push((
+                    "timeout".to_owned(),
+                    CstInputValue::Number(seconds.to_string()),
+                ));
+            }
+            let handlers = CstInputValue::Array(vec![CstInputValue::Object(fields)]);
             group.push(("hooks".to_owned(), handlers));
             groups.append(CstInputValue::Object(group));
         }

@@ -1,6 +1,8 @@
 //! The hooks that treefence needs, and the hooks that a settings file has.
 
+use std::ffi::OsStr;
 use std::path::Path;
+use std::{env, fs};
 
 use regex_lite::Regex;
 use serde::Deserialize;
@@ -9,6 +11,15 @@ use serde_json::Value;
 use crate::protocol::tools;
 
 pub const WORKTREE_EVENTS: [&str; 2] = ["WorktreeCreate", "WorktreeRemove"];
+
+/// The seconds that the client is to wait for an event's hook, where its own ten minutes are too
+/// few: a project's `setup` may install and build everything.
+pub fn timeout_for(event: &str) -> Option<u64> {
+    match event {
+        "WorktreeCreate" => Some(2 * 60 * 60),
+        _ => None,
+    }
+}
 
 /// What to register. Each hook costs the client several milliseconds, so nothing is registered that
 /// is not used.
@@ -62,6 +73,8 @@ pub struct Registered {
     pub event: String,
     pub matcher: Option<String>,
     pub handler: Handler,
+    /// In seconds.
+    pub timeout: Option<u64>,
 }
 
 impl Handler {
@@ -76,10 +89,25 @@ impl Handler {
     /// quoting is wrong.
     pub fn is_treefence(&self) -> bool {
         match &self.words()[..] {
-            [.., program, last] => Path::new(program).ends_with("treefence") && last == "hook",
+            [.., program, last] => last == "hook" && names_treefence(program),
             _ => false,
         }
     }
+}
+
+/// Whether `program`, or what it links to, is named after treefence or as this binary is.
+fn names_treefence(program: &str) -> bool {
+    let own = env::current_exe().unwrap_or_default();
+    let is_ours = |name: &OsStr| {
+        name.as_encoded_bytes().starts_with(b"treefence") || own.file_name() == Some(name)
+    };
+    if Path::new(program).file_name().is_some_and(is_ours) {
+        return true;
+    }
+    let target = which::which(program)
+        .ok()
+        .and_then(|path| fs::canonicalize(path).ok());
+    target.is_some_and(|target| target.file_name().is_some_and(is_ours))
 }
 
 impl Registered {
@@ -115,11 +143,13 @@ pub fn registered(settings: &Value) -> Vec<Registered> {
             let matcher = group["matcher"].as_str().map(str::to_owned);
             let handlers = group["hooks"].as_array().into_iter().flatten();
             found.extend(handlers.filter_map(|handler| {
+                let timeout = handler["timeout"].as_u64();
                 let handler = Handler::deserialize(handler).ok()?;
                 Some(Registered {
                     event: event.clone(),
                     matcher: matcher.clone(),
                     handler,
+                    timeout,
                 })
             }));
         }

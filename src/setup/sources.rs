@@ -16,9 +16,10 @@ pub struct Source {
 }
 
 pub fn all(project: &Path) -> Vec<Source> {
-    let scopes = Scope::ALL
-        .into_iter()
-        .filter_map(|scope| Some((scope.file(Some(project))?, Some(scope))));
+    let scopes = Scope::ALL.into_iter().flat_map(|scope| {
+        let files = scope.files(Some(project)).into_iter();
+        files.map(move |file| (file, Some(scope)))
+    });
     let plugins = plugins::enabled(project)
         .into_iter()
         .map(|plugin| (plugin.folder.join("hooks/hooks.json"), None));

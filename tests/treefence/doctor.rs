@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use crate::support::{Sandbox, TREEFENCE, run, write};
 
 /// The exit code, and each warning and problem as `level check`. Whether there is a fence depends
-/// on the system.
+/// on the system, and there is no client to ask.
 fn examine(sandbox: &Sandbox) -> (i32, Vec<String>) {
     let folder = std::path::Path::new(TREEFENCE).parent().unwrap();
-    let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
+    let path = format!("{}:{}", folder.display(), sandbox.path.display());
     let ran = run(
         sandbox
             .command(TREEFENCE, &sandbox.main)
@@ -24,7 +24,9 @@ fn examine(sandbox: &Sandbox) -> (i32, Vec<String>) {
         .as_array()
         .unwrap()
         .iter()
-        .filter(|finding| finding["level"] != "ok" && finding["check"] != "fence");
+        .filter(|finding| {
+            finding["level"] != "ok" && finding["check"] != "fence" && finding["check"] != "client"
+        });
     let name = |finding: &Value| {
         assert!(finding["fix"].is_string(), "{finding}");
         format!(
@@ -66,7 +68,12 @@ fn a_default_install_is_proven_and_leaves_no_trace() {
     assert!(
         text.contains("refused a write into main")
             && text.contains("is in force")
-            && text.ends_with("You are protected."),
+            && text.contains("`claude` is not on PATH")
+            && text
+                .lines()
+                .last()
+                .unwrap()
+                .contains("Claude Code may not run them"),
         "{text}"
     );
     assert!(sandbox.log().is_empty());
@@ -199,7 +206,7 @@ fn a_write_that_fails_by_itself_does_not_prove_the_fence() {
     let path = format!(
         "{}/broken:{}",
         sandbox.home.display(),
-        std::env::var("PATH").unwrap()
+        sandbox.path.display()
     );
     let mut doctor = sandbox.command(TREEFENCE, &sandbox.main);
     let text = run(doctor.arg("doctor").env("PATH", path), "").ok();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, TREEFENCE, write};
+use crate::support::{Sandbox, TREEFENCE, run, write};
 
 const THEIRS: &str = r#"{
     "zebra": 1e3,
@@ -238,5 +238,59 @@ fn racing_installs_lose_no_hook() {
             }
         });
         assert!(read(user_settings(&sandbox)).contains("WorktreeCreate"));
+    }
+}
+
+#[test]
+fn hooks_are_recognized_under_any_name_of_the_binary() {
+    let sandbox = Sandbox::new();
+    sandbox.sh(&sandbox.home, &format!("cp {TREEFENCE} tf"));
+    let tf = |verb: &str| sandbox.sh(&sandbox.home, &format!("./tf {verb}"));
+    tf("install");
+    assert!(tf("install").contains("Nothing to change"));
+    assert!(tf("doctor").contains("refused a write into main"));
+    tf("uninstall");
+    assert!(!read(sandbox.claude_config().join("settings.json")).contains("hook"));
+}
+
+#[test]
+fn creation_gets_a_long_timeout_unless_the_person_has_set_one() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.claude_config().join("settings.json");
+    for (edited, expected) in [("\"async\": false", 7200), ("\"timeout\": 9000", 9000)] {
+        sandbox
+            .treefence(&sandbox.main, &["install", "--worktrees"])
+            .ok();
+        write(&file, read(&file).replace("\"timeout\": 7200", edited));
+        sandbox.treefence(&sandbox.main, &["install"]).ok();
+        assert_eq!(
+            hooks(file.clone())["WorktreeCreate"][0]["hooks"][0]["timeout"],
+            expected
+        );
+    }
+}
+
+#[test]
+fn a_client_that_is_too_old_is_refused() {
+    for (version, code) in [
+        ("2.1.138", 1),
+        ("2.0.900", 1),
+        ("2.1.139", 0),
+        ("2.10.0", 0),
+    ] {
+        let sandbox = Sandbox::new();
+        crate::support::fixture::script(
+            sandbox.home.join("bin/claude"),
+            &format!("echo '{version} (Claude Code)'"),
+        );
+        let path = format!("{}/bin:{}", sandbox.home.display(), sandbox.path.display());
+        let mut install = sandbox.command(TREEFENCE, &sandbox.main);
+        let ran = run(install.arg("install").env("PATH", path), "");
+        assert_eq!(ran.code, code, "{ran:?}");
+        assert_eq!(ran.stderr.contains("2.1.139 or later"), code == 1);
+        assert_eq!(
+            sandbox.claude_config().join("settings.json").exists(),
+            code == 0
+        );
     }
 }

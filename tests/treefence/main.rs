@@ -5,6 +5,7 @@ mod check;
 mod delivery;
 mod docs;
 mod doctor;
+mod doctor_in_client;
 mod fence;
 mod guard;
 mod install;

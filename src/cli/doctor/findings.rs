@@ -6,6 +6,7 @@ use serde::Serialize;
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Check {
+    Client,
     ClientSettings,
     Installed,
     DoubleInstall,
@@ -80,7 +81,10 @@ impl Findings {
         });
     }
 
-    pub fn has_problem(&self) -> bool {
-        self.0.iter().any(|finding| finding.level == Level::Problem)
+    pub fn count(&self, level: Level) -> usize {
+        self.0
+            .iter()
+            .filter(|finding| finding.level == level)
+            .count()
     }
 }

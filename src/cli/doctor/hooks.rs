@@ -7,7 +7,7 @@ use crate::git::Git;
 use crate::protocol::tools;
 use crate::secrets;
 use crate::settings::Settings;
-use crate::settings::claude::{ClaudeSettings, Scope};
+use crate::settings::claude::Scope;
 use crate::setup::hooks::{self, Plan, Registered};
 use crate::setup::sources::Source;
 
@@ -47,13 +47,6 @@ pub fn inspect(findings: &mut Findings, sources: &[Source], project: &Path, sett
             Check::DoubleInstall,
             "treefence is installed more than once, so calls may be judged and logged twice.",
             fix,
-        );
-    }
-    if ClaudeSettings::load(Some(project)).value("/disableAllHooks") == Some(true) {
-        findings.problem(
-            Check::Disabled,
-            "`disableAllHooks` is true, so no hook runs.",
-            "Remove it from Claude Code's settings.",
         );
     }
     let is_in_project = installed

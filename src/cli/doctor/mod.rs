@@ -2,9 +2,12 @@
 //!
 //! `hooks` reads the client's settings, and `repository` reads treefence's settings and the
 //! project's files. `proof` runs the registered hooks in the scratch repository that `trial` makes.
+//! `client` starts the real client to see whether it calls them, and `hints` says why it may not.
 //! Each adds to one list of `findings`, and the user is protected if none is a problem.
 
+mod client;
 mod findings;
+mod hints;
 mod hooks;
 mod proof;
 mod repository;
@@ -14,6 +17,7 @@ use std::env;
 
 use anyhow::Result;
 use clap::Args;
+use client::Launch;
 use findings::{Findings, Level};
 use serde_json::json;
 
@@ -48,6 +52,15 @@ impl Doctor {
             project,
             &settings,
         )?;
+        let launch = Launch {
+            folder: &cwd,
+            project,
+            is_subfolder: checkout
+                .as_ref()
+                .is_some_and(|checkout| checkout.root != cwd),
+        };
+        let is_installed = sources.iter().any(|source| source.ours().next().is_some());
+        let is_proven = is_installed && client::ask(&mut findings, &sources, launch);
         repository::inspect_settings(&mut findings, checkout.as_ref(), &settings);
         if let Some(checkout) = &checkout
             && checkout.git.is_some()
@@ -58,11 +71,15 @@ impl Doctor {
                 .any(|source| source.handler("WorktreeCreate").is_some());
             repository::inspect_files(&mut findings, main, creates_worktrees);
         }
-        let is_protected = !findings.has_problem();
+        let is_protected = findings.count(Level::Problem) == 0;
         if self.json {
-            output::json(&json!({"protected": is_protected, "findings": findings.0}))?;
+            output::json(&json!({
+                "protected": is_protected,
+                "proven": is_protected && is_proven,
+                "findings": findings.0,
+            }))?;
         } else {
-            print(&findings, is_protected)?;
+            print(&findings, is_proven)?;
         }
         Ok(if is_protected {
             Status::Success
@@ -72,7 +89,7 @@ impl Doctor {
     }
 }
 
-fn print(findings: &Findings, is_protected: bool) -> std::io::Result<()> {
+fn print(findings: &Findings, is_proven: bool) -> std::io::Result<()> {
     for finding in &findings.0 {
         let (style, label) = match finding.level {
             Level::Ok => (PLAIN, "ok     "),
@@ -85,9 +102,18 @@ fn print(findings: &Findings, is_protected: bool) -> std::io::Result<()> {
         }
     }
     show::line(PLAIN, "")?;
-    if is_protected {
-        show::line(GOOD, "You are protected.")
-    } else {
-        show::line(BAD, "You are not protected.")
+    if findings.count(Level::Problem) > 0 {
+        return show::line(BAD, "You are not protected.");
     }
+    let warnings = match findings.count(Level::Warning) {
+        0 => return show::line(GOOD, "You are protected."),
+        1 => "1 warning".to_owned(),
+        count => format!("{count} warnings"),
+    };
+    let verdict = if is_proven {
+        "The guard is on"
+    } else {
+        "The hooks work, but Claude Code may not run them"
+    };
+    show::line(DOUBTFUL, format!("{verdict}; see the {warnings} above."))
 }

@@ -92,11 +92,16 @@ impl<'a> Trial<'a> {
         command
             .args(args)
             .current_dir(&self.worktree)
-            .env("XDG_STATE_HOME", self.folder.path().join("state"));
+            .env("XDG_STATE_HOME", self.state());
         command
             .env("CLAUDE_PROJECT_DIR", self.project)
             .env("CLAUDE_CODE_SESSION_ID", SESSION);
         command
+    }
+
+    /// What the hooks get as `XDG_STATE_HOME`.
+    pub fn state(&self) -> PathBuf {
+        self.folder.path().join("state")
     }
 
     fn env_file(&self) -> PathBuf {

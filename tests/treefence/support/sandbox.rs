@@ -1,8 +1,9 @@
 //! A throwaway home with a repository in it, and the real programs run there with a cleared
 //! environment.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io::{Seek, Write};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -20,6 +21,8 @@ pub struct Sandbox {
     pub main: PathBuf,
     /// A folder outside the repository.
     pub tmp: PathBuf,
+    /// The machine's PATH without any `claude`.
+    pub path: OsString,
 }
 
 /// How a program ended. A signal gives the code -1.
@@ -53,6 +56,7 @@ impl Sandbox {
         let sandbox = Self {
             _folder: folder,
             main: home.join("repo"),
+            path: path_without_client(&root),
             root,
             home,
             tmp,
@@ -108,7 +112,7 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.current_dir(cwd).env_clear();
         command
-            .env("PATH", env::var_os("PATH").unwrap())
+            .env("PATH", &self.path)
             .env("HOME", &self.home)
             .env("TMPDIR", &self.tmp);
         command
@@ -216,6 +220,25 @@ impl Answer {
         };
         reason
     }
+}
+
+/// Replaces each folder on PATH that holds `claude` with links to its other programs.
+fn path_without_client(root: &Path) -> OsString {
+    let mut folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap()).collect();
+    for (number, folder) in folders.iter_mut().enumerate() {
+        if !folder.join("claude").is_file() {
+            continue;
+        }
+        let links = root.join(format!("path-{number}"));
+        fs::create_dir(&links).unwrap();
+        for entry in fs::read_dir(&folder).unwrap().flatten() {
+            if entry.file_name() != "claude" {
+                symlink(entry.path(), links.join(entry.file_name())).unwrap();
+            }
+        }
+        *folder = links;
+    }
+    env::join_paths(folders).unwrap()
 }
 
 pub fn run(command: &mut Command, stdin: &str) -> Ran {
