@@ -26,6 +26,9 @@ pub fn agent_start(caller: &Caller) -> Result<()> {
     let agent_type = caller.agent_type.as_deref();
     match &caller.agent_id {
         Some(id) => {
+            if is_subagents_own(caller, &checkout) {
+                occupants::claim(&checkout, id)?;
+            }
             if is_ours {
                 occupants::arrive(&checkout, id)?;
             } else if is_subagents_own(caller, &checkout) && has_turn_limit(caller, &checkout) {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::delivery::person_messages;
+use super::delivery::{person_messages, tell_later};
 use crate::checkout::Checkout;
 use crate::lifecycle::{self, Project, Removal};
 use crate::protocol::{Caller, Messages, Reply};
@@ -12,7 +12,9 @@ use crate::state::news::{self, Audience};
 use crate::text;
 
 pub fn create(caller: &Caller, name: &str) -> Result<Reply> {
-    lifecycle::create(&Project::around(&caller.cwd)?, name, caller).map(Reply::Worktree)
+    // The client takes this event's output for the path, so news waits for the next event.
+    let tell = |line| tell_later(caller, [line]);
+    lifecycle::create(&Project::around(&caller.cwd)?, name, caller, &tell).map(Reply::Worktree)
 }
 
 pub fn remove(caller: &Caller, path: &Path) -> Result<Messages> {

@@ -29,8 +29,14 @@ use crate::memory;
 use crate::protocol::Caller;
 use crate::settings::claude::ClaudeSettings;
 
-/// Returns the path of the worktree called `name`, ready for `caller` to work in.
-pub fn create(project: &Project, name: &str, caller: &Caller) -> Result<PathBuf> {
+/// Returns the path of the worktree called `name`, ready for `caller` to work in. `tell` gets
+/// what the person should hear.
+pub fn create(
+    project: &Project,
+    name: &str,
+    caller: &Caller,
+    tell: &(dyn Fn(String) + Sync),
+) -> Result<PathBuf> {
     let name = Name::parse(name)?;
     let root = project.location()?.join(name.folder());
     ensure!(
@@ -39,7 +45,7 @@ pub fn create(project: &Project, name: &str, caller: &Caller) -> Result<PathBuf>
         root.display()
     );
     let _lock = project.lock_worktree(&root)?;
-    let settings = ClaudeSettings::load(Some(&project.root));
+    let settings = ClaudeSettings::of_session(&project.root);
     let creation = Creation {
         project,
         branch: branch_for(&name.folder()),
@@ -47,6 +53,7 @@ pub fn create(project: &Project, name: &str, caller: &Caller) -> Result<PathBuf>
         root,
         settings,
         caller,
+        tell,
     };
     creation.run()?;
     Ok(creation.root)
@@ -59,6 +66,7 @@ struct Creation<'a> {
     branch: String,
     settings: ClaudeSettings,
     caller: &'a Caller,
+    tell: &'a (dyn Fn(String) + Sync),
 }
 
 /// What there is of the worktree's branch.
@@ -129,7 +137,7 @@ impl Creation<'_> {
         let _lock = project.lock_repository()?;
         project.clear_lock_on_branch(&self.branch)?;
         self.hide_from_main()?;
-        let base = base::choose(project, &self.name, &self.settings)?;
+        let base = self.base()?;
         let add = project
             .git()
             .args(["worktree", "add", "--quiet", "--no-checkout"])
@@ -148,6 +156,17 @@ impl Creation<'_> {
             ..Origin::default()
         };
         Ok((worktree, origin))
+    }
+
+    fn base(&self) -> Result<Base> {
+        let base = base::choose(self.project, &self.name, &self.settings)?;
+        if let Some(doubt) = &base.doubt {
+            (self.tell)(format!(
+                "The base of {} may be out of date: {doubt}.",
+                self.name.as_str()
+            ));
+        }
+        Ok(base)
     }
 
     /// Keeps a worktree inside the main checkout out of its `git status`.
@@ -289,7 +308,7 @@ impl Creation<'_> {
     /// from.
     fn catch_up(&self, worktree: &Checkout) -> Result<()> {
         let lock = self.project.lock_repository()?;
-        let base = base::choose(self.project, &self.name, &self.settings)?;
+        let base = self.base()?;
         if !Work::of(self.project, worktree)?.is_empty()
             || self.branch_against(&base)? == Branch::Unmerged
         {

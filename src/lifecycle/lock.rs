@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::name::is_for_workflow;
 use super::processes::Process;
 use crate::checkout::{Checkout, records};
 use crate::files;
@@ -61,7 +62,7 @@ pub(super) fn creating_reason() -> String {
 
 /// Locks `worktree` in the client's own words, so that the client can tell when the lock is dead.
 pub(super) fn hand_to_client(worktree: &Checkout, name: &str) -> Result<()> {
-    let kind = if name.starts_with("agent-") {
+    let kind = if name.starts_with("agent-") || is_for_workflow(name) {
         "agent"
     } else {
         "session"

@@ -54,6 +54,15 @@ pub fn name_of(worktree: &Checkout) -> String {
         .into_owned()
 }
 
+/// Whether the client would give this name to the worktree of an agent in a Workflow:
+/// `wf_<run>-<number>`.
+pub(super) fn is_for_workflow(name: &str) -> bool {
+    let parts = name
+        .strip_prefix("wf_")
+        .and_then(|rest| rest.rsplit_once('-'));
+    parts.is_some_and(|(_, number)| number.parse::<u32>().is_ok())
+}
+
 /// The branch that Claude Code gives the worktree in `folder`.
 pub(super) fn branch_for(folder: &str) -> String {
     format!("worktree-{folder}")

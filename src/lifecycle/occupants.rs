@@ -6,15 +6,36 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::lock::{self, Lock};
-use super::name::name_of;
+use super::name::{is_for_workflow, name_of};
 use super::processes::WorkingFolders;
 use crate::checkout::Checkout;
 use crate::checkout::records::{self, RUNNING, STOPPED};
 use crate::files;
 
+/// The record that names the agent of a Workflow's worktree.
+const OWNER: &str = "owner";
+
 /// Whether `worktree` was made for this very subagent. A plain subagent stands in its parent's.
 pub fn belongs_to(worktree: &Checkout, agent_id: &str) -> bool {
-    name_of(worktree).strip_prefix("agent-") == Some(agent_id)
+    let name = name_of(worktree);
+    if !is_for_workflow(&name) {
+        return name.strip_prefix("agent-") == Some(agent_id);
+    }
+    records::folder(worktree)
+        .is_ok_and(|folder| fs::read(folder.join(OWNER)).is_ok_and(|id| id == agent_id.as_bytes()))
+}
+
+/// The name of a Workflow's worktree does not tell its agent, so it is the first to start there.
+/// A Workflow that is run again hands the worktree to a new agent.
+pub fn claim(worktree: &Checkout, agent_id: &str) -> Result<()> {
+    if !is_for_workflow(&name_of(worktree)) {
+        return Ok(());
+    }
+    let owner = records::folder(worktree)?.join(OWNER);
+    if !owner.exists() || has_stopped(worktree) {
+        files::replace(&owner, agent_id.as_bytes())?;
+    }
+    Ok(())
 }
 
 /// Notes that a subagent has started, or has been resumed, in one of treefence's worktrees.

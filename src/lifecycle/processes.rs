@@ -21,7 +21,32 @@ pub struct Process {
 impl Process {
     /// The Claude Code process that this hook works for.
     pub fn client() -> Option<Self> {
-        Some(Self::running_as(env::var("CLAUDE_PID").ok()?.parse().ok()?))
+        if let Ok(id) = env::var("CLAUDE_PID") {
+            return Some(Self::running_as(id.parse().ok()?));
+        }
+        // Clients before 2.1.214 do not name themselves. They start a hook directly or by a shell.
+        env::var_os("CLAUDE_CODE_ENTRYPOINT")?;
+        let mut ancestor = Self::running_as(sys::process::parent()?);
+        while ancestor.is_shell() {
+            ancestor = ancestor.parent()?;
+        }
+        Some(ancestor)
+    }
+
+    fn is_shell(self) -> bool {
+        let words = self.arguments();
+        let program = words.first().and_then(|word| word.rsplit('/').next());
+        matches!(program, Some("sh" | "bash" | "dash" | "zsh"))
+    }
+
+    fn parent(self) -> Option<Self> {
+        let id = Pid::from_u32(self.id);
+        let system = snapshot(
+            ProcessesToUpdate::Some(&[id]),
+            ProcessRefreshKind::nothing(),
+        )
+        .ok()?;
+        Some(Self::running_as(system.process(id)?.parent()?.as_u32()))
     }
 
     pub(super) fn current() -> Self {

@@ -30,7 +30,7 @@ impl<'a> Mainline<'a> {
         let mut tips = Vec::new();
         if project.here.git.is_some() {
             tips.extend(project.git().resolve("HEAD")?);
-            tips.extend(base::default_branch(project)?.map(|branch| branch.tip));
+            tips.extend(base::default_tip(project)?);
             tips.dedup();
         }
         Ok(Self { project, tips })

@@ -204,3 +204,93 @@ fn an_agent_that_another_hook_keeps_running_still_has_its_worktree() {
         assert_eq!(worktrees(), 0);
     }
 }
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn the_launch_folders_settings_apply_and_a_stale_base_is_reported() {
+    let sandbox = installed();
+    let origin = sandbox.add_origin();
+    let unpushed = sandbox.commit(&sandbox.main, "unpushed");
+    let launch = |folder: &str, name: &str| {
+        let mut command = client::command(&sandbox);
+        command.current_dir(sandbox.main.join(folder));
+        command.args([
+            "--worktree",
+            name,
+            "--output-format=stream-json",
+            "--verbose",
+        ]);
+        let (_, ran) = client::try_play(&mut command, vec![("main", vec![])]);
+        (
+            ran.ok(),
+            sandbox.head(&sandbox.main.join(".claude/worktrees").join(name)),
+        )
+    };
+    let settings = json!({"worktree": {"baseRef": "head"}});
+    write(
+        sandbox.main.join("src/.claude/settings.json"),
+        settings.to_string(),
+    );
+    assert_eq!(launch("src", "below").1, unpushed);
+
+    fs::remove_dir_all(origin).unwrap();
+    sandbox.sh(&sandbox.main, "rm -f .git/FETCH_HEAD");
+    let (stream, head) = launch(".", "top");
+    assert_ne!(head, unpushed);
+    assert!(
+        stream.contains("origin/main could not be fetched"),
+        "{stream}"
+    );
+}
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn a_workflow_agents_worktree_stays_only_if_it_holds_work() {
+    let sandbox = installed();
+    let workflow = "export const meta = {name: 'two', description: 'Two agents'}\n\
+        await agent('<<idle>>', {isolation: 'worktree'})\n\
+        await agent('<<busy>>', {isolation: 'worktree'})";
+    let scripts = vec![
+        ("main", vec![call("Workflow", json!({"script": workflow}))]),
+        ("idle", vec![bash("git branch --show-current")]),
+        ("busy", vec![bash("echo A=1 > .env")]),
+    ];
+    let mut command = client::command(&sandbox);
+    let transcript = client::play(command.arg("--allowedTools=Workflow"), scripts);
+    let idle = transcript.of("idle");
+    assert!(
+        idle.iter()
+            .any(|result| result.text.starts_with("worktree-wf_")),
+        "{:?}",
+        transcript.results
+    );
+    assert_eq!(
+        column(&sandbox.list()["worktrees"], "state_detail"),
+        ["1 ignored file (.env)"]
+    );
+}
+
+/// Clients before 2.1.214 do not set `CLAUDE_PID`, so the hook's command line takes it away.
+#[test]
+#[ignore = "needs Claude Code"]
+fn prune_keeps_a_worktree_whose_client_does_not_name_itself() {
+    let sandbox = Sandbox::new();
+    let command = format!("env -u CLAUDE_PID {} hook; exit", crate::support::TREEFENCE);
+    let hooks = json!([{"hooks": [{"type": "command", "command": command}]}]);
+    sandbox.claude_settings(json!({"hooks": {"WorktreeCreate": hooks}}));
+    let prune = || sandbox.treefence(&sandbox.main, &["prune"]).ok();
+    let meanwhile = client::meanwhile(|_| {
+        let report = prune();
+        assert!(report.contains("in use by Claude Code"), "{report}");
+    });
+    let scripts = vec![
+        (
+            "main",
+            vec![agent("slow", json!({"isolation": "worktree"}))],
+        ),
+        ("slow", vec![meanwhile, bash("git branch --show-current")]),
+    ];
+    let transcript = client::play(&mut client::command(&sandbox), scripts);
+    assert!(transcript.of("slow")[0].text.starts_with("worktree-agent-"));
+    assert!(prune().contains("removed agent-"));
+}

@@ -1,5 +1,6 @@
 //! Creating, rescuing and removing worktrees.
 
+mod base;
 mod creation;
 mod failing_git;
 mod furnishing;
