@@ -44,7 +44,12 @@ pub fn of_session(caller: &Caller) -> Option<Assignment> {
 }
 
 pub fn set(caller: &Caller, worktree: Option<Checkout>) {
-    let transcript = caller.transcript.clone();
+    // The client itself moves a session that is resumed without its worktree, so there the
+    // transcript would not show the person's choice.
+    let mut transcript = None;
+    if worktree.as_ref().is_none_or(Checkout::exists) {
+        transcript.clone_from(&caller.transcript);
+    }
     AGENTS.put(
         key(caller),
         &Assignment {

@@ -86,3 +86,47 @@ fn cd_in_the_client_takes_a_session_to_main() {
         transcript.results
     );
 }
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn the_agents_own_cd_moves_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.treefence(&sandbox.main, &["install"]).ok();
+    let mut command = client::command(&sandbox);
+    command.current_dir(sandbox.worktree("first"));
+    command.arg("--add-dir").arg(&sandbox.main);
+    let steps = vec![
+        bash(format!("cd {}", sandbox.main.display())),
+        bash("pwd"),
+        bash("touch leak"),
+    ];
+    let transcript = client::play(&mut command, vec![("main", steps)]);
+    assert_eq!(Path::new(&transcript.results[1].text), sandbox.main);
+    assert!(
+        transcript.results[2].text.contains("treefence"),
+        "{:?}",
+        transcript.results
+    );
+    assert!(!sandbox.main.join("leak").exists());
+}
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn resuming_without_the_worktree_moves_nothing() {
+    const SESSION: &str = "5341befe-4d47-4de4-9792-d747f8947730";
+    let sandbox = Sandbox::new();
+    sandbox.treefence(&sandbox.main, &["install"]).ok();
+    let mut first = client::command(&sandbox);
+    first.args(["--worktree", "x", "--session-id", SESSION]);
+    client::play(&mut first, vec![("main", vec![bash("true")])]);
+    sandbox.sh(&sandbox.main, "git worktree remove -ff x");
+    let mut resumed = client::command(&sandbox);
+    resumed.args(["--resume", SESSION]);
+    let transcript = client::play(&mut resumed, vec![("main", vec![bash("touch leak")])]);
+    assert_eq!(transcript.results.len(), 1);
+    assert!(
+        !sandbox.main.join("leak").exists(),
+        "{:?}",
+        transcript.results
+    );
+}
