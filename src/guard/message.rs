@@ -154,8 +154,9 @@ impl Cause {
                 "Run git there, and commit on your own branch. Reading other checkouts is fine."
             }
             Self::Branch { .. } => {
-                "Commit on your own branch, and leave that one to its owner. For its newest commits, \
-                 run `git fetch` and use `origin/BRANCH`; to look at it, `git switch --detach BRANCH`."
+                "Commit on your own branch, and leave that one to its owner. For its newest \
+                 commits, run `git fetch` and use `origin/BRANCH`. To look at it, run \
+                 `git switch --detach BRANCH`."
             }
             Self::Stash {
                 after_idle_push: true,
@@ -165,8 +166,8 @@ impl Cause {
                  `git switch --detach COMMIT` and then `git switch -`."
             }
             Self::Stash { .. } => {
-                "Use `git stash list` and name an entry of your own, or set work aside in a commit. \
-                 `git stash show -p` reads any entry."
+                "Use `git stash list` and name an entry of your own, or set work aside in a \
+                 commit. `git stash show -p` reads any entry."
             }
             Self::Config(key) => config_remedy(key),
             Self::Truncate => {

@@ -25,7 +25,6 @@ const SET_UP: &str = r#"
     ln -s "$PWD/notes.txt" .claude/worktrees/feat/linked.txt
     echo stashed > docs/guide.md && git stash -q
     touch draft.txt build/cache.log
-    git remote | grep -q origin || git remote add origin ~/origin.git
 "#;
 
 pub fn playground() -> (Sandbox, PathBuf) {
@@ -46,6 +45,7 @@ fn take_logged_cause(sandbox: &Sandbox) -> String {
 
 fn check(name: &str) {
     let (sandbox, worktree) = playground();
+    sandbox.sh(&sandbox.main, "git remote add origin ~/origin.git");
     let places = [
         ("@MAIN@", &sandbox.main),
         ("@WT@", &worktree),
