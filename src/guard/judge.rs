@@ -57,7 +57,11 @@ impl<'a> Judge<'a> {
                     problem: problem.to_string(),
                 })
             }
-            Action::Mention { .. } | Action::Start(_) => None,
+            Action::Start(argv) => {
+                self.git.stash.note_start(argv);
+                None
+            }
+            Action::Mention { .. } => None,
             Action::Report(
                 Report::Search(..) | Report::GitRewrites(_) | Report::RemovesUnknownWorktree,
             ) => None,

@@ -8,9 +8,27 @@ use super::cause::Cause;
 use super::git_files::stashed_branch;
 use crate::effect::{Origin, StashChange, Target, TreeAfter};
 use crate::git::Git;
+use crate::path::partial::base_name;
 
 /// git is asked about this many pushes. Any further one is taken to save nothing.
 const MOST_PUSHES: usize = 32;
+/// Words of a command that leaves the tracked files as they are.
+const CHECKS: [&str; 14] = [
+    "build",
+    "check",
+    "--check",
+    "clippy",
+    "eslint",
+    "jest",
+    "lint",
+    "mypy",
+    "pytest",
+    "test",
+    "tsc",
+    "typecheck",
+    "unittest",
+    "vitest",
+];
 
 #[derive(Default)]
 pub struct Stash {
@@ -21,6 +39,8 @@ pub struct Stash {
     latest: Option<(StashChange, Origin)>,
     pushes_asked: usize,
     had_idle_push: bool,
+    /// Whether the latest program to start is one of [`CHECKS`].
+    only_checks: bool,
     tree: Tree,
 }
 
@@ -68,10 +88,15 @@ impl Stash {
         }
     }
 
-    /// Such code may have edited a file. If it has not, the fence or the check afterwards sees the
-    /// wrong entry go.
+    pub fn note_start(&mut self, argv: &[String]) {
+        let has = |words: &[&str]| argv.iter().any(|word| words.contains(&base_name(word)));
+        self.only_checks = (has(&CHECKS) || argv == ["make"]) && !has(&["--fix", "--write", "-u"]);
+    }
+
+    /// Such code may have edited a file, unless it is a test or a build. If it has not, the fence
+    /// or the check afterwards sees the wrong entry go.
     pub fn note_unseen_code(&mut self) {
-        self.tree.was_changed = true;
+        self.tree.was_changed |= !self.only_checks;
     }
 
     /// Whether `change` runs only if the latest one has not taken effect, as in
