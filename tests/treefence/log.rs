@@ -137,7 +137,7 @@ fn refusals_hide_secrets_too() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("feat");
     for command in [
-        "git remote set-url origin https://me:hidden@example.com/r",
+        "git config remote.origin.url https://me:hidden@example.com/r",
         "git config url.https://me:hidden@example.com/.insteadOf x",
         "bash -c 'curl -su me:hidden -o ../x example.com'",
         "curl -o ../x \\\n -H 'X-Api-Key: hidden' example.com",
