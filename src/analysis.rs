@@ -11,6 +11,7 @@ use crate::machine::{
 use crate::path::{PartialPath, expand_home};
 use crate::programs::tokens::Syntax;
 use crate::programs::{self, Table};
+use crate::protocol::Shell;
 
 pub struct Options<'a> {
     pub cwd: &'a Path,
@@ -35,12 +36,12 @@ pub struct Analysis {
     pub stand_ins: StandIns,
 }
 
-pub fn of_command(command: &str, options: &Options) -> Analysis {
-    of_command_on(Disk::default(), command, options)
+pub fn of_command(shell: Shell, command: &str, options: &Options) -> Analysis {
+    of_command_on(Disk::default(), shell, command, options)
 }
 
 /// Like [`of_command`], on any file system.
-pub fn of_command_on(disk: Disk, command: &str, options: &Options) -> Analysis {
+pub fn of_command_on(disk: Disk, shell: Shell, command: &str, options: &Options) -> Analysis {
     if command.len() > limits::COMMAND_BYTES {
         return Analysis {
             exceeded: Some(Exceeded::Size),
@@ -49,7 +50,9 @@ pub fn of_command_on(disk: Disk, command: &str, options: &Options) -> Analysis {
     }
     let mut heredoc_bodies = Vec::new();
     let analysis = run(disk, options, |process| {
-        heredoc_bodies = bash::run_command(process, command)
+        heredoc_bodies = match shell {
+            Shell::Bash | Shell::Zsh => bash::run_command(process, command),
+        }
     });
     Analysis {
         heredoc_bodies,
@@ -111,7 +114,7 @@ impl Runner for Dispatcher<'_> {
 
     fn script(&self, process: &mut Process, language: Language, script: Script, args: &[String]) {
         match language {
-            Language::Bash => bash::run_script(process, script, args),
+            Language::Bash | Language::Zsh => bash::run_script(process, script, args),
             Language::Python => inline::run_script(process, Syntax::Python, script, args),
             Language::JavaScript => inline::run_script(process, Syntax::JavaScript, script, args),
             Language::Perl => inline::run_script(process, Syntax::Perl, script, args),

@@ -16,7 +16,7 @@ use crate::checkout::Place;
 use crate::effect::{Access, Action, Effect, GitChange, Report};
 use crate::guard::{self, Objection, Places, Situation, Verdict};
 use crate::path::partial;
-use crate::protocol::{Caller, Tool};
+use crate::protocol::{Caller, Shell, Tool};
 use crate::settings::{Mode, Settings};
 use crate::state::scratch;
 use crate::{lifecycle, secrets, text};
@@ -30,6 +30,9 @@ pub struct Check {
     /// The folder that the agent stands in
     #[arg(long, default_value = ".", value_name = "DIR")]
     cwd: PathBuf,
+    /// The shell that the command is written for
+    #[arg(long, value_enum, default_value_t)]
+    shell: Shell,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -72,6 +75,7 @@ impl Check {
         };
         let situation = Situation::of(&caller, lifecycle::is_hand_made)?;
         let tool = Tool::Shell {
+            shell: self.shell,
             command: self.command.clone(),
             background: false,
         };

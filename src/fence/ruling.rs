@@ -17,6 +17,7 @@ use crate::effect::{Access, Action, GitChange, Target};
 use crate::guard::{self, Cause, Judge};
 use crate::path::PartialPath;
 use crate::programs::Table;
+use crate::protocol::Shell;
 use crate::settings::Settings;
 use crate::state::scratch;
 
@@ -204,7 +205,11 @@ impl Policy<'_> {
             in_hindsight: false,
             kept_names: Vec::new(),
         };
-        Ok(analysis::of_command(&shell_words::join(argv), &options))
+        Ok(analysis::of_command(
+            Shell::Bash,
+            &shell_words::join(argv),
+            &options,
+        ))
     }
 
     /// The first objection to a program's effects. Reading a path or running in it is ignored.

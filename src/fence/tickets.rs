@@ -35,6 +35,7 @@ pub fn before_call(
     let Tool::Shell {
         command,
         background,
+        ..
     } = &call.tool
     else {
         return None;
@@ -89,6 +90,7 @@ pub fn after_call(
     let Tool::Shell {
         command,
         background,
+        ..
     } = &call.tool
     else {
         return Aftermath::default();

@@ -56,7 +56,7 @@ pub fn analyze(situation: &Situation, tool: &Tool, cwd: &Path, in_hindsight: boo
         kept_names: situation.settings().guarded_names(),
     };
     match tool {
-        Tool::Shell { command, .. } => analysis::of_command(command, &options),
+        Tool::Shell { shell, command, .. } => analysis::of_command(*shell, command, &options),
         Tool::Write {
             written, removed, ..
         } => {

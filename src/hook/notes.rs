@@ -35,6 +35,7 @@ pub fn after_call(situation: &Situation, call: &Call, analysis: &Analysis) -> Re
         Tool::Shell {
             command,
             background,
+            ..
         } => (&command[..], *background),
         _ => ("", false),
     };

@@ -21,6 +21,7 @@ const KEPT_WORD_BYTES: usize = 256;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     Bash,
+    Zsh,
     Python,
     JavaScript,
     /// Also PHP, whose variables, strings and `.` are Perl's.

@@ -12,4 +12,4 @@ pub mod tools;
 
 pub use event::{Call, Caller, Ending, Event, EventKind};
 pub use reply::{Messages, Reply};
-pub use tools::Tool;
+pub use tools::{Shell, Tool};

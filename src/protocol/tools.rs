@@ -44,8 +44,16 @@ pub const MCP_WRITING: [&str; 26] = [
     "write_file",
 ];
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Shell {
+    #[default]
+    Bash,
+    Zsh,
+}
+
 pub enum Tool<'a> {
     Shell {
+        shell: Shell,
         command: String,
         background: bool,
     },
@@ -111,12 +119,14 @@ impl<'a> Tool<'a> {
         };
         Ok(match name {
             "Bash" => Self::Shell {
+                shell: Shell::Bash,
                 command: input.command.require("tool_input.command")?,
                 background: input.run_in_background.get().unwrap_or(false),
             },
             // A monitor may watch a socket instead of running a command.
             "Monitor" => match input.command.optional("tool_input.command")? {
                 Some(command) => Self::Shell {
+                    shell: Shell::Bash,
                     command,
                     background: true,
                 },

@@ -11,6 +11,7 @@ use crate::effect::GitChange;
 use crate::guard::Situation;
 use crate::log::Outcome;
 use crate::log::reader::{Line, Reader};
+use crate::protocol::Shell;
 
 /// The end of the log that may hold calls made meanwhile.
 const RECENT_LOG_BYTES: u64 = 1 << 20;
@@ -59,9 +60,10 @@ impl OtherCalls {
                 in_hindsight: true,
                 kept_names: Vec::new(),
             };
-            calls
-                .git_calls
-                .push((branch, analysis::of_command(&command, &options)));
+            calls.git_calls.push((
+                branch,
+                analysis::of_command(Shell::Bash, &command, &options),
+            ));
         }
         calls
     }

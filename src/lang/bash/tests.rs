@@ -7,6 +7,7 @@ use crate::analysis::{self, Analysis, Options};
 use crate::machine::{Disk, MemoryFileSystem};
 use crate::path::Tail;
 use crate::programs::Table;
+use crate::protocol::Shell;
 
 fn analyze(command: &str) -> Analysis {
     let mut files = MemoryFileSystem::default()
@@ -23,7 +24,7 @@ fn analyze(command: &str) -> Analysis {
         in_hindsight: false,
         kept_names: vec!["*.key".into()],
     };
-    analysis::of_command_on(Disk::new(files), command, &options)
+    analysis::of_command_on(Disk::new(files), Shell::Bash, command, &options)
 }
 
 fn writes(command: &str) -> Vec<String> {

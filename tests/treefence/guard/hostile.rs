@@ -208,7 +208,8 @@ fn random_shell_text_never_panics() {
             .map(|_| pieces[random.usize(..pieces.len())])
             .collect::<Vec<_>>()
             .join(glue);
-        let analysis = treefence::analysis::of_command(&command, &options);
+        let analysis =
+            treefence::analysis::of_command(treefence::protocol::Shell::Bash, &command, &options);
         assert!(
             analysis
                 .effects
