@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::files;
-use crate::sys::file::FileId;
+use crate::sys::file::{CAN_DELETE_OPEN_FILES, FileId, lock};
 
 /// Held until it is dropped.
 pub struct FileLock {
@@ -20,7 +20,7 @@ impl FileLock {
         let path = folder.join(files::name_for(key));
         loop {
             let file = File::create(&path)?;
-            file.lock()?;
+            lock(&file)?;
             // The last holder deletes the file, so another process may have locked a new one.
             if files::optional(FileId::of(&path))? == Some(FileId::of_open(&file)?) {
                 return Ok(Self {
@@ -35,6 +35,8 @@ impl FileLock {
 impl Drop for FileLock {
     fn drop(&mut self) {
         // A file that stays behind is used again.
-        _ = fs::remove_file(&self.path);
+        if CAN_DELETE_OPEN_FILES {
+            _ = fs::remove_file(&self.path);
+        }
     }
 }

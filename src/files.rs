@@ -98,7 +98,7 @@ fn rename_into_place(
     durability: Durability,
 ) -> io::Result<()> {
     fs::create_dir_all(folder_of(target))?;
-    let mut draft = sys::file::draft_builder().tempfile_in(drafts)?;
+    let mut draft = sys::file::draft_builder().tempfile_in(sys::path::literal(drafts))?;
     if let Some(old) = optional(fs::metadata(target))? {
         draft.as_file().set_permissions(old.permissions())?;
     }
@@ -106,7 +106,7 @@ fn rename_into_place(
     if durability == Durability::Synced {
         draft.as_file().sync_all()?;
     }
-    draft.persist(target)?;
+    draft.persist(sys::path::literal(target))?;
     if durability == Durability::Synced {
         sys::file::sync(folder_of(target))?;
     }

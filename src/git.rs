@@ -1,5 +1,6 @@
 //! The one gateway to the `git` program.
 
+use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::Write;
@@ -11,7 +12,7 @@ use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
 
 use crate::sys::file::path_from;
-use crate::{files, subprocess};
+use crate::{files, subprocess, sys};
 
 /// Variables that tie git to one repository or one command. A hook may inherit them from a git
 /// process far above it.
@@ -55,10 +56,14 @@ impl Git {
             .env("GIT_TERMINAL_PROMPT", "0")
             .env("GIT_OPTIONAL_LOCKS", "0");
         clear_inherited_variables(&mut command);
-        Self {
+        let mut git = Self {
             command,
             settings: 0,
+        };
+        for (key, value) in sys::GIT_SETTINGS {
+            git = git.config(key, value);
         }
+        git
     }
 
     /// Starts none of the repository's hooks and monitors: an agent may have written them, and we
@@ -248,11 +253,19 @@ pub fn records(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
         .filter(|record| !record.is_empty())
 }
 
+/// `path` as git spells it in its files and its output.
+pub fn spelling(path: &Path) -> Cow<'_, [u8]> {
+    match sys::path::slashed(path) {
+        Cow::Borrowed(path) => path.as_os_str().as_encoded_bytes().into(),
+        Cow::Owned(path) => path.into_os_string().into_encoded_bytes().into(),
+    }
+}
+
 /// The opposite of [`records`].
 pub fn join_paths(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<u8> {
     paths
         .into_iter()
-        .flat_map(|path| [path.as_ref().as_os_str().as_encoded_bytes(), b"\0"].concat())
+        .flat_map(|path| [&*spelling(path.as_ref()), b"\0"].concat())
         .collect()
 }
 

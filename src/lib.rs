@@ -2,7 +2,10 @@
 //!
 //! The library exists for the binary, its tests and the fuzzer, and promises no stable API.
 //! `docs/architecture.md` is the map.
-#![cfg(unix)]
+#![cfg_attr(
+    windows,
+    allow(dead_code, unused_imports, reason = "only the fence uses them")
+)]
 
 pub mod analysis;
 mod checkout;

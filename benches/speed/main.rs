@@ -5,13 +5,20 @@
 //! to use in place of `commands.txt`: one a line, plain or as JSON with a `command` field. They are
 //! judged, never run.
 
+#[cfg(unix)]
 mod commands;
+#[cfg(unix)]
 mod fence;
+#[cfg(unix)]
 mod hook;
+#[cfg(unix)]
 mod memory;
+#[cfg(unix)]
 #[path = "../../tests/treefence/support/mod.rs"]
 mod support;
+#[cfg(unix)]
 mod timing;
+#[cfg(unix)]
 mod toolchains;
 
 /// A file that was just written lies in memory in large pieces, and starts faster than users will
@@ -23,6 +30,7 @@ fn forget_cached_binary() {
     rustix::fs::fadvise(&binary, 0, None, rustix::fs::Advice::DontNeed).unwrap();
 }
 
+#[cfg(unix)]
 fn main() {
     #[cfg(target_os = "linux")]
     forget_cached_binary();
@@ -50,4 +58,9 @@ fn main() {
             run();
         }
     }
+}
+
+#[cfg(not(unix))]
+fn main() {
+    eprintln!("The benchmark needs Linux or macOS.");
 }

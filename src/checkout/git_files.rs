@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::paths;
 use crate::files;
-use crate::git::Git;
+use crate::git::{self, Git};
 use crate::sys::file::path_from;
 
 const POINTER_LIMIT: u64 = 8 << 10;
@@ -71,12 +71,12 @@ impl GitDirs {
 
     /// The text of the worktree's `.git` file.
     pub fn pointer(&self) -> Vec<u8> {
-        [b"gitdir: ", self.own.as_os_str().as_encoded_bytes(), b"\n"].concat()
+        [b"gitdir: ", &*git::spelling(&self.own), b"\n"].concat()
     }
 
     /// The text of the file `gitdir`, by which a git dir names the worktree at `root`.
     pub fn back_pointer(root: &Path) -> Vec<u8> {
-        [root.join(".git").as_os_str().as_encoded_bytes(), b"\n"].concat()
+        [&*git::spelling(&root.join(".git")), b"\n"].concat()
     }
 
     /// Where git believes that this linked worktree is.

@@ -1,9 +1,9 @@
 //! Paths as the kernel sees them.
 
-use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use crate::sys::file::FileId;
+use crate::sys::path::{is_remote, link_target, may_have_short_name, respell};
 
 /// Linux gives up on a path after this many links.
 pub const LINK_LIMIT: u32 = 40;
@@ -20,7 +20,8 @@ pub fn resolve(path: &Path) -> PathBuf {
 
 /// Like [`resolve`], from the resolved folder `base`.
 pub fn resolve_from(base: &Path, path: &Path) -> PathBuf {
-    walk(base, path, true, &mut |step| fs::read_link(step).ok())
+    walk(base, path, true, &mut link_target)
+        .map(respell)
         .unwrap_or_else(|LinkLoop| base.join(path))
 }
 
@@ -78,8 +79,13 @@ pub fn same(a: &Path, b: &Path) -> bool {
     if a_bytes == b_bytes {
         return true;
     }
+    let differs_in_case_only = a_bytes.eq_ignore_ascii_case(b_bytes);
+    if is_remote(a) || is_remote(b) {
+        return differs_in_case_only;
+    }
+    let has_other_spellings = |path, bytes: &[u8]| !bytes.is_ascii() || may_have_short_name(path);
     let may_be_one =
-        a_bytes.eq_ignore_ascii_case(b_bytes) || !a_bytes.is_ascii() || !b_bytes.is_ascii();
+        differs_in_case_only || has_other_spellings(a, a_bytes) || has_other_spellings(b, b_bytes);
     may_be_one && is_same_file(a, b)
 }
 

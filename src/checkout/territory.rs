@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use super::{Checkout, GitDirs, paths};
+use crate::sys::path::is_remote;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -60,7 +61,7 @@ impl<'a> Territory<'a> {
         {
             return Some(Place::SharedGit(common.into()));
         }
-        if !folder.is_dir() {
+        if self.is_on_other_machine(folder) || !folder.is_dir() {
             return None;
         }
         let mut roots = self.siblings().iter().map(|sibling| &sibling.root);
@@ -117,9 +118,16 @@ impl<'a> Territory<'a> {
             Some(Place::SharedGit(folder.into()))
         } else if folder.parent() == Some(&common.join("worktrees")) {
             self.place_of_git_dir(folder, common)
+        } else if self.is_on_other_machine(folder) {
+            None
         } else {
             self.place_of_checkout(folder, common)
         }
+    }
+
+    /// Such a path is never looked at, since that could send the user's credentials to its host.
+    fn is_on_other_machine(&self, path: &Path) -> bool {
+        is_remote(path) && path.components().next() != self.worktree.root.components().next()
     }
 
     /// Another worktree's git dir belongs to whoever owns that worktree.

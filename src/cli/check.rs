@@ -19,6 +19,7 @@ use crate::path::partial;
 use crate::protocol::{Caller, Shell, Tool};
 use crate::settings::{Mode, Settings};
 use crate::state::scratch;
+use crate::sys;
 use crate::{lifecycle, secrets, text};
 
 /// Show what a shell command would write, and the verdict on it, without running it
@@ -63,9 +64,7 @@ struct Written<'a> {
 
 impl Check {
     pub fn run(mut self) -> Result<Status> {
-        let cwd = self
-            .cwd
-            .canonicalize()
+        let cwd = sys::path::canonicalize(&self.cwd)
             .with_context(|| format!("cannot find {}", self.cwd.display()))?;
         ensure!(cwd.is_dir(), "{} is not a folder", cwd.display());
         let caller = Caller {

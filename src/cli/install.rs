@@ -17,6 +17,7 @@ use crate::settings::claude::{self, Scope};
 use crate::setup::client::Client;
 use crate::setup::edit;
 use crate::setup::hooks::{self, Plan, WORKTREE_EVENTS};
+use crate::sys::path::canonicalize;
 use crate::{dirs, files, git, text};
 
 const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
@@ -214,9 +215,9 @@ impl Target {
 /// This binary's path. A package manager's link on PATH is preferred to its target, which an
 /// upgrade removes.
 fn stable_binary_path() -> Result<String> {
-    let real = fs::canonicalize(env::current_exe()?)?;
+    let real = canonicalize(&env::current_exe()?)?;
     let is_this = |path: &PathBuf| {
-        path.is_absolute() && fs::canonicalize(path).is_ok_and(|target| target == real)
+        path.is_absolute() && canonicalize(path).is_ok_and(|target| target == real)
     };
     let path = which::which("treefence")
         .ok()

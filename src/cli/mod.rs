@@ -24,8 +24,7 @@ use std::{env, io};
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::fence::{launcher, namespace, question, wire};
-use crate::{hook, text};
+use crate::{fence, hook, text};
 
 /// Keep Claude Code's agents inside their git worktrees
 #[derive(Parser)]
@@ -73,12 +72,7 @@ pub fn run(args: Vec<OsString>) -> u8 {
     // The hook and the launcher run on every tool call, and cannot afford to build clap's tables.
     match &args[..] {
         [_, only] if only == "hook" => hook::run(),
-        [_, only] if only == namespace::PROBE => namespace::probe(),
-        [_, first, rest @ ..] if first.as_encoded_bytes() == wire::ASK.to_bytes() => {
-            question::answer(rest)
-        }
-        [_, first, rest @ ..] if first == launcher::SHELL => launcher::launch(rest),
-        _ => run_subcommand(args),
+        _ => fence::run_helper(&args).unwrap_or_else(|| run_subcommand(args)),
     }
 }
 

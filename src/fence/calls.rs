@@ -184,6 +184,10 @@ impl SessionDir {
     }
 }
 
+pub fn agent_key(session: &str, agent_id: &str) -> String {
+    format!("{session}/{agent_id}")
+}
+
 fn read_ticket(file: &Path) -> Option<Ticket> {
     if file.extension()? != "ticket" {
         return None;

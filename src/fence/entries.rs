@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
-use super::calls::{SessionDir, Ticket};
+use super::calls::{SessionDir, Ticket, agent_key};
 use super::process::Process;
 use super::wire::{self, tag};
 use crate::checkout::copies::SHARED_STORES;
@@ -157,10 +157,6 @@ impl FencedCall {
             entries.add(tag, path);
         }
     }
-}
-
-pub fn agent_key(session: &str, agent_id: &str) -> String {
-    format!("{session}/{agent_id}")
 }
 
 #[derive(Default)]

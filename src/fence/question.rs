@@ -11,6 +11,7 @@ use std::{env, fs, panic};
 
 use anyhow::{Context, Result};
 
+use super::STOPPED;
 use super::afterwards::Baseline;
 use super::calls::{Mark, Refusal};
 use super::entries::{CALL_VARIABLE, FencedCall};
@@ -25,8 +26,6 @@ use crate::programs;
 use crate::state::scratch;
 use crate::{secrets, text};
 
-/// How the message of each refusal starts.
-pub const STOPPED: &str = "treefence: The fence stopped";
 /// The program waits for us with its signals blocked.
 const TIMEOUT_SECONDS: u32 = 10;
 /// File times come from a coarser clock, which may lag.

@@ -1,8 +1,7 @@
 //! Which shell calls get the fence, and what it saw of each.
 
 use super::afterwards::{Baseline, Scope};
-use super::calls::{Mark, Refusal, SessionDir, Ticket};
-use super::entries::agent_key;
+use super::calls::{Mark, Refusal, SessionDir, Ticket, agent_key};
 use super::namespace;
 use crate::analysis::Analysis;
 use crate::checkout::paths;

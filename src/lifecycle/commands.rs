@@ -1,6 +1,7 @@
 //! The user's own commands: `setup`, and those for other version control.
 
 use std::path::Path;
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
@@ -22,8 +23,8 @@ pub(super) fn for_copies(project: &Project) -> Result<&Commands> {
 /// Runs `script` in `cwd` and returns what it printed. Names and paths reach it as variables, never
 /// as shell text.
 pub(super) fn run(script: &str, cwd: &Path, worktree: &Checkout) -> Result<String> {
-    let mut command = sys::process::shell(script);
-    command.current_dir(cwd);
+    let mut command = Command::new(sys::process::posix_shell());
+    command.args(["-ec", script]).current_dir(cwd);
     command
         .env("TREEFENCE_NAME", name_of(worktree))
         .env("TREEFENCE_PATH", &worktree.root);

@@ -24,6 +24,7 @@ use crate::files;
 use crate::log::{self, Outcome, Record};
 use crate::memory::{self, Report};
 use crate::protocol::Caller;
+use crate::sys::file::move_folder;
 use crate::sys::mounts;
 
 /// Who wants the worktree gone, which decides what may stand in the way.
@@ -352,7 +353,7 @@ fn delete_git_dir(project: &Project, worktree: &Checkout) -> Result<()> {
     // One rename, since git trips over half a git dir.
     let doomed = project.store()?.join("removing");
     trash::discard(&doomed)?;
-    fs::rename(&git.own, &doomed)?;
+    move_folder(&git.own, &doomed)?;
     trash::discard(&doomed)
 }
 

@@ -16,7 +16,9 @@ use super::tree::{self, fingerprint};
 use super::work::LooseFiles;
 use crate::checkout::{Checkout, records};
 use crate::files;
+use crate::sys::file::move_folder;
 use crate::sys::mounts;
+use crate::sys::path::literal;
 
 pub const PREFIX: &str = ".treefence-trash-";
 pub const LEFTOVER_PREFIX: &str = ".treefence-leftover-";
@@ -68,7 +70,7 @@ pub fn path_for(root: &Path) -> PathBuf {
 }
 
 pub fn put(root: &Path) -> Result<()> {
-    fs::rename(root, path_for(root)).with_context(|| format!("cannot remove {}", root.display()))
+    move_folder(root, &path_for(root)).with_context(|| format!("cannot remove {}", root.display()))
 }
 
 /// Empties the trash of `worktree`. Each file that is not cleared goes to `rescue` first, as a path
@@ -81,7 +83,7 @@ pub fn sweep(
     let trash = path_for(&worktree.root);
     refuse_mounts(&trash)?;
     let mut sweep = Sweep {
-        trash: &trash,
+        trash: &literal(&trash),
         cleared: &clearance.cleared,
         rescue,
     };
@@ -119,7 +121,7 @@ pub fn set_aside(trash: &Path, name: &str) -> Result<PathBuf> {
     loop {
         let leftover = trash.with_file_name(format!("{LEFTOVER_PREFIX}{name}-{number}"));
         if !tree::exists(&leftover)? {
-            fs::rename(trash, &leftover)?;
+            move_folder(trash, &leftover)?;
             return Ok(leftover);
         }
         number += 1;

@@ -9,15 +9,16 @@ use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
 use crate::checkout::paths;
-use crate::files;
 use crate::sys::file::{self, mode, set_mode};
+use crate::sys::path::literal;
+use crate::{files, git};
 
 /// Above this many entries, one flush of the file system is quicker than one for each.
 const MOST_SINGLE_SYNCS: usize = 200;
 
 /// Whether anything is at `path`. It is an error if the system cannot tell.
 pub fn exists(path: &Path) -> Result<bool> {
-    let found = files::optional(fs::symlink_metadata(path))
+    let found = files::optional(fs::symlink_metadata(literal(path)))
         .with_context(|| format!("cannot look at {}", path.display()))?;
     Ok(found.is_some())
 }
@@ -40,7 +41,7 @@ pub fn list_if_any(folder: &Path) -> Result<Vec<DirEntry>> {
 
 /// What is at `relative`. A link on the way counts as a dead end.
 pub fn entry(root: &Path, relative: &Path) -> io::Result<Option<Metadata>> {
-    let metadata = files::optional(fs::symlink_metadata(root.join(relative)))?;
+    let metadata = files::optional(fs::symlink_metadata(literal(root).join(relative)))?;
     if folders_above(relative).any(|folder| root.join(folder).is_symlink()) {
         return Ok(None);
     }
@@ -73,7 +74,7 @@ pub fn fingerprint(relative: &Path, metadata: &Metadata) -> String {
         time.as_secs(),
         time.subsec_nanos()
     );
-    files::name_for([relative.as_os_str().as_encoded_bytes(), stamp.as_bytes()].concat())
+    files::name_for([&*git::spelling(relative), stamp.as_bytes()].concat())
 }
 
 /// False if either file cannot be read.
@@ -154,7 +155,10 @@ impl<'a> Copier<'a> {
     }
 
     fn place(&self, relative: &Path) -> io::Result<()> {
-        let (source, target) = (self.from.join(relative), self.to.join(relative));
+        let (source, target) = (
+            literal(self.from).join(relative),
+            literal(self.to).join(relative),
+        );
         let metadata = fs::symlink_metadata(&source)?;
         if let Some(present) = files::optional(fs::symlink_metadata(&target))? {
             if metadata.is_dir() && present.is_dir() || paths::is_same_file(&source, &target) {
@@ -191,7 +195,11 @@ impl<'a> Copier<'a> {
             Linking::ToEarlierCopy(earlier) if is_current(earlier, relative, metadata) => earlier,
             _ => return false,
         };
-        fs::hard_link(folder.join(relative), self.to.join(relative)).is_ok()
+        fs::hard_link(
+            literal(folder).join(relative),
+            literal(self.to).join(relative),
+        )
+        .is_ok()
     }
 }
 
@@ -212,7 +220,7 @@ fn copy_file(source: &Path, target: &Path, metadata: &Metadata) -> io::Result<()
         fs::set_permissions(source, metadata.permissions())?;
     }
     copied?;
-    let copy = File::open(target)?;
+    let copy = file::open_for_attributes(target)?;
     copy.set_modified(metadata.modified()?)?;
     copy.set_permissions(metadata.permissions())
 }
@@ -233,7 +241,7 @@ pub fn sync(top: &Path) -> Result<()> {
 
 /// Makes one file, or the names in one folder, outlast a power cut.
 pub fn sync_one(path: &Path) -> Result<()> {
-    file::sync(path).with_context(|| format!("cannot flush {} to disk", path.display()))
+    file::sync(&literal(path)).with_context(|| format!("cannot flush {} to disk", path.display()))
 }
 
 /// The bytes in the files at and below `top`, as far as they can be seen.
@@ -249,11 +257,12 @@ pub fn size(top: &Path) -> u64 {
 /// Deletes whatever is at `path`, if anything is. It goes on past what it cannot delete, and then
 /// fails.
 pub fn delete(path: &Path) -> io::Result<()> {
+    let path = &*literal(path);
     let Some(metadata) = files::optional(fs::symlink_metadata(path))? else {
         return Ok(());
     };
     if !metadata.is_dir() {
-        return files::optional(fs::remove_file(path)).map(drop);
+        return files::optional(file::remove(path, &metadata)).map(drop);
     }
     if fs::remove_dir_all(path).is_ok() {
         return Ok(());
@@ -284,7 +293,7 @@ pub fn beside(root: &Path, prefix: &str) -> PathBuf {
 
 /// A file name that stands for `path`.
 pub fn key(path: &Path) -> String {
-    files::name_for(path.as_os_str().as_encoded_bytes())
+    files::name_for(git::spelling(path))
 }
 
 /// Whether `error` comes from the file system, and is of this kind.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Record;
 use crate::settings::Settings;
-use crate::sys::file::{FileId, private_options};
+use crate::sys::file::{FileId, lock, private_options};
 use crate::{dirs, files};
 
 const FILE_LIMIT: u64 = 8 << 20;
@@ -39,7 +39,7 @@ fn append_in(folder: &Path, record: &Record) -> io::Result<()> {
     let path = file(folder, 0);
     loop {
         let mut log = open(folder, &path)?;
-        log.lock()?;
+        lock(&log)?;
         let metadata = log.metadata()?;
         if metadata.len() < FILE_LIMIT {
             // After a line that a kill has torn, start on a new one.

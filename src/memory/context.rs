@@ -13,6 +13,7 @@ use super::{Workspace, front_matter};
 use crate::checkout::paths;
 use crate::path::expand_home;
 use crate::settings::claude::{self, ClaudeSettings};
+use crate::sys::path::slashed;
 use crate::{dirs, files};
 
 /// How many hops of `@path` the client follows.
@@ -113,7 +114,7 @@ impl Loader {
         let matches = |pattern: &String| {
             wildmatch(
                 pattern.as_str().into(),
-                file.as_os_str().as_encoded_bytes().into(),
+                slashed(file).as_os_str().as_encoded_bytes().into(),
                 wildmatch::Mode::NO_MATCH_SLASH_LITERAL,
             )
         };

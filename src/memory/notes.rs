@@ -12,6 +12,7 @@ use super::report::Remark;
 use super::scope::CHECKOUT_FOLDERS;
 use crate::checkout::paths;
 use crate::files;
+use crate::sys::path::slashed;
 
 /// A larger file is not treated as a note, but like any other file in the worktree.
 const SIZE_LIMIT: u64 = 4 << 20;
@@ -152,8 +153,8 @@ impl Notes {
     }
 
     fn read(&mut self, root: &Path, file: &Path) {
-        let path = file.strip_prefix(root).unwrap_or(file).to_str();
-        let Some(path) = path.filter(|path| is_note_path(path)) else {
+        let path = slashed(file.strip_prefix(root).unwrap_or(file));
+        let Some(path) = path.to_str().filter(|path| is_note_path(path)) else {
             return;
         };
         match Note::read(file) {
@@ -170,9 +171,10 @@ impl Notes {
 
     fn fail(&mut self, root: &Path, file: &Path, error: io::Error) {
         if let Err(error) = files::optional::<()>(Err(error)) {
-            let path = file.strip_prefix(root).unwrap_or(file).to_string_lossy();
+            let path = slashed(file.strip_prefix(root).unwrap_or(file));
             let text = format!("cannot be read: {error}");
-            self.unreadable.push(Remark::new(&path, text));
+            self.unreadable
+                .push(Remark::new(&path.to_string_lossy(), text));
         }
     }
 }

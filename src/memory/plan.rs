@@ -14,6 +14,7 @@ use super::snapshot::{Entry, Snapshot};
 use super::{Scope, flaws, hiding};
 use crate::checkout::Checkout;
 use crate::files;
+use crate::sys::path::slashed;
 
 const WAITS_FOR_BRANCH: &str =
     "also has changes committed on the branch; merge that, then run `treefence memory collect`";
@@ -113,7 +114,7 @@ impl MergePlan {
     /// Whether the file at `relative` is in the main checkout already or will be, and so does not
     /// count as work.
     pub fn covers(&self, relative: &Path) -> bool {
-        match relative.to_str() {
+        match slashed(relative).to_str() {
             Some(path) if self.paths.contains(path) => !self.report.leaves_behind(path),
             _ => hiding::is_marker(&self.root.join(relative)),
         }

@@ -13,6 +13,7 @@ pub use super::index::{LINE_LIMIT, SIZE_LIMIT};
 use super::scope::folder_name;
 use super::{MergePlan, Scope, Workspace, flaws, notes};
 use crate::checkout::Checkout;
+use crate::sys::path::slashed;
 use crate::{files, secrets};
 
 #[derive(Default, Serialize)]
@@ -175,7 +176,7 @@ impl Review {
             .collect();
         for topic in &topics {
             let relative = topic.strip_prefix(folder).unwrap_or(topic);
-            if !index::mentions(text, &relative.to_string_lossy()) {
+            if !index::mentions(text, &slashed(relative).to_string_lossy()) {
                 let message = format!("{INDEX} does not mention it, so its agent will not find it");
                 self.add(FindingKind::UnlistedTopic, topic, None, &message);
             }

@@ -2,11 +2,12 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use gix_glob::pattern::Case;
 use gix_glob::{Pattern, wildmatch};
 
+use crate::git;
 use crate::path::expand_home;
 use crate::path::partial::base_name;
+use crate::sys::path::{CASE, for_patterns};
 
 #[derive(Debug, Default)]
 pub struct Patterns(Vec<Pattern>);
@@ -18,6 +19,7 @@ impl Patterns {
             let line = line.as_ref();
             let (negation, path) = line.split_at(usize::from(line.starts_with('!')));
             let path = expand_home(path).unwrap_or_else(|| path.into());
+            let path = for_patterns(&path);
             let line = [negation.as_bytes(), path.as_os_str().as_encoded_bytes()].concat();
             self.0
                 .extend(gix_ignore::parse(&line, false).map(|(pattern, ..)| pattern));
@@ -49,7 +51,8 @@ impl Patterns {
     pub fn covers_absolute(&self, path: &Path, is_dir: bool) -> bool {
         let is_rooted =
             |pattern: &Pattern| pattern.mode.contains(gix_glob::pattern::Mode::ABSOLUTE);
-        path.strip_prefix("/")
+        for_patterns(path)
+            .strip_prefix("/")
             .is_ok_and(|relative| self.covers_among(relative, is_dir, is_rooted))
     }
 
@@ -100,7 +103,7 @@ impl Patterns {
         is_dir: bool,
         counts: fn(&Pattern) -> bool,
     ) -> Option<bool> {
-        let bytes = path.as_os_str().as_encoded_bytes();
+        let bytes = &*git::spelling(path);
         let name_at = bytes
             .iter()
             .rposition(|byte| *byte == b'/')
@@ -112,7 +115,7 @@ impl Patterns {
                     bytes.into(),
                     name_at,
                     Some(is_dir),
-                    Case::Sensitive,
+                    CASE,
                     mode,
                 )
         })?;

@@ -14,6 +14,7 @@ use super::store::SCRATCH;
 use crate::checkout::{AGENT_WORKTREES, Checkout, GitDirs, Territory};
 use crate::files;
 use crate::path::PartialPath;
+use crate::sys::path::slashed;
 
 /// Long enough for a permission prompt and a slow command.
 const SOON: Duration = Duration::from_mins(30);
@@ -68,7 +69,7 @@ fn has_owner(worktree: &Checkout, owner: &Checkout) -> bool {
 
 impl Claim {
     fn covers(&self, worktree: &Checkout) -> bool {
-        let is_for_agents = |path: &Path| path.to_string_lossy().contains(AGENT_WORKTREES);
+        let is_for_agents = |path: &Path| slashed(path).to_string_lossy().contains(AGENT_WORKTREES);
         // A partly known path covers another agent's worktree only if it names their folder.
         let fits = self.path.may_be(&worktree.root)
             && (is_for_agents(&self.path) || !is_for_agents(&worktree.root));

@@ -1,5 +1,6 @@
 //! Tests that run the real binary on real repositories. Those marked `ignore` need more than Rust
 //! and git; `.ci/run` runs them.
+#![cfg(unix)]
 
 mod check;
 mod delivery;

@@ -1,5 +1,6 @@
 //! The checks that run something and look at what happens.
 
+use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
@@ -12,6 +13,9 @@ use crate::settings::Settings;
 use crate::setup::hooks::Handler;
 use crate::setup::sources::Source;
 use crate::text;
+
+const REPORTED: &str =
+    "The check afterwards is in force: it reported a write that the guard could not see.";
 
 pub fn run(
     findings: &mut Findings,
@@ -114,13 +118,25 @@ fn second_layer(findings: &mut Findings, trial: &Trial, source: &Source, lifted_
         text::quoted(&leak)
     );
     send("PreToolUse", &command);
-    let has_run = trial.shell(&command).is_ok();
+    // Where no shell can be fenced there may be no bash either, so we make its write ourselves.
+    let has_run = if fence::IS_ABSENT {
+        fs::write(&leak, "").is_ok()
+    } else {
+        trial.shell(&command).is_ok()
+    };
     let reply = send("PostToolUse", &command).unwrap_or_default();
-    let is_stopped = reply.to_string().contains(fence::question::STOPPED);
+    let is_stopped = reply.to_string().contains(fence::STOPPED);
     if has_run && is_stopped && !leak.exists() {
         return findings.ok(
             Check::Fence,
             "The fence is in force: it stopped a write that the guard could not see.",
+        );
+    }
+    let is_reported = reply["systemMessage"].is_string();
+    if fence::IS_ABSENT && is_reported {
+        return findings.ok(
+            Check::Fence,
+            format!("This system has no fence. {REPORTED}"),
         );
     }
     let (why, fix) = match (lifted_by, library_file::install().err()) {
@@ -137,8 +153,8 @@ fn second_layer(findings: &mut Findings, trial: &Trial, source: &Source, lifted_
             source.reinstall(),
         ),
     };
-    let instead = if reply["systemMessage"].is_string() {
-        "The check afterwards is in force: it reported a write that the guard could not see."
+    let instead = if is_reported {
+        REPORTED
     } else {
         "A write that the guard could not see was not reported either."
     };

@@ -1,5 +1,6 @@
 //! A scratch repository in which the registered hooks are run as the client would run them.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -12,7 +13,7 @@ use tempfile::TempDir;
 use crate::checkout::AGENT_WORKTREES;
 use crate::git::Git;
 use crate::setup::hooks::Handler;
-use crate::subprocess;
+use crate::{subprocess, sys};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const SESSION: &str = "treefence-doctor";
@@ -27,7 +28,7 @@ pub struct Trial<'a> {
 impl<'a> Trial<'a> {
     pub fn new(project: &'a Path) -> Result<Self> {
         let folder = tempfile::tempdir()?;
-        let main = folder.path().canonicalize()?.join("main");
+        let main = sys::path::canonicalize(folder.path())?.join("main");
         let worktree = main.join(AGENT_WORKTREES).join("trial");
         fs::create_dir(&main)?;
         // The user's own config could ask for a signature.
@@ -62,8 +63,11 @@ impl<'a> Trial<'a> {
         let expand =
             |word: &String| word.replace("${CLAUDE_PROJECT_DIR}", &self.project.to_string_lossy());
         let mut process = match &handler.args {
-            Some(args) => self.command(&expand(&handler.command), args.iter().map(expand)),
-            None => self.command("sh", ["-c".into(), handler.command.clone()]),
+            Some(args) => self.command(expand(&handler.command), args.iter().map(expand)),
+            None => self.command(
+                sys::process::posix_shell(),
+                ["-c".into(), handler.command.clone()],
+            ),
         };
         let stdout = finish(
             process.env("CLAUDE_ENV_FILE", self.env_file()),
@@ -87,7 +91,11 @@ impl<'a> Trial<'a> {
         )
     }
 
-    pub fn command(&self, program: &str, args: impl IntoIterator<Item = String>) -> Command {
+    pub fn command(
+        &self,
+        program: impl AsRef<OsStr>,
+        args: impl IntoIterator<Item = String>,
+    ) -> Command {
         let mut command = Command::new(program);
         command
             .args(args)

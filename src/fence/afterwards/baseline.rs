@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::index::KeptIndex;
 use super::refs;
 use crate::checkout::Checkout;
-use crate::files;
+use crate::{files, sys};
 
 pub(super) const STASH_LOG: &str = "logs/refs/stash";
 /// Files of the shared git dir that are restored whole.
@@ -95,7 +94,7 @@ impl Before {
             return Self::Unknown;
         };
         *room -= text.len() as u64;
-        let mode = metadata.permissions().mode() & 0o777;
+        let mode = sys::file::mode(&metadata) & 0o777;
         Self::Text { text, mode }
     }
 }

@@ -9,6 +9,7 @@ use super::refs;
 use crate::analysis::Analysis;
 use crate::checkout::Checkout;
 use crate::effect::{Action, Report};
+use crate::sys::path::{for_patterns, slashed};
 use crate::{dirs, files};
 
 const MOST_SCRIPTS: usize = 16;
@@ -191,10 +192,14 @@ impl<'a> Evidence<'a> {
             }
             up.push("..");
         }
-        spellings
-            .iter()
-            .map(|it| it.display().to_string())
-            .collect()
+        let mut texts = Vec::new();
+        for path in &spellings {
+            texts.extend(
+                [path.into(), slashed(path), for_patterns(path)].map(|it| it.display().to_string()),
+            );
+        }
+        texts.dedup();
+        texts
     }
 }
 

@@ -4,7 +4,6 @@
 //! index is not yet a change: `git status` writes one too.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -15,7 +14,7 @@ use super::change::{Change, Subject};
 use super::files::change_time;
 use crate::checkout::{GitDirs, records};
 use crate::git::Git;
-use crate::text;
+use crate::{sys, text};
 
 /// Calls that run at once may each need their own.
 const MOST_KEPT: usize = 3;
@@ -47,13 +46,7 @@ impl KeptIndex {
 }
 
 fn stamp(index: &Path) -> Option<String> {
-    let file = fs::metadata(index).ok()?;
-    let (inode, size) = (file.ino(), file.len());
-    Some(format!(
-        "{inode}-{size}-{}.{}",
-        file.mtime(),
-        file.mtime_nsec()
-    ))
+    sys::file::stamp(index).ok()
 }
 
 pub(super) fn change(main: &Path, common: &Path, kept: &KeptIndex) -> Option<Change> {

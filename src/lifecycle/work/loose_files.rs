@@ -21,6 +21,7 @@ use crate::memory::MergePlan;
 use crate::rebuildable::is_rebuildable;
 use crate::settings::Patterns;
 use crate::sys::file::{has_other_names, mode};
+use crate::sys::path::link_target;
 
 /// What marks a folder as a working copy of its own.
 const REPOSITORY_MARKS: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
@@ -328,9 +329,8 @@ impl Survey<'_> {
         };
         let (ours, mains) = (self.worktree.root.join(path), main.join(path));
         let is_ignored = standing == Standing::Ignored;
-        if let Ok(target) = fs::read_link(&ours) {
-            return target == mains
-                || is_ignored && fs::read_link(&mains).is_ok_and(|theirs| theirs == target);
+        if let Some(target) = link_target(&ours) {
+            return target == mains || is_ignored && link_target(&mains) == Some(target);
         }
         // Main's file must be one of its own, not ours seen through a link or a mount.
         let Ok(Some(twin)) = tree::entry(main, path) else {

@@ -1,52 +1,18 @@
-//! The client runs the tool if the hook crashes or hangs. While a call is being judged, these turn
-//! either into a denial.
+//! Turns a crash or a hang into a denial, by signals and timers.
 
-use std::io::{self, Write};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::{mem, panic, ptr};
+use std::{mem, ptr};
 
-use crate::protocol::Reply;
+pub use crate::sys::denial::stand_down;
+use crate::sys::denial::{self, PROCESSOR_MICROSECONDS, WAITING_SECONDS};
 
-/// Processor time, so that a busy machine causes no refusal. Unoptimized builds are many times
-/// slower.
-const PROCESSOR_MICROSECONDS: i64 = if cfg!(debug_assertions) {
-    20_000_000
-} else {
-    800_000
-};
-/// Real time, for a disk that does not answer. The client waits far longer.
-const WAITING_SECONDS: u32 = 30;
 const SIGNAL_STACK_BYTES: usize = 64 << 10;
-
-/// A signal handler cannot allocate, so its replies are fixed.
-macro_rules! denial {
-    ($cause:literal) => {
-        concat!(
-            r#"{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","#,
-            r#""permissionDecisionReason":"treefence: This call cannot be checked: "#,
-            $cause,
-            ".\\nMake it simpler, or split it into several calls.\"}}\n"
-        )
-    };
-}
-
-static IS_JUDGING: AtomicBool = AtomicBool::new(false);
 
 pub fn arm() {
     // The fuzzer is there to see crashes.
     if cfg!(fuzzing) {
         return;
     }
-    IS_JUDGING.store(true, Ordering::Relaxed);
-    panic::set_hook(Box::new(|panic| {
-        if IS_JUDGING.swap(false, Ordering::Relaxed) {
-            let reason = format!(
-                "treefence: This call cannot be checked, because of a fault in treefence: {panic}"
-            );
-            _ = io::stdout().write_all(&Reply::Deny(reason).render());
-        }
-        std::process::exit(0);
-    }));
+    denial::start_judging();
     // SAFETY: the structures are plain data, the stack is never freed, and the handler makes only
     // async-signal-safe calls.
     unsafe {
@@ -84,11 +50,6 @@ pub fn arm() {
     }
 }
 
-/// The verdict stands. From here on a crash or a hang ends the process quietly.
-pub fn stand_down() {
-    IS_JUDGING.store(false, Ordering::Relaxed);
-}
-
 /// For work that may rightly take long, such as a rescue.
 pub fn lift_time_limits() {
     // SAFETY: the structure is plain data, and zero turns each timer off.
@@ -99,11 +60,10 @@ pub fn lift_time_limits() {
 }
 
 extern "C" fn on_signal(signal: libc::c_int) {
-    let reply = match signal {
-        _ if !IS_JUDGING.load(Ordering::Relaxed) => "",
-        libc::SIGPROF | libc::SIGALRM => denial!("following it takes longer than the time limit"),
-        _ => denial!("treefence ran out of memory or stack, or met a fault of its own"),
-    };
+    let reply = denial::while_judging(match signal {
+        libc::SIGPROF | libc::SIGALRM => denial::TOO_SLOW,
+        _ => denial::CRASHED,
+    });
     // SAFETY: both calls are async-signal-safe.
     unsafe {
         libc::write(libc::STDOUT_FILENO, reply.as_ptr().cast(), reply.len());

@@ -118,3 +118,32 @@ pub fn sync_file_system(path: &Path) -> io::Result<bool> {
 pub fn sync_file_system(_path: &Path) -> io::Result<bool> {
     Ok(false)
 }
+
+/// A file name that changes when the file is written or replaced.
+pub fn stamp(path: &Path) -> io::Result<String> {
+    let file = fs::metadata(path)?;
+    let (inode, size) = (file.ino(), file.len());
+    let (seconds, nanoseconds) = (file.mtime(), file.mtime_nsec());
+    Ok(format!("{inode}-{size}-{seconds}.{nanoseconds}"))
+}
+
+/// Opens a file so that its times and permissions can be set.
+pub fn open_for_attributes(path: &Path) -> io::Result<File> {
+    File::open(path)
+}
+
+/// Waits until no other process has locked `file`, and locks it until it is closed.
+pub fn lock(file: &File) -> io::Result<()> {
+    file.lock()
+}
+
+pub const CAN_DELETE_OPEN_FILES: bool = true;
+
+/// Deletes anything but a folder. What a link leads to is not touched.
+pub fn remove(path: &Path, _metadata: &Metadata) -> io::Result<()> {
+    fs::remove_file(path)
+}
+
+pub fn move_folder(from: &Path, to: &Path) -> io::Result<()> {
+    fs::rename(from, to)
+}

@@ -3,6 +3,7 @@
 pub mod failsafe;
 pub mod file;
 pub mod mounts;
+pub mod path;
 pub mod process;
 pub mod users;
 
@@ -12,3 +13,6 @@ pub const MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
 } else {
     "/etc/claude-code"
 };
+
+/// What every run of git is given.
+pub const GIT_SETTINGS: &[(&str, &str)] = &[];

@@ -4,17 +4,16 @@ use std::ffi::{CStr, OsStr, OsString, c_char};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::{CommandExt, parent_id};
+use std::path::PathBuf;
 use std::process::{Child, Command};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, kill_process_group, setsid, test_kill_process};
 
-/// A command that runs the user's own `script`, and stops at the first failure.
-pub fn shell(script: &str) -> Command {
-    let mut shell = Command::new("sh");
-    shell.args(["-ec", script]);
-    shell
+/// The shell for the user's own commands.
+pub fn posix_shell() -> PathBuf {
+    "sh".into()
 }
 
 /// Gives the command no terminal to prompt on, and a group that [`terminate_group`] can end.
