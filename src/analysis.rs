@@ -5,9 +5,7 @@ use std::path::Path;
 use crate::effect::{Access, Action, Effect, Report, Rewrite, Span, Target};
 use crate::lang::{bash, inline};
 use crate::limits::{self, Exceeded};
-use crate::machine::{
-    Dir, Disk, Environment, Language, Machine, Process, Purpose, Runner, Script, StandIns,
-};
+use crate::machine::{Disk, Language, Machine, Process, Purpose, Runner, Script, StandIns};
 use crate::path::{PartialPath, expand_home};
 use crate::programs::tokens::Syntax;
 use crate::programs::{self, Table};
@@ -76,16 +74,13 @@ pub fn of_paths<'a>(
 
 /// Sets up a machine, and lets `act` be its first process.
 fn run(disk: Disk, options: &Options, act: impl FnOnce(&mut Process)) -> Analysis {
-    let env = Environment::new(Dir {
-        logical: options.cwd.to_string_lossy().into(),
-        physical: disk.resolve(options.cwd).to_string_lossy().into(),
-    });
     let purpose = Purpose {
         watches_reads: options.watches_reads,
         in_hindsight: options.in_hindsight,
         kept_names: options.kept_names.clone(),
     };
     let mut machine = Machine::new(disk, purpose);
+    let env = machine.first_environment(options.cwd);
     let runner = Dispatcher {
         table: options.table,
     };

@@ -11,7 +11,8 @@ use std::rc::Rc;
 
 use super::file_system::{FileKind, FileSystem, RealFileSystem};
 use crate::checkout::paths;
-use crate::path::pattern;
+use crate::path::partial::{base_name, dir_name, join};
+use crate::path::{Platform, drive_letter, pattern};
 
 const LOOKUPS_BEFORE_LISTING: usize = 32;
 
@@ -20,6 +21,9 @@ pub type Entries = Rc<[(Rc<str>, FileKind)]>;
 
 #[derive(Debug)]
 pub struct Disk {
+    pub platform: Platform,
+    /// See [`Self::one_spelling`]. By the path in lower case.
+    spellings: RefCell<BTreeMap<String, String>>,
     file_system: Box<dyn FileSystem>,
     folders: RefCell<BTreeMap<String, Folder>>,
 }
@@ -41,13 +45,19 @@ struct Listing {
 
 impl Default for Disk {
     fn default() -> Self {
-        Self::new(RealFileSystem)
+        Self::on(Platform::host(), RealFileSystem)
     }
 }
 
 impl Disk {
     pub fn new(file_system: impl FileSystem + 'static) -> Self {
+        Self::on(Platform::Unix, file_system)
+    }
+
+    pub fn on(platform: Platform, file_system: impl FileSystem + 'static) -> Self {
         Self {
+            platform,
+            spellings: RefCell::default(),
             file_system: Box::new(file_system),
             folders: RefCell::default(),
         }
@@ -60,6 +70,28 @@ impl Disk {
         paths::walk(Path::new("/"), &path, true, &mut link_at).unwrap_or(path)
     }
 
+    /// The spelling that stands for all others of a Windows `path`, whose folder is resolved: the
+    /// one on disk or, for a new name, the first that was asked about.
+    pub(super) fn one_spelling(&self, path: &str) -> String {
+        let mut spellings = self.spellings.borrow_mut();
+        let spelling = spellings.entry(path.to_lowercase()).or_insert_with(|| {
+            // Asking about a link would follow it.
+            if drive_letter(path).is_none() || self.kind(path) == Some(FileKind::Link) {
+                return path.to_owned();
+            }
+            match self.file_system.stored_spelling(path) {
+                // A mapped drive keeps its letter, so that it can still be looked at.
+                Some(stored) if self.platform.is_remote(&stored) => match dir_name(path) {
+                    "/" => path.to_owned(),
+                    folder => join(folder, base_name(&stored)),
+                },
+                Some(stored) if stored.len() > "/c/".len() => stored,
+                _ => path.to_owned(),
+            }
+        });
+        spelling.clone()
+    }
+
     pub fn link_target(&self, path: &str) -> Option<String> {
         if self.kind(path) != Some(FileKind::Link) {
             return None;
@@ -69,11 +101,26 @@ impl Disk {
     }
 
     pub fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        if self.platform.is_remote(path) {
+            return Err(io::ErrorKind::NotFound.into());
+        }
         self.file_system.read(path)
     }
 
     /// What is at the absolute `path`, without following a link at its end. `None` if nothing is.
     pub fn kind(&self, path: &str) -> Option<FileKind> {
+        // The verdict asks with native paths.
+        let path = &*self.platform.bash_flavour().read(path, "");
+        if self.platform.is_remote(path) {
+            return Some(FileKind::Unknown);
+        }
+        if self.platform.is_windows() {
+            // The top of Git Bash's tree is no folder that could be listed.
+            drive_letter(path)?;
+            if path.len() == "/c".len() {
+                return self.file_system.kind(path);
+            }
+        }
         let Some((parent, name)) = path.rsplit_once('/') else {
             return self.file_system.kind(path);
         };
@@ -104,6 +151,10 @@ impl Disk {
 
     /// The entries of the folder at `path` that match the wildcard pattern `sought`.
     pub fn matching(&self, path: &str, sought: &str) -> Entries {
+        let path = &*self.platform.bash_flavour().read(path, "");
+        if self.platform.is_remote(path) {
+            return Entries::default();
+        }
         self.with_folder(path, |folder| {
             if let Some(found) = folder.matches.get(sought) {
                 return Rc::clone(found);

@@ -1,6 +1,6 @@
 //! Turning what a program does to a path into an effect, and into a change of the view.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::budget::Budget;
@@ -12,6 +12,7 @@ use super::view::{Planned, View};
 use crate::effect::{Access, Action, Report, Target};
 use crate::limits::Exceeded;
 use crate::path::partial::{self, UNKNOWN_TEXT, bounded, dir_name, is_known, join};
+use crate::path::to_native;
 
 /// Something that the command itself puts on disk, and that its later parts will find.
 pub enum Entry<'a> {
@@ -36,7 +37,29 @@ impl Effects<'_> {
     pub fn access(&mut self, access: Access, path: &str) {
         // A program that makes folders or removes files prints nothing when all goes well.
         self.streams.is_output_described |= access == Access::MakeDir || access.removes();
+        if access == Access::RemoveTree && self.view.disk.platform.is_windows() {
+            self.empty_junctions(path);
+        }
         self.touch(access, path, None);
+    }
+
+    /// Takes away the tree at `path` without entering any link, as a move does.
+    pub fn take_away(&mut self, path: &str) {
+        self.streams.is_output_described = true;
+        self.touch(Access::RemoveTree, path, None);
+    }
+
+    /// On Windows, a recursive removal may enter a junction and empty its target.
+    pub fn empty_junctions(&mut self, path: &str) {
+        let top = self.resolve(path, false);
+        if !is_known(&top) {
+            return;
+        }
+        for link in self.view.links_in(&top) {
+            if self.files().is_dir(&link) {
+                self.touch(Access::Tree, &link, None);
+            }
+        }
     }
 
     pub fn access_all(&mut self, access: Access, paths: &[&str]) {
@@ -70,7 +93,9 @@ impl Effects<'_> {
                 self.view.plan_dir(dir_name(&path));
                 Planned::File(text)
             }
-            Entry::LinkTo(target) => Planned::Link(target.to_owned()),
+            Entry::LinkTo(target) => {
+                Planned::Link(self.view.read_path(self.cwd, target).into_owned())
+            }
             Entry::HardLinkTo(other) if self.files().is_dir(other) => {
                 Planned::LinkedCopyOf(self.files().resolve(other))
             }
@@ -165,8 +190,14 @@ impl Effects<'_> {
         if !is_known(path) {
             return None;
         }
-        let spelled = path_clean::clean(join(self.cwd, &bounded(path)));
-        (spelled != Path::new(resolved)).then_some(spelled)
+        let spelled = self.view.spelled(self.cwd, &bounded(path));
+        if spelled == resolved {
+            return None;
+        }
+        if self.view.disk.platform.is_windows() && !self.view.crosses_link(&spelled) {
+            return None;
+        }
+        Some(to_native(&spelled))
     }
 
     fn files(&self) -> Files<'_> {

@@ -1,10 +1,11 @@
-//! The four questions that the walk asks of a file system, and the real one's answers.
+//! The questions that the walk asks of a file system, and the real one's answers.
 
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::{fs, io};
 
+use crate::path::{from_native, to_native};
 use crate::{files, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,13 +18,15 @@ pub enum FileKind {
     Unknown,
 }
 
-/// All paths are absolute.
+/// All paths are absolute, and in the machine's spelling.
 pub trait FileSystem: Debug {
     /// What is at `path`, without following a link at its end. `None` if nothing is.
     fn kind(&self, path: &str) -> Option<FileKind>;
     /// The folder's entries, in any order.
     fn list(&self, folder: &str) -> io::Result<Vec<(Rc<str>, FileKind)>>;
     fn link_target(&self, path: &Path) -> Option<PathBuf>;
+    /// On Windows, the path with the case and the long names that it has on disk.
+    fn stored_spelling(&self, path: &str) -> Option<String>;
     /// A regular file of a script's size.
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
 }
@@ -33,12 +36,14 @@ pub struct RealFileSystem;
 
 impl FileSystem for RealFileSystem {
     fn kind(&self, path: &str) -> Option<FileKind> {
-        Some(kind_of(fs::symlink_metadata(path).ok()?.file_type()))
+        Some(kind_of(
+            fs::symlink_metadata(to_native(path)).ok()?.file_type(),
+        ))
     }
 
     fn list(&self, folder: &str) -> io::Result<Vec<(Rc<str>, FileKind)>> {
         let mut entries = Vec::new();
-        for entry in fs::read_dir(folder)? {
+        for entry in fs::read_dir(to_native(folder))? {
             let entry = entry?;
             // An entry without a type has just been deleted.
             if let Ok(file_type) = entry.file_type() {
@@ -50,11 +55,15 @@ impl FileSystem for RealFileSystem {
     }
 
     fn link_target(&self, path: &Path) -> Option<PathBuf> {
-        fs::read_link(path).ok()
+        fs::read_link(to_native(&path.to_string_lossy())).ok()
+    }
+
+    fn stored_spelling(&self, path: &str) -> Option<String> {
+        Some(from_native(&fs::canonicalize(to_native(path)).ok()?).into_owned())
     }
 
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        files::read(Path::new(path), limits::SCRIPT_BYTES)
+        files::read(&to_native(path), limits::SCRIPT_BYTES)
     }
 }
 

@@ -34,6 +34,11 @@ impl Files<'_> {
         resolved.unwrap_or_else(|_| join(self.cwd, path))
     }
 
+    /// Absolute, with `..` resolved by text and links left alone.
+    pub fn spelled(self, path: &str) -> String {
+        self.view.spelled(self.cwd, path)
+    }
+
     pub fn link_target(self, path: &str) -> Option<String> {
         let link = self.view.resolve(self.cwd, path, false).ok()?;
         self.view.link_target(&link)

@@ -58,6 +58,11 @@ impl FileSystem for MemoryFileSystem {
         }
     }
 
+    fn stored_spelling(&self, path: &str) -> Option<String> {
+        let mut stored = self.entries.keys();
+        stored.find(|key| key.eq_ignore_ascii_case(path)).cloned()
+    }
+
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         match self.entries.get(path) {
             Some((FileKind::File, text)) => Ok(text.clone().into_bytes()),

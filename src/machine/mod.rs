@@ -28,6 +28,7 @@ mod streams;
 mod value;
 mod view;
 mod walk;
+mod windows;
 
 pub use binding::Binding;
 pub use branches::{Branches, Reading};

@@ -1,15 +1,19 @@
 //! What lasts for the whole walk of one call.
 
+use std::path::Path;
+
 use super::branches::Branches;
 use super::budget::Budget;
 use super::disk::Disk;
 use super::effects::Effects;
-use super::environment::Environment;
+use super::environment::{Dir, Environment};
 use super::files::Files;
 use super::recorder::{Purpose, Recorder};
 use super::streams::{Stdio, Streams};
+use super::value::Value;
 use super::view::View;
 use crate::effect::Action;
+use crate::path::Platform;
 
 pub struct Machine {
     pub purpose: Purpose,
@@ -39,6 +43,25 @@ impl Machine {
             recorder: Recorder::default(),
             calls: Vec::new(),
         }
+    }
+
+    /// The environment of a call that starts in the native path `cwd`.
+    pub fn first_environment(&self, cwd: &Path) -> Environment {
+        let view = &self.view;
+        let Platform::Windows { home, .. } = &view.disk.platform else {
+            return Environment::new(Dir {
+                logical: cwd.to_string_lossy().into(),
+                physical: view.disk.resolve(cwd).to_string_lossy().into(),
+            });
+        };
+        let logical = view.spelled("/", &cwd.to_string_lossy());
+        let physical = view.resolve("/", &logical, true);
+        let mut env = Environment::new(Dir {
+            physical: physical.as_deref().unwrap_or(&logical).into(),
+            logical: logical.into(),
+        });
+        env.export("HOME", Value::Text(home.as_str().into()));
+        env
     }
 
     pub fn files<'a>(&'a self, env: &'a Environment) -> Files<'a> {

@@ -146,6 +146,11 @@ impl Process<'_> {
 
     /// See [`Runner::script`].
     pub fn run_script(&mut self, language: Language, script: Script, args: &[String]) {
+        let outer = self.machine.view.flavour;
+        if language == Language::Bash {
+            self.machine.view.flavour = self.machine.view.disk.platform.bash_flavour();
+        }
         self.runner.script(self, language, script, args);
+        self.machine.view.flavour = outer;
     }
 }

@@ -57,8 +57,8 @@ impl View {
         Self {
             planned: BTreeMap::new(),
             lost_links: Vec::new(),
+            flavour: disk.platform.bash_flavour(),
             disk,
-            flavour: Flavour::default(),
             git: GitFacts::default(),
             stand_ins: StandIns::default(),
             may_lack_files: false,
@@ -68,7 +68,7 @@ impl View {
     /// Where `path` leads from the resolved folder `cwd`. What follows its first unknown name stays
     /// as it is.
     pub fn resolve(&self, cwd: &str, path: &str, follow: bool) -> Result<String, LinkLoop> {
-        let path = self.flavour.read(path, cwd);
+        let path = self.read_path(cwd, path);
         let path = &*bounded(&path);
         if !is_known(cwd) && !path.starts_with('/') {
             return Ok(join(cwd, path));
@@ -95,8 +95,13 @@ impl View {
             }
             step => self.link_target(step).map(PathBuf::from),
         };
-        let resolved = paths::walk(Path::new(cwd), Path::new(known), follow, &mut link_at)?;
-        let resolved = resolved.to_string_lossy();
+        let walked;
+        let resolved = if self.disk.platform.is_windows() {
+            self.walk_windows(&join(cwd, known), follow)?.into()
+        } else {
+            walked = paths::walk(Path::new(cwd), Path::new(known), follow, &mut link_at)?;
+            walked.to_string_lossy()
+        };
         Ok(match self.planned.get(&*resolved) {
             _ if !unknown.is_empty() => join(&resolved, unknown),
             Some(Planned::HardLink(other)) if follow => other.clone(),

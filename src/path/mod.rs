@@ -9,7 +9,9 @@ mod home;
 pub mod partial;
 mod partial_path;
 pub mod pattern;
+mod platform;
 
-pub use flavour::Flavour;
+pub use flavour::{Flavour, drive_letter, root_of, windows_spelling};
 pub use home::expand_home;
 pub use partial_path::{PartialPath, Tail};
+pub use platform::{Platform, from_native, to_native};

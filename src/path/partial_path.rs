@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::partial::{self, UNKNOWN_TEXT};
+use super::platform::to_native;
 
 /// What follows the known part of a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,13 +48,13 @@ impl PartialPath {
 
     /// From resolved text that may be partly unknown.
     pub fn from_text(text: &str) -> Self {
-        PathBuf::from(text).into()
+        to_native(text).into()
     }
 
     /// From resolved text that came from [`partial::anything_below`].
     pub fn any_descendant(text: &str) -> Self {
         Self {
-            path: text.into(),
+            path: to_native(text),
             tail: Tail::AnyDescendant,
         }
     }

@@ -3,7 +3,7 @@
 use super::options::scan;
 use crate::escapes;
 use crate::machine::{Lines, Process};
-use crate::path::partial::{UNKNOWN_TEXT, base_name, dir_name, is_known, join};
+use crate::path::partial::{UNKNOWN_TEXT, base_name, dir_name, is_known};
 
 /// A format is used again for each further argument, so the output can grow with the square of the
 /// input.
@@ -117,11 +117,7 @@ pub fn realpath(process: &mut Process, argv: &[String]) {
                 &process.files().resolve(path),
                 &process.files().resolve(base),
             )),
-            None if args.has("-s") && is_known(path) => Some(
-                path_clean::clean(join(&process.files().resolve("."), path))
-                    .to_string_lossy()
-                    .into_owned(),
-            ),
+            None if args.has("-s") && is_known(path) => Some(process.files().spelled(path)),
             None => Some(process.files().resolve(path)),
         };
         process

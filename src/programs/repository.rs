@@ -6,6 +6,7 @@ use crate::checkout::{Checkout, GitDirs};
 use crate::effect::{Access, GitChange, Report};
 use crate::machine::{FileKind, Process};
 use crate::path::partial::{base_name, dir_name, is_known, join, known_folder, known_start};
+use crate::path::to_native;
 use crate::programs::git::options::scan;
 
 pub struct Repository {
@@ -26,22 +27,23 @@ impl Repository {
             Some(path) => process.files().resolve(&path),
             None => root,
         };
-        if !is_known(&git_dir) {
+        let platform = &process.machine.view.disk.platform;
+        if !is_known(&git_dir) || platform.is_remote(&git_dir) {
             return None;
         }
         Some(Self {
             root,
-            dirs: GitDirs::from_git_dir(git_dir.into()),
+            dirs: GitDirs::from_git_dir(to_native(&git_dir)),
         })
     }
 
     /// The work tree, as far as it is known.
     pub fn known_root(&self) -> PathBuf {
-        known_start(&self.root).into()
+        to_native(known_start(&self.root))
     }
 
     pub fn checkout(&self) -> Option<Checkout> {
-        Checkout::at(self.root.as_ref()).ok().flatten()
+        Checkout::at(&to_native(&self.root)).ok().flatten()
     }
 
     pub fn report(&self, process: &mut Process, change: GitChange) {
@@ -120,7 +122,11 @@ pub fn create(process: &mut Process, argv: &[String]) {
     {
         // Run again on a worktree's git dir, `init` rewrites the shared config, and may mark it as
         // bare.
-        let dirs = GitDirs::from_git_dir(named_git_dir(process, &path).into());
+        let git_dir = named_git_dir(process, &path);
+        if process.machine.view.disk.platform.is_remote(&git_dir) {
+            return process.effects().access(Access::Into, &git_dir);
+        }
+        let dirs = GitDirs::from_git_dir(to_native(&git_dir));
         process
             .effects()
             .access(Access::Into, &dirs.common.to_string_lossy());

@@ -5,6 +5,7 @@ use super::options::{Args, Style, scan, scan_with};
 use crate::effect::{Access, Report, Search};
 use crate::machine::{FileKind, Process, Sampler};
 use crate::path::partial::{UNKNOWN_TEXT, base_name, is_known, join};
+use crate::path::to_native;
 
 const GREP: &str = "\
     -e,--regexp= -f,--file= -l,--files-with-matches,-L,--files-without-match --files -v,\
@@ -69,7 +70,7 @@ pub fn grep(process: &mut Process, argv: &[String]) {
                 .map(str::to_owned)
                 .chain(excluded)
                 .collect();
-            let root = process.files().resolve(path).into();
+            let root = to_native(&process.files().resolve(path));
             process.effects().report(Report::Search(
                 root,
                 Search {

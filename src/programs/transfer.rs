@@ -78,7 +78,7 @@ pub fn mv(process: &mut Process, argv: &[String]) {
             link.as_deref().map_or(Entry::CopyOf(source), Entry::LinkTo),
         );
         process.effects().access(Access::Read, source);
-        process.effects().access(Access::RemoveTree, source);
+        process.effects().take_away(source);
     }
 }
 
@@ -146,11 +146,13 @@ pub(super) fn pairs<'a>(
         (None, Some((last, sources))) => (*last, sources),
         (None, None) => return Vec::new(),
     };
+    let flavour = process.machine.view.flavour;
     let is_folder = args.has("-t")
         || sources.len() > 1
-        || destination.ends_with('/')
+        || flavour.slashed(destination).ends_with('/')
         || (!args.has("-T") && process.files().kind(destination, follows_link) == FileKind::Dir);
     let target = |source: &str| {
+        let source = &*flavour.slashed(source);
         let name = if args.has("--parents") {
             source.trim_start_matches('/')
         } else {

@@ -5,6 +5,7 @@ use super::options::Args;
 use crate::effect::{Access, Implied};
 use crate::machine::{FileKind, Process};
 use crate::path::partial::{base_name, dir_name, join};
+use crate::path::to_native;
 
 /// `pip`, which installs into the environment that `program` belongs to. `packages` are the ones
 /// that it was asked for.
@@ -126,8 +127,8 @@ fn replace_editable(process: &mut Process, environment: &str, packages: &[&str])
             continue;
         };
         let how = Implied::EditableInstall {
-            environment: process.files().resolve(environment).into(),
-            project: process.files().resolve(project).into(),
+            environment: to_native(&process.files().resolve(environment)),
+            project: to_native(&process.files().resolve(project)),
         };
         for source in editable_sources(process, environment) {
             implied::report(process, how.clone(), Access::RunIn, &source);

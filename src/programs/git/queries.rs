@@ -3,6 +3,7 @@
 use crate::effect::Access;
 use crate::machine::Process;
 use crate::path::partial::UNKNOWN_TEXT;
+use crate::path::{from_native, to_native};
 use crate::programs::options::{Style, scan_with};
 use crate::programs::repository::Repository;
 
@@ -57,7 +58,7 @@ pub fn rev_parse(process: &mut Process, argv: &[String]) {
     let (own, common) = (&repository.dirs.own, &repository.dirs.common);
     for option in &args.options {
         let path = match (option.name, option.value) {
-            ("--show-toplevel", _) => repository.root.as_str().into(),
+            ("--show-toplevel", _) => to_native(&repository.root),
             ("--git-common-dir", _) => common.clone(),
             ("--git-dir" | "--absolute-git-dir", _) => own.clone(),
             ("--git-path", Some(file)) => {
@@ -68,6 +69,6 @@ pub fn rev_parse(process: &mut Process, argv: &[String]) {
             ("--abbrev-ref", _) if args.operands == ["HEAD"] => return print_branch(process),
             _ => continue,
         };
-        process.stdio().print_lines([path.to_string_lossy()], true);
+        process.stdio().print_lines([from_native(&path)], true);
     }
 }

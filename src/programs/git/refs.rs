@@ -4,6 +4,7 @@ use super::options::scan;
 use super::{checkout, conditions};
 use crate::effect::{Access, GitChange, Report, StashChange, TreeAfter};
 use crate::machine::Process;
+use crate::path::to_native;
 use crate::programs::options::{Style, scan_with};
 use crate::programs::repository::{self, Repository};
 
@@ -214,7 +215,7 @@ pub fn stash(process: &mut Process, argv: &[String]) {
                 .map(|path| process.files().resolve(path))
                 .collect();
             let push = StashChange::Push {
-                root: repository.root.as_str().into(),
+                root: to_native(&repository.root),
                 untracked: args.has("-u"),
                 paths,
             };

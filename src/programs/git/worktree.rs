@@ -3,6 +3,7 @@
 use crate::effect::{Access, GitChange, Report};
 use crate::machine::{Entry, FileKind, Process};
 use crate::path::partial::{UNKNOWN_TEXT, is_known, join};
+use crate::path::{from_native, to_native};
 use crate::programs::options::scan;
 use crate::programs::repository::{self, Repository};
 
@@ -36,7 +37,7 @@ pub fn worktree(process: &mut Process, argv: &[String]) {
         }
         ["move", name, destination] => {
             let path = find(process, &repository, name);
-            process.effects().access(Access::RemoveTree, &path);
+            process.effects().take_away(&path);
             add(process, &repository, destination);
         }
         ["lock" | "unlock", name] => {
@@ -53,7 +54,7 @@ pub fn worktree(process: &mut Process, argv: &[String]) {
 
 fn add(process: &mut Process, repository: &Repository, path: &str) {
     let root = process.files().resolve(path);
-    repository.report(process, GitChange::AddWorktree(root.into()));
+    repository.report(process, GitChange::AddWorktree(to_native(&root)));
     process.effects().access(Access::Into, path);
     // Later git commands there reach the same repository.
     process.effects().remember(
@@ -97,7 +98,7 @@ fn list(process: &mut Process, repository: &Repository, porcelain: bool) {
         .chain(linked)
         .map(|(root, branch)| {
             let (root, branch) = (
-                root.display(),
+                from_native(&root),
                 branch.unwrap_or_else(|| UNKNOWN_TEXT.into()),
             );
             // A placeholder commit keeps the output fully known; no path depends on it.

@@ -10,6 +10,7 @@ use crate::lang::bash::parse::parse;
 use crate::lang::bash::scope::Scope;
 use crate::lang::bash::syntax::CommandKind;
 use crate::path::partial::UNKNOWN_TEXT;
+use crate::path::to_native;
 
 const LONGEST_WORD: usize = 1024;
 
@@ -30,7 +31,7 @@ impl Frame<'_, '_> {
                 return;
             }
             for path in self.read_as_path(word) {
-                let path = self.files().resolve(&path).into();
+                let path = to_native(&self.files().resolve(&path));
                 self.walker.machine.record(Action::Mention {
                     path,
                     problem: Rc::clone(problem),

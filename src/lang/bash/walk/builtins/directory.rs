@@ -6,7 +6,7 @@ use crate::lang::bash::scope::Scope;
 use crate::lang::bash::walk::flow::Flow;
 use crate::lang::bash::walk::frame::Frame;
 use crate::machine::{FileKind, Lines};
-use crate::path::partial::{UNKNOWN_FOLDER, is_known, join};
+use crate::path::partial::UNKNOWN_FOLDER;
 
 pub fn cd(mut frame: Frame, args: &[String]) -> Flow {
     let (options, operands) = args.split_at(
@@ -58,12 +58,8 @@ pub fn popd(mut frame: Frame) -> Flow {
 
 fn enter(frame: Frame, target: &str, is_physical: bool) -> Flow {
     // `cd link/..` leads to the folder that holds the link, not to the parent of its target.
-    let spelled = join(&frame.state.env.dir().logical, target);
-    let mut logical = if is_known(&spelled) {
-        path_clean::clean(&spelled).to_string_lossy().into_owned()
-    } else {
-        spelled
-    };
+    let here = &frame.state.env.dir().logical;
+    let mut logical = frame.walker.machine.view.spelled(here, target);
     let mut kind = frame.files().kind(&logical, true);
     if is_physical || (kind == FileKind::Missing && target.contains("..")) {
         logical = frame.files().resolve(target);
