@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::effect::{Access, Action, Effect, Report, Rewrite, Span, Target};
-use crate::lang::{bash, inline};
+use crate::lang::{bash, cmd, inline};
 use crate::limits::{self, Exceeded};
 use crate::machine::{Disk, Language, Machine, Process, Purpose, Runner, Script, StandIns};
 use crate::path::{PartialPath, expand_home};
@@ -110,6 +110,7 @@ impl Runner for Dispatcher<'_> {
     fn script(&self, process: &mut Process, language: Language, script: Script, args: &[String]) {
         match language {
             Language::Bash | Language::Zsh => bash::run_script(process, script, args),
+            Language::Cmd => cmd::run_script(process, script, args),
             Language::Python => inline::run_script(process, Syntax::Python, script, args),
             Language::JavaScript => inline::run_script(process, Syntax::JavaScript, script, args),
             Language::Perl => inline::run_script(process, Syntax::Perl, script, args),

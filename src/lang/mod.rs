@@ -5,4 +5,5 @@
 //! `Process::run_script`, which [`analysis`](crate::analysis) routes back here.
 
 pub mod bash;
+pub mod cmd;
 pub mod inline;

@@ -11,6 +11,7 @@ use super::streams::Stdio;
 use super::walk::Walk;
 use crate::effect::Action;
 use crate::limits::Exceeded;
+use crate::path::Flavour;
 use crate::path::partial::UNKNOWN_TEXT;
 use crate::text;
 
@@ -22,6 +23,8 @@ const KEPT_WORD_BYTES: usize = 256;
 pub enum Language {
     Bash,
     Zsh,
+    /// Windows' `cmd`.
+    Cmd,
     Python,
     JavaScript,
     /// Also PHP, whose variables, strings and `.` are Perl's.
@@ -147,9 +150,11 @@ impl Process<'_> {
     /// See [`Runner::script`].
     pub fn run_script(&mut self, language: Language, script: Script, args: &[String]) {
         let outer = self.machine.view.flavour;
-        if language == Language::Bash {
-            self.machine.view.flavour = self.machine.view.disk.platform.bash_flavour();
-        }
+        self.machine.view.flavour = match language {
+            Language::Bash => self.machine.view.disk.platform.bash_flavour(),
+            Language::Cmd => Flavour::Windows,
+            _ => outer,
+        };
         self.runner.script(self, language, script, args);
         self.machine.view.flavour = outer;
     }

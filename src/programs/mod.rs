@@ -30,6 +30,7 @@ pub mod tokens;
 mod transfer;
 mod unknown;
 mod virtual_env;
+pub mod windows;
 
 pub use git::from_subcommand as git_subcommand;
 pub use git::hooks::are_installed as are_hooks_installed;
@@ -39,16 +40,20 @@ pub use row::Row;
 pub use table::Table;
 pub use unknown::describe as describe_unknown;
 
-use crate::machine::Process;
+use crate::machine::{FileKind, Process};
+use crate::path::Flavour;
 use crate::path::partial::base_name;
 
 type Model = fn(&mut Process, &[String]);
 
 /// Tells `process` what the command `argv` would do.
 pub fn describe(process: &mut Process, table: &Table, argv: &[String]) {
+    let stem = windows::without_extension(&argv[0]);
+    if stem.is_some() || process.machine.view.flavour != Flavour::Posix {
+        return describe_on_windows(process, table, argv);
+    }
     // `scripts/install` is not install(1).
-    let folder = argv[0].rsplit('/').nth(1);
-    let is_installed = matches!(folder, None | Some("bin" | "sbin" | ".bin" | "gnubin"));
+    let is_installed = is_installed(&argv[0]);
     if is_installed && describe_by_name(process, table, argv) {
         return;
     }
@@ -57,6 +62,35 @@ pub fn describe(process: &mut Process, table: &Table, argv: &[String]) {
     }
     if is_installed || !describe_by_name(process, table, argv) {
         unknown::describe(process, argv);
+    }
+}
+
+fn is_installed(program: &str) -> bool {
+    let folder = program.rsplit('/').nth(1);
+    matches!(folder, None | Some("bin" | "sbin" | ".bin" | "gnubin"))
+}
+
+/// There a program's name has any case, and may have an extension and backslashes.
+fn describe_on_windows(process: &mut Process, table: &Table, argv: &[String]) {
+    let mut slashed = argv.to_vec();
+    slashed[0] = Flavour::Windows.slashed(&argv[0]).into_owned();
+    let path = &slashed[0];
+    let mut plain = argv.to_vec();
+    plain[0] = windows::without_extension(path)
+        .unwrap_or(path)
+        .to_lowercase();
+    let is_installed = is_installed(&plain[0]);
+    if is_installed && describe_by_name(process, table, &plain) {
+        return;
+    }
+    if windows::is_batch_file(path) && process.files().kind(path, true) == FileKind::File {
+        return windows::run_batch_file(process, &slashed);
+    }
+    if script_file::run(process, &slashed) {
+        return;
+    }
+    if is_installed || !describe_by_name(process, table, &plain) {
+        unknown::describe(process, &plain);
     }
 }
 
@@ -160,6 +194,6 @@ fn model(name: &str) -> Option<Model> {
         "tr" => filters::tr,
         "which" => printers::which,
         "xargs" => launchers::xargs,
-        _ => return None,
+        _ => return windows::model(name),
     })
 }

@@ -8,6 +8,7 @@ use crate::machine::{FileKind, Process};
 use crate::path::partial::{base_name, dir_name, is_known, join, known_folder, known_start};
 use crate::path::to_native;
 use crate::programs::git::options::scan;
+use crate::sys;
 
 pub struct Repository {
     /// The work tree. It is only partly known if the working directory is.
@@ -43,7 +44,11 @@ impl Repository {
     }
 
     pub fn checkout(&self) -> Option<Checkout> {
-        Checkout::at(&to_native(&self.root)).ok().flatten()
+        let root = to_native(&self.root);
+        if sys::path::is_remote(&root) {
+            return None;
+        }
+        Checkout::at(&root).ok().flatten()
     }
 
     pub fn report(&self, process: &mut Process, change: GitChange) {

@@ -92,4 +92,4 @@ macro_rules! case_files {
     )*};
 }
 
-case_files!(everyday git git_state inline links nested pipes programs shell tables tools);
+case_files!(cmd everyday git git_state inline links nested pipes programs shell tables tools);
