@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::effect::{Access, Action, Effect, Report, Rewrite, Span, Target};
-use crate::lang::{bash, cmd, inline};
+use crate::lang::{bash, cmd, inline, powershell};
 use crate::limits::{self, Exceeded};
 use crate::machine::{Disk, Language, Machine, Process, Purpose, Runner, Script, StandIns};
 use crate::path::{PartialPath, expand_home};
@@ -50,6 +50,7 @@ pub fn of_command_on(disk: Disk, shell: Shell, command: &str, options: &Options)
     let analysis = run(disk, options, |process| {
         heredoc_bodies = match shell {
             Shell::Bash | Shell::Zsh => bash::run_command(process, command),
+            Shell::PowerShell => powershell::run_command(process, command),
         }
     });
     Analysis {
@@ -111,6 +112,7 @@ impl Runner for Dispatcher<'_> {
         match language {
             Language::Bash | Language::Zsh => bash::run_script(process, script, args),
             Language::Cmd => cmd::run_script(process, script, args),
+            Language::PowerShell => powershell::run_script(process, script, args),
             Language::Python => inline::run_script(process, Syntax::Python, script, args),
             Language::JavaScript => inline::run_script(process, Syntax::JavaScript, script, args),
             Language::Perl => inline::run_script(process, Syntax::Perl, script, args),

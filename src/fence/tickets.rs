@@ -7,7 +7,7 @@ use crate::analysis::Analysis;
 use crate::checkout::paths;
 use crate::guard::Situation;
 use crate::programs::CommandPattern;
-use crate::protocol::{Call, Tool};
+use crate::protocol::{Call, Shell, Tool};
 use crate::settings::{Mode, Settings};
 use crate::state::call_start::CallStart;
 
@@ -32,9 +32,9 @@ pub fn before_call(
     has_no_objection: bool,
 ) -> Option<Baseline> {
     let Tool::Shell {
+        shell,
         command,
         background,
-        ..
     } = &call.tool
     else {
         return None;
@@ -45,6 +45,8 @@ pub fn before_call(
     let mut is_fenced = false;
     if let (Some(folder), Some(isolation)) = (&folder, &situation.isolation)
         && has_no_objection
+        // The client runs no launcher for PowerShell.
+        && *shell != Shell::PowerShell
         && is_wanted(situation.settings(), analysis)
     {
         let ticket = Ticket {

@@ -129,7 +129,7 @@ impl Cause {
             }
             Self::Unparsed { path, problem } => {
                 format!(
-                    "is not valid bash ({problem}), and it names {}, which is not yours to change",
+                    "cannot be parsed ({problem}), and it names {}, which is not yours to change",
                     shown(path)
                 )
             }
@@ -181,7 +181,7 @@ impl Cause {
             Self::Implied { how, .. } => implied::remedy(how),
             Self::Prune(_) => "Remove a worktree of your own with `git worktree remove PATH`.",
             Self::Unparsed { .. } => {
-                "Rewrite it as plain bash, with the part that names that path in a call of its own."
+                "Rewrite it more plainly, with the part that names that path in a call of its own."
             }
             Self::Private(_) => "Leave that file out, or ask the main agent for what you need.",
             Self::Failure(_) => "Mend that first, or leave that part out.",

@@ -7,3 +7,4 @@
 pub mod bash;
 pub mod cmd;
 pub mod inline;
+pub mod powershell;

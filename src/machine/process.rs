@@ -25,6 +25,7 @@ pub enum Language {
     Zsh,
     /// Windows' `cmd`.
     Cmd,
+    PowerShell,
     Python,
     JavaScript,
     /// Also PHP, whose variables, strings and `.` are Perl's.

@@ -17,6 +17,7 @@ mod launchers;
 mod network;
 pub mod options;
 mod pattern;
+mod powershell;
 mod printers;
 mod python;
 mod repository;
@@ -181,6 +182,7 @@ fn model(name: &str) -> Option<Model> {
         "patch" => editors::patch,
         "perl" | "ruby" | "php" => interpreters::perl_or_kin,
         "pip" => python::pip,
+        "powershell" | "pwsh" => powershell::pwsh,
         "printenv" => printers::printenv,
         "printf" => printers::printf,
         "python" | "pypy" => python::python,

@@ -7,7 +7,14 @@ use serde::Deserialize;
 
 use super::lazy::Lazy;
 
-pub const WRITING: [&str; 5] = ["Bash", "Monitor", "Write", "Edit", "NotebookEdit"];
+pub const WRITING: [&str; 6] = [
+    "Bash",
+    "PowerShell",
+    "Monitor",
+    "Write",
+    "Edit",
+    "NotebookEdit",
+];
 pub const READING: [&str; 2] = ["Read", "Grep"];
 /// The client may remove a worktree after these.
 pub const REMOVING: [&str; 2] = ["ExitWorktree", "TaskStop"];
@@ -49,6 +56,8 @@ pub enum Shell {
     #[default]
     Bash,
     Zsh,
+    #[value(name = "powershell", alias = "pwsh")]
+    PowerShell,
 }
 
 pub enum Tool<'a> {
@@ -120,6 +129,11 @@ impl<'a> Tool<'a> {
         Ok(match name {
             "Bash" => Self::Shell {
                 shell: Shell::Bash,
+                command: input.command.require("tool_input.command")?,
+                background: input.run_in_background.get().unwrap_or(false),
+            },
+            "PowerShell" => Self::Shell {
+                shell: Shell::PowerShell,
                 command: input.command.require("tool_input.command")?,
                 background: input.run_in_background.get().unwrap_or(false),
             },

@@ -47,12 +47,16 @@ impl OtherCalls {
                     && record.repository.as_deref().map(Path::new) == Some(repository)
                 {
                     let branch = record.branch.as_deref().map(str::to_owned);
-                    commands.push((branch, PathBuf::from(&**root), command.to_string()));
+                    let shell = match record.tool.as_deref() {
+                        Some("PowerShell") => Shell::PowerShell,
+                        _ => Shell::Bash,
+                    };
+                    commands.push((branch, PathBuf::from(&**root), shell, command.to_string()));
                 }
                 Ok(())
             })
         });
-        for (branch, cwd, command) in commands.into_iter().rev().take(MOST_GIT_CALLS) {
+        for (branch, cwd, shell, command) in commands.into_iter().rev().take(MOST_GIT_CALLS) {
             let options = Options {
                 cwd: &cwd,
                 table: &table,
@@ -60,10 +64,9 @@ impl OtherCalls {
                 in_hindsight: true,
                 kept_names: Vec::new(),
             };
-            calls.git_calls.push((
-                branch,
-                analysis::of_command(Shell::Bash, &command, &options),
-            ));
+            calls
+                .git_calls
+                .push((branch, analysis::of_command(shell, &command, &options)));
         }
         calls
     }

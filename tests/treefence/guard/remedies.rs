@@ -111,7 +111,7 @@ fn each_remedy_passes_and_works() {
         ),
         (
             "for f (a) cp ~/repo/draft.txt $f",
-            "plain bash",
+            "more plainly",
             "for f in a; do cp ~/repo/draft.txt $f; done",
             "test -f a",
         ),
