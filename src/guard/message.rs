@@ -8,7 +8,7 @@ use super::isolation::{Isolation, Standing};
 use crate::checkout::{AGENT_WORKTREES, Place, paths};
 use crate::effect::{Access, Span, Target};
 use crate::path::partial;
-use crate::{secrets, text};
+use crate::{secrets, sys, text};
 
 const LONGEST_QUOTE: usize = 160;
 
@@ -246,6 +246,11 @@ fn touch_remedy(target: &Target, place: &Place, own: &Path) -> String {
         {
             own_copy(link)
         }
+        (Some(link), _)
+            if target.access == Access::Tree && target.through_link.as_deref() == Some(link) =>
+        {
+            own_copy(link)
+        }
         (_, Place::SharedGit(_)) => git_dir_remedy(inside).into(),
         (_, Place::Sibling(_))
             if inside.as_os_str().is_empty()
@@ -263,7 +268,9 @@ fn touch_remedy(target: &Target, place: &Place, own: &Path) -> String {
             shown(&own.join(inside))
         ),
         _ => {
-            let own = shown(&own.join(inside).components().collect::<PathBuf>());
+            let own: PathBuf = own.join(inside).components().collect();
+            // Git Bash drops unquoted backslashes, and every Windows shell takes slashes.
+            let own = shown(&sys::path::slashed(&own));
             match target.access {
                 Access::RunIn => format!("Run it in {own} instead."),
                 access if access.removes() && inside.as_os_str().is_empty() => {

@@ -6,6 +6,9 @@
 //! cheap to clone and can be joined with another. A [`Process`] pairs the two, and is what a
 //! program's description works with: it asks [`Files`], uses [`Stdio`] and tells [`Effects`].
 //!
+//! Paths have one spelling here, `/c/work` for `C:\work`, and become native where they leave: on
+//! their way to the disk and into an effect.
+//!
 //! Nothing here knows a language or a program. A process starts either through its [`Runner`], so
 //! one language can call another without importing it.
 

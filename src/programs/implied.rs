@@ -4,8 +4,8 @@ use super::options::Args;
 use super::repository::Repository;
 use crate::effect::{Access, Implied, Report, Target};
 use crate::machine::{FileKind, Process};
-use crate::path::PartialPath;
 use crate::path::partial::{dir_name, is_known, join};
+use crate::path::{Flavour, PartialPath};
 
 pub(super) fn report(process: &mut Process, how: Implied, access: Access, path: &str) {
     let path = PartialPath::from_text(&process.files().resolve(path));
@@ -55,6 +55,16 @@ pub(super) fn project(process: &mut Process, args: &Args, marker: &str, access: 
 
 /// `SOURCE:TARGET[:OPTIONS]` or `type=bind,source=SOURCE,...`.
 pub(super) fn mount(process: &mut Process, spec: &str) {
+    // A drive's colon separates nothing.
+    let view = &process.machine.view;
+    let spec = match spec.as_bytes() {
+        [_, b':', b'/' | b'\\', ..] if view.flavour != Flavour::Posix => &[
+            &view.read_path("/", &spec[..3]),
+            &*view.flavour.slashed(&spec[3..]),
+        ]
+        .concat(),
+        _ => spec,
+    };
     let is_long_form = spec
         .split([':', '/'])
         .next()
@@ -75,7 +85,8 @@ pub(super) fn mount(process: &mut Process, spec: &str) {
         )
     });
     // Any other source is the name of a volume.
-    let Some(source) = source.filter(|source| source.starts_with(['/', '.'])) else {
+    let is_path = |source: &&str| source.starts_with(['/', '.']) || source.contains(':');
+    let Some(source) = source.filter(is_path) else {
         return;
     };
     process.effects().access(Access::Read, source);

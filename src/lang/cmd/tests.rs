@@ -68,6 +68,7 @@ fn each_spelling_of_a_path_leads_to_one_file() {
         echo > '\\host\share\a\..\x' => //host/share/x
         echo > PKG/Deps/x; echo > pkg/deps/../x => @/deps/x @/w/pkg/x
         cd 'C:\repo' && touch "$PWD/x" => @/x
+        touch "$(cygpath -u 'C:\repo')/x" "$(cygpath -wa ..)"/y => @/x @/y
         rm C:/repo/*.txt => @/Main.txt
         cp 'src\b.rs' 'C:\repo\new\' => @/new/b.rs
         'C:\Program Files\Git\usr\bin\TOUCH.EXE' ../x => @/x

@@ -10,6 +10,7 @@ mod copiers;
 pub use arguments::{Switches, folder_of, matches, names_folder};
 
 use super::Model;
+use super::options::scan;
 use crate::effect::Access;
 use crate::machine::{FileKind, Language, Process, Script};
 use crate::path::{Flavour, drive_letter, windows_spelling};
@@ -31,6 +32,7 @@ pub(super) fn model(name: &str) -> Option<Model> {
     Some(match name {
         "attrib" => |process, argv| run(process, argv, attrib),
         "cmd" => |process, argv| run(process, argv, cmd),
+        "cygpath" | "wslpath" => convert_path,
         "findstr" => |process, argv| run(process, argv, findstr),
         "icacls" => |process, argv| run(process, argv, icacls),
         "robocopy" => |process, argv| run(process, argv, copiers::robocopy),
@@ -110,6 +112,30 @@ fn quoted(word: &str) -> String {
         format!("\"{word}\"")
     } else {
         word.to_owned()
+    }
+}
+
+/// `cygpath` and `wslpath`.
+fn convert_path(process: &mut Process, argv: &[String]) {
+    let args = scan(
+        argv,
+        "-w,--windows -m,--mixed -u,--unix -a,--absolute -t,--type=",
+    );
+    for word in &args.operands {
+        let view = &process.machine.view;
+        let cwd = &process.env.dir().logical;
+        let mut path = if view.disk.platform.is_windows() {
+            view.read_path(cwd, word).into_owned()
+        } else {
+            Flavour::read_in_wsl(word, cwd)
+        };
+        if args.has("-a") {
+            path = process.files().spelled(&path);
+        }
+        if args.has("-w") {
+            path = windows_spelling(&path);
+        }
+        process.stdio().print_lines([path], true);
     }
 }
 
