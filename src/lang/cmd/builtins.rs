@@ -5,6 +5,7 @@ use super::parse::words;
 use super::script::END;
 use super::walk::{Flow, State, Walker};
 use crate::machine::{FileKind, Value, Walk};
+use crate::path::drive_letter;
 use crate::path::partial::{UNKNOWN_FOLDER, UNKNOWN_TEXT};
 use crate::programs::windows::{Switches, is_batch_file};
 
@@ -31,8 +32,11 @@ impl Walker<'_> {
             _ if name.len() == 1 && rest.trim_end() == ":" => return self.enter(text, state),
             "cd" | "chdir" | "pushd" => {
                 // The folder's name needs no quotes.
-                let folder = Switches::scan(&words(rest, &[])).operands.join(" ");
-                if !folder.is_empty() {
+                let words = words(rest, &[]);
+                let args = Switches::scan(&words);
+                let folder = args.operands.join(" ");
+                let may_change_drive = name == "pushd" || args.has("d");
+                if !folder.is_empty() && (may_change_drive || self.is_on_drive(&folder, &state)) {
                     let here = state.env.dir().clone();
                     let mut flow = self.enter(&folder, state);
                     if name == "pushd" {
@@ -73,6 +77,15 @@ impl Walker<'_> {
             _ => return self.external(words(text, &[]), state),
         }
         Flow::either(state)
+    }
+
+    fn is_on_drive(&self, folder: &str, state: &State) -> bool {
+        let (view, here) = (&self.machine.view, &state.env.dir().logical);
+        let drives = (
+            drive_letter(here),
+            drive_letter(&view.spelled(here, folder)),
+        );
+        !matches!(drives, (Some(own), Some(other)) if own != other)
     }
 
     fn enter(&mut self, folder: &str, state: State) -> Flow {

@@ -16,6 +16,7 @@ const BATCH_FILE: &str = "@echo off\r\nset \"OUT=%~dp0..\"\r\nif \"%1\"==\"\" go
 fn analyze(command: &str) -> Analysis {
     let files = MemoryFileSystem::default()
         .file("/c/Repo/Main.txt", "")
+        .dir("/d")
         .dir("/c/Repo/deps")
         .dir("/c/Repo/my dir")
         .file("/c/Repo/w/a.txt", "")
@@ -99,6 +100,7 @@ fn cmd_is_followed() {
         cmd //c copy a.txt '..\my dir' => @/my dir/a.txt
         cmd.exe /C 'cd /d C:\repo && echo x>y 2>nul' => @/y
         cmd //c 'cd.. & del/q *.TXT' => @/Main.txt
+        cmd //c 'cd D:\ & del a & cd /d D:\ & del b' => @/w/a /d/b
         cmd //c 'pushd .. & popd & md x' => @/w/x
         cmd //c 'echo "a > b" ^> c 2>&1' =>
         cmd //c 'ren ..\main.txt b' => @/b @/Main.txt
