@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::effect::{Access, Action, Effect, Report, Rewrite, Span, Target};
+use crate::lang::bash::Dialect;
 use crate::lang::{bash, cmd, inline, powershell};
 use crate::limits::{self, Exceeded};
 use crate::machine::{Disk, Language, Machine, Process, Purpose, Runner, Script, StandIns};
@@ -49,7 +50,8 @@ pub fn of_command_on(disk: Disk, shell: Shell, command: &str, options: &Options)
     let mut heredoc_bodies = Vec::new();
     let analysis = run(disk, options, |process| {
         heredoc_bodies = match shell {
-            Shell::Bash | Shell::Zsh => bash::run_command(process, command),
+            Shell::Bash => bash::run_command(process, Dialect::Bash, command),
+            Shell::Zsh => bash::run_command(process, Dialect::Zsh, command),
             Shell::PowerShell => powershell::run_command(process, command),
         }
     });
@@ -110,8 +112,9 @@ impl Runner for Dispatcher<'_> {
 
     fn script(&self, process: &mut Process, language: Language, script: Script, args: &[String]) {
         match language {
-            Language::Bash | Language::Zsh => bash::run_script(process, script, args),
             Language::Cmd => cmd::run_script(process, script, args),
+            Language::Bash => bash::run_script(process, Dialect::Bash, script, args),
+            Language::Zsh => bash::run_script(process, Dialect::Zsh, script, args),
             Language::PowerShell => powershell::run_script(process, script, args),
             Language::Python => inline::run_script(process, Syntax::Python, script, args),
             Language::JavaScript => inline::run_script(process, Syntax::JavaScript, script, args),

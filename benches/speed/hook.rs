@@ -81,6 +81,15 @@ pub fn ordinary_calls() {
         }),
         Err(_) => println!("  (rippy is not on PATH)"),
     }
+    beside_true("guarded Bash call, in zsh", &sandbox, rounds, |round| {
+        time(
+            sandbox
+                .command(TREEFENCE, &sandbox.root)
+                .arg("hook")
+                .env("SHELL", "/bin/zsh"),
+            &bash("PreToolUse", &worktree, nth(round)),
+        )
+    });
     let refused = bash(
         "PreToolUse",
         &worktree,

@@ -31,9 +31,9 @@ pub struct Check {
     /// The folder that the agent stands in
     #[arg(long, default_value = ".", value_name = "DIR")]
     cwd: PathBuf,
-    /// The shell that the command is written for
-    #[arg(long, value_enum, default_value_t)]
-    shell: Shell,
+    /// The shell that the command is written for [default: the one that Claude Code would choose]
+    #[arg(long, value_enum)]
+    shell: Option<Shell>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -74,7 +74,7 @@ impl Check {
         };
         let situation = Situation::of(&caller, lifecycle::is_hand_made)?;
         let tool = Tool::Shell {
-            shell: self.shell,
+            shell: self.shell.unwrap_or_else(Shell::of_bash_tool),
             command: self.command.clone(),
             background: false,
         };

@@ -135,7 +135,7 @@ fn after_prelude(string: &[u8]) -> &[u8] {
 
 /// The client ends the string with `eval '<command>' && pwd -P >| file`.
 fn agents_command(string: &str) -> Option<String> {
-    let list = bash::parse(string).list;
+    let list = bash::parse(string, bash::Dialect::Bash).list;
     let last = list.last()?;
     let pipelines = last.rest.iter().rev().map(|(_, pipeline)| pipeline);
     let words = pipelines.chain([&last.first]).find_map(|pipeline| {

@@ -3,7 +3,7 @@
 use super::options::{Style, scan_with};
 use super::unknown;
 use crate::machine::{Language, Lines, Process, Script, Value};
-use crate::path::partial::is_known;
+use crate::path::partial::{base_name, is_known};
 
 pub fn shell(process: &mut Process, argv: &[String]) {
     let plain: Vec<String> = argv[1..]
@@ -25,18 +25,23 @@ pub fn shell(process: &mut Process, argv: &[String]) {
         },
     );
     let operands = args.command(usize::from(args.operands.first() == Some(&"-")));
+    let language = if base_name(&argv[0]) == "zsh" {
+        Language::Zsh
+    } else {
+        Language::Bash
+    };
     match operands.first() {
         _ if args.has("-n") || args.has("--version") => {}
         Some(text) if args.has("-c") => {
-            process.run_script(Language::Bash, Script::Text(text), &operands[1..])
+            process.run_script(language, Script::Text(text), &operands[1..])
         }
         Some(path) if !args.has("-s") => {
-            process.run_script(Language::Bash, Script::File(path), &operands)
+            process.run_script(language, Script::File(path), &operands)
         }
         _ => {
             let text = process.stdio().input().text;
             process.run_script(
-                Language::Bash,
+                language,
                 Script::Text(&text),
                 &[&argv[..1], &operands].concat(),
             );

@@ -1,6 +1,7 @@
 //! The tools that treefence cares about, and where each keeps its command or its paths.
 
-use std::path::PathBuf;
+use std::env;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -20,6 +21,13 @@ pub const READING: [&str; 2] = ["Read", "Grep"];
 pub const REMOVING: [&str; 2] = ["ExitWorktree", "TaskStop"];
 /// These move the agent to another checkout, or return when a subagent ends.
 pub const FOLLOWED: [&str; 3] = ["EnterWorktree", "ExitWorktree", "Agent"];
+
+const USUAL_ZSH_PATHS: [&str; 4] = [
+    "/bin/zsh",
+    "/usr/bin/zsh",
+    "/usr/local/bin/zsh",
+    "/opt/homebrew/bin/zsh",
+];
 
 /// The writing tools of the common MCP file servers, without the `mcp__<server>__` in front.
 pub const MCP_WRITING: [&str; 26] = [
@@ -58,6 +66,38 @@ pub enum Shell {
     Zsh,
     #[value(name = "powershell", alias = "pwsh")]
     PowerShell,
+}
+
+impl Shell {
+    /// The shell in which the client runs its Bash and Monitor tools. No event names it, so this
+    /// makes the client's choice again: `CLAUDE_CODE_SHELL`, then `SHELL`, and if neither is bash
+    /// or zsh, then zsh wherever that is installed.
+    pub fn of_bash_tool() -> Self {
+        let chosen = env::var("CLAUDE_CODE_SHELL").unwrap_or_default();
+        if let Some(shell) = Self::named_in(&chosen)
+            && which::which(&chosen).is_ok()
+        {
+            return shell;
+        }
+        let login = env::var("SHELL").unwrap_or_default();
+        let has_zsh = match Self::named_in(&login) {
+            Some(Self::Bash) => return Self::Bash,
+            Some(_) if Path::new(&login).exists() => true,
+            _ => {
+                USUAL_ZSH_PATHS.iter().any(|path| Path::new(path).exists())
+                    || which::which("zsh").is_ok()
+            }
+        };
+        if has_zsh { Self::Zsh } else { Self::Bash }
+    }
+
+    fn named_in(path: &str) -> Option<Self> {
+        match path.rsplit('/').next() {
+            Some(name) if name.contains("zsh") => Some(Self::Zsh),
+            Some(name) if name.contains("bash") => Some(Self::Bash),
+            _ => None,
+        }
+    }
 }
 
 pub enum Tool<'a> {
@@ -128,7 +168,7 @@ impl<'a> Tool<'a> {
         };
         Ok(match name {
             "Bash" => Self::Shell {
-                shell: Shell::Bash,
+                shell: Shell::of_bash_tool(),
                 command: input.command.require("tool_input.command")?,
                 background: input.run_in_background.get().unwrap_or(false),
             },
@@ -140,7 +180,7 @@ impl<'a> Tool<'a> {
             // A monitor may watch a socket instead of running a command.
             "Monitor" => match input.command.optional("tool_input.command")? {
                 Some(command) => Self::Shell {
-                    shell: Shell::Bash,
+                    shell: Shell::of_bash_tool(),
                     command,
                     background: true,
                 },

@@ -325,7 +325,7 @@ fn reads_a_secret(words: &[Spelled]) -> bool {
 }
 
 fn is_printer(word: &str) -> bool {
-    matches!(word, "echo" | "printf" | "yes")
+    matches!(word, "echo" | "print" | "printf" | "yes")
 }
 
 /// Whether the word at `position` is text for another program or a file to take.

@@ -103,6 +103,7 @@ impl<'a> Expander<'a> {
         let as_list = self.splits && !quoted;
         let text = match expansion {
             Expansion::Parameter(parameter) => return self.parameter(parameter, quoted),
+            Expansion::ZshParameter(parameter) => return self.zsh_parameter(parameter, quoted),
             Expansion::Command(list) => self.scope.substitute(list, as_list),
             Expansion::Backticks(text) => self.scope.substitute_text(text, as_list),
             Expansion::Process(list) => self.scope.process(list),
@@ -148,12 +149,18 @@ impl<'a> Expander<'a> {
     /// The elements of `$@` or an array, each a field of its own.
     pub fn push_elements(&mut self, elements: &[Rc<str>], quoted: bool) {
         for (position, element) in elements.iter().enumerate() {
-            match position {
-                0 => {}
-                _ if self.splits => self.end_field(),
-                _ => self.push(" ", true),
+            if position > 0 {
+                self.end_element();
             }
             self.push_expanded(element, quoted);
+        }
+    }
+
+    pub fn end_element(&mut self) {
+        if self.splits {
+            self.end_field()
+        } else {
+            self.push(" ", true)
         }
     }
 
@@ -174,7 +181,7 @@ impl<'a> Expander<'a> {
         }
     }
 
-    fn push(&mut self, text: &str, quoted: bool) {
+    pub fn push(&mut self, text: &str, quoted: bool) {
         if !self.scope.spend(text.len()) {
             return;
         }

@@ -24,12 +24,7 @@ impl Expander<'_> {
         match &parameter.operator {
             None => {}
             Some(Operator::Fallback { sign, colon, word }) => {
-                let is_set = match &values[..] {
-                    [] => false,
-                    [only] if &**only == UNKNOWN_TEXT => self.scope.choose(2) == 0,
-                    [only] => !(*colon && only.is_empty()),
-                    _ => true,
-                };
+                let is_set = counts_as_set(&values, *colon, self.scope);
                 match (sign, is_set) {
                     (b'-', false) | (b'+', true) => {
                         self.push_expanded("", quoted);
@@ -48,7 +43,8 @@ impl Expander<'_> {
                 }
             }
             Some(Operator::Slice(range)) => {
-                values = slice(&values, &text_of(range, self.scope), parameter, is_list)
+                let is_positional = is_list && parameter.index.is_none();
+                values = slice(&values, &text_of(range, self.scope), is_positional, is_list)
             }
             Some(operator) => transform(&mut values, operator, self.scope),
         }
@@ -63,6 +59,16 @@ impl Expander<'_> {
             }
             _ => self.push_elements(&values, quoted),
         }
+    }
+}
+
+/// With a `colon` in the operator, an empty value counts as unset.
+pub fn counts_as_set(values: &[Rc<str>], colon: bool, scope: &mut dyn Scope) -> bool {
+    match values {
+        [] => false,
+        [only] if &**only == UNKNOWN_TEXT => scope.choose(2) == 0,
+        [only] => !(colon && only.is_empty()),
+        _ => true,
     }
 }
 
@@ -122,8 +128,7 @@ fn element(array: &Value, index: &str, scope: &mut dyn Scope) -> Option<Rc<str>>
     position.map(|position| Rc::clone(&entries[position].1))
 }
 
-fn slice(values: &[Rc<str>], range: &str, parameter: &Parameter, is_list: bool) -> Vec<Rc<str>> {
-    let is_positional = is_list && parameter.index.is_none();
+pub fn slice(values: &[Rc<str>], range: &str, is_positional: bool, is_list: bool) -> Vec<Rc<str>> {
     let bounds = |length: usize| {
         let number = |text: &str| text.trim_matches([' ', '(', ')']).parse::<isize>().ok();
         let (offset, count) = range
@@ -163,7 +168,7 @@ fn slice(values: &[Rc<str>], range: &str, parameter: &Parameter, is_list: bool) 
 }
 
 /// The operators that change each value by itself.
-fn transform(values: &mut [Rc<str>], operator: &Operator, scope: &mut dyn Scope) {
+pub fn transform(values: &mut [Rc<str>], operator: &Operator, scope: &mut dyn Scope) {
     let (sought, with) = match operator {
         Operator::Trim { pattern, .. } | Operator::Other(pattern) => {
             (pattern_of(pattern, scope), "".into())

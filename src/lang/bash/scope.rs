@@ -13,6 +13,12 @@ pub trait Scope {
     fn set(&mut self, name: &str, value: Value);
     /// The value of a parameter that is used although it is not set.
     fn unset_value(&self) -> &'static str;
+    /// Whether zsh has been told to split values as bash does.
+    fn splits_parameters(&self) -> bool;
+    /// Whether zsh has been told that the array has keys in place of positions.
+    fn is_associative(&self, name: &str) -> bool;
+    /// The absolute path, with its links followed.
+    fn resolve(&self, path: &str) -> String;
     /// Which of `count` possibilities to follow now. The scope sees to it that each gets its turn.
     fn choose(&mut self, count: usize) -> usize;
     /// What a command prints. With `as_list`, several possible outputs may come back as one list.

@@ -5,6 +5,13 @@ use std::rc::Rc;
 
 use crate::effect::Span;
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dialect {
+    #[default]
+    Bash,
+    Zsh,
+}
+
 pub type List = Vec<Chain>;
 
 /// Pipelines joined by `&&` and `||`. It is flat, so its length costs no stack.
@@ -48,11 +55,22 @@ pub enum CommandKind {
         condition: List,
         body: List,
     },
-    /// Also `select`. Without `words` it goes over the positional parameters.
+    /// Also `select`. Without `words` it goes over the positional parameters. Only zsh has
+    /// more than one name.
     For {
-        name: String,
+        names: Vec<String>,
         words: Option<Vec<Word>>,
         body: List,
+    },
+    /// zsh's `repeat`.
+    Repeat {
+        count: Word,
+        body: List,
+    },
+    /// zsh's `{ ... } always { ... }`.
+    Always {
+        body: List,
+        afterwards: List,
     },
     ArithmeticFor {
         header: Word,
@@ -140,11 +158,12 @@ pub enum Part {
 #[derive(Debug)]
 pub enum Expansion {
     Parameter(Parameter),
+    ZshParameter(Box<ZshParameter>),
     Command(List),
     /// Bash parses the text between backticks only when it runs it.
     Backticks(String),
     Arithmetic(Word),
-    /// `<(...)` and `>(...)`.
+    /// `<(...)`, `>(...)` and zsh's `=(...)`.
     Process(List),
 }
 
@@ -182,8 +201,82 @@ pub enum Operator {
         upper: bool,
         all: bool,
     },
-    /// Anything else, such as `@Q` or zsh's flags.
+    /// Anything else, such as `@Q`.
     Other(Word),
+}
+
+#[derive(Debug, Default)]
+pub struct ZshParameter {
+    pub flags: Flags,
+    pub subject: Subject,
+    pub subscripts: Vec<Word>,
+    pub operator: Option<Operator>,
+    /// The pattern of `:#`, which drops the elements that it matches.
+    pub filter: Option<Word>,
+    pub modifiers: Vec<Modifier>,
+}
+
+#[derive(Debug)]
+pub enum Subject {
+    Name(String),
+    /// As in `${${a:h}:t}` or `${(f)"$(ls)"}`.
+    Nested(Word),
+}
+
+impl Default for Subject {
+    fn default() -> Self {
+        Self::Name(String::new())
+    }
+}
+
+/// What stands before the name of a zsh parameter.
+#[derive(Debug, Default)]
+pub struct Flags {
+    pub split: Option<Split>,
+    pub join: Option<String>,
+    /// `~`
+    pub globs: bool,
+    /// `^`
+    pub distributes: bool,
+    /// `#`
+    pub counts: bool,
+    /// `+`
+    pub asks_if_set: bool,
+    /// The other letters between the parentheses.
+    pub letters: String,
+}
+
+impl Flags {
+    pub fn has(&self, letter: char) -> bool {
+        self.letters.contains(letter)
+    }
+}
+
+#[derive(Debug)]
+pub enum Split {
+    Words,
+    At(String),
+}
+
+#[derive(Debug)]
+pub enum Modifier {
+    /// So many components from the start, or with 0 all but the last.
+    Head(usize),
+    /// So many components from the end.
+    Tail(usize),
+    Root,
+    Extension,
+    Absolute,
+    Resolved,
+    Lower,
+    Upper,
+    Quote,
+    Unquote,
+    Substitute {
+        sought: Word,
+        with: Word,
+        all: bool,
+    },
 }
 
 impl Word {

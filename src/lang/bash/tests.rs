@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::Dialect;
 use super::parse::{Problem, parse};
 use crate::analysis::{self, Analysis, Options};
 use crate::machine::{Disk, MemoryFileSystem};
@@ -36,13 +37,16 @@ fn writes(command: &str) -> Vec<String> {
 
 #[test]
 fn the_parser_keeps_the_commands_before_an_error() {
-    let parsed = parse("a; b\nif c; then d");
+    let parsed = parse("a; b\nif c; then d", Dialect::Bash);
     assert_eq!(parsed.list.len(), 2);
     assert!(matches!(
         parsed.problem,
         Some(Problem::Syntax { expected: "fi", .. })
     ));
-    assert_eq!(parse(&"{ ".repeat(200)).problem, Some(Problem::TooDeep));
+    assert_eq!(
+        parse(&"{ ".repeat(200), Dialect::Bash).problem,
+        Some(Problem::TooDeep)
+    );
 }
 
 #[test]

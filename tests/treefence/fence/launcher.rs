@@ -76,7 +76,7 @@ fn bash_behaves_as_it_would_without_it() {
 
 #[test]
 fn zsh_behaves_as_it_would_without_it() {
-    if system::lacks("zsh", "zsh -c true") {
+    if system::lacks_zsh() {
         return;
     }
     behaves_as_usual("zsh");

@@ -7,7 +7,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::support::{Answer, Sandbox};
+use crate::support::{Answer, Sandbox, system};
 
 const SET_UP: &str = r#"
     mkdir -p docs scripts build ~/repo-backup
@@ -44,6 +44,10 @@ fn take_logged_cause(sandbox: &Sandbox) -> String {
 }
 
 fn check(name: &str) {
+    check_in("bash", name);
+}
+
+fn check_in(shell: &str, name: &str) {
     let (sandbox, worktree) = playground();
     sandbox.sh(&sandbox.main, "git remote add origin ~/origin.git");
     let places = [
@@ -69,7 +73,7 @@ fn check(name: &str) {
         for (name, path) in places {
             command = command.replace(name, path.to_str().unwrap());
         }
-        let answer = sandbox.bash(&worktree, &command);
+        let answer = sandbox.bash_in(shell, &worktree, &command);
         let verdict = match answer {
             Answer::Pass => "pass".to_owned(),
             Answer::Deny(_) => format!("deny:{}", take_logged_cause(&sandbox)),
@@ -93,3 +97,10 @@ macro_rules! case_files {
 }
 
 case_files!(cmd everyday git git_state inline links nested pipes programs shell tables tools);
+
+#[test]
+fn zsh() {
+    if !system::lacks_zsh() {
+        check_in("zsh", "zsh.txt");
+    }
+}

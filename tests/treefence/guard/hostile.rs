@@ -5,6 +5,8 @@ use std::path::Path;
 use serde_json::json;
 
 use super::cases::playground;
+use treefence::protocol::Shell;
+
 use crate::support::{Answer, Sandbox, TREEFENCE, run};
 
 /// With at most 1 GiB of memory, where the system can enforce that.
@@ -190,7 +192,8 @@ fn a_broken_event_blocks_with_the_cause() {
 #[test]
 fn random_shell_text_never_panics() {
     const PIECES: &str = "cd|cp|rm|-rf|sed|-i|awk|git|stash|find|-exec|xargs|eval|python3|-c|for|in|do|done|if|then|fi|case|esac|\
-        [[|]]|((|))|(|)|{|}|$(|${|$x|x=|[|]|`|'|\"|\\|<<|<|>|&|;|\n|#|%|/|:|,|..|~|*|@|-|=|設|\0|E| | | ";
+        [[|]]|((|))|(|)|{|}|$(|${|$x|x=|[|]|`|'|\"|\\|<<|<|>|&|;|\n|#|%|/|:|,|..|~|*|@|-|=|設|\0|E|\
+        ${(|$x:|:h|:s/|=(|()|$#|1|-1|repeat|foreach|end|always|print|typeset -A x|<->|!| | | ";
     let sandbox = Sandbox::new();
     let table = treefence::programs::Table::default();
     let options = treefence::analysis::Options {
@@ -201,15 +204,15 @@ fn random_shell_text_never_panics() {
         kept_names: Vec::new(),
     };
     let pieces: Vec<_> = PIECES.split('|').chain(["|"]).collect();
-    for seed in 0..5000 {
+    for seed in 0..10_000 {
         let mut random = fastrand::Rng::with_seed(seed);
         let glue = if random.bool() { " " } else { "" };
         let command = (0..random.usize(1..14))
             .map(|_| pieces[random.usize(..pieces.len())])
             .collect::<Vec<_>>()
             .join(glue);
-        let analysis =
-            treefence::analysis::of_command(treefence::protocol::Shell::Bash, &command, &options);
+        let shell = [Shell::Bash, Shell::Zsh][seed as usize % 2];
+        let analysis = treefence::analysis::of_command(shell, &command, &options);
         assert!(
             analysis
                 .effects

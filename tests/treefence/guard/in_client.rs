@@ -159,3 +159,41 @@ fn a_subagent_cannot_read_a_private_file() {
     assert!(transcript.of("worker")[0].text.contains("private"));
     assert!(transcript.of("main")[1].text.contains("old text"));
 }
+
+#[test]
+#[ignore = "needs the Claude Code client and zsh"]
+fn a_command_is_read_for_the_shell_that_the_client_runs_it_in() {
+    // `SHELL`, `CLAUDE_CODE_SHELL`, and whether that means zsh.
+    for (login, chosen, is_zsh) in [
+        ("/bin/zsh", "", true),
+        ("/bin/bash", "/bin/zsh", true),
+        ("/bin/bash", "zsh", true),
+        ("/bin/zsh", "/bin/bash", false),
+        ("/bin/bash", "/missing/zsh", false),
+        ("/bin/zsh", "/bin/sh", true),
+        ("/bin/sh", "", true),
+        ("", "", true),
+    ] {
+        let sandbox = installed();
+        let steps = vec![
+            bash("echo ${ZSH_VERSION:+zsh}${BASH_VERSION:+bash}"),
+            // To bash, this writes a file named `!`.
+            bash(format!("echo x >! {}/new", sandbox.main.display())),
+        ];
+        let mut client = client::command(&sandbox);
+        client
+            .args(["--worktree", "x"])
+            .env("SHELL", login)
+            .env("CLAUDE_CODE_SHELL", chosen);
+        let results = client::play(&mut client, vec![("main", steps)]).results;
+        assert_eq!(
+            (
+                results[0].text.contains("zsh"),
+                results[1].text.contains("treefence: `")
+            ),
+            (is_zsh, is_zsh),
+            "{login} {chosen}: {results:#?}"
+        );
+        assert!(!sandbox.main.join("new").exists());
+    }
+}

@@ -171,6 +171,19 @@ impl Sandbox {
         )
     }
 
+    /// The answer to a Bash call of a user whose login shell is `shell`.
+    #[track_caller]
+    pub fn bash_in(&self, shell: &str, cwd: &Path, command: &str) -> Answer {
+        let fields = json!({"tool_name": "Bash", "tool_input": {"command": command}});
+        run(
+            self.command(TREEFENCE, &self.root)
+                .arg("hook")
+                .env("SHELL", format!("/bin/{shell}")),
+            &Self::event("PreToolUse", cwd, fields).to_string(),
+        )
+        .answer()
+    }
+
     /// Every record in the log's current file.
     pub fn log(&self) -> Vec<Value> {
         let text = fs::read_to_string(self.state().join("log.jsonl")).unwrap_or_default();

@@ -41,6 +41,10 @@ pub fn lacks_compiler_option(options: &str) -> bool {
     lacks(&format!("`cc {options}`"), &probe)
 }
 
+pub fn lacks_zsh() -> bool {
+    lacks("zsh", "zsh -c true")
+}
+
 pub fn lacks_strace() -> bool {
     lacks("strace", "strace -o /dev/null true")
 }

@@ -22,12 +22,16 @@ impl Parser<'_> {
             self.skip_lines()?;
             if matches!(self.peek(), None | Some(b')' | b';'))
                 || LIST_ENDS.contains(&self.keyword())
+                || (self.is_zsh() && self.keyword() == "end")
             {
                 return Ok(());
             }
             let mut chain = self.chain()?;
             chain.background = self.eat("&");
-            let ends_arm = self.rest().starts_with(";;") || self.rest().starts_with(";&");
+            if chain.background && self.is_zsh() {
+                self.eat_one_of(b"!|");
+            }
+            let ends_arm = matches!(self.rest().as_bytes(), [b';', b';' | b'&' | b'|', ..]);
             let is_ended =
                 chain.background || self.peek() == Some(b'\n') || (!ends_arm && self.eat(";"));
             list.push(chain);
@@ -37,7 +41,7 @@ impl Parser<'_> {
         }
     }
 
-    fn chain(&mut self) -> Result<Chain> {
+    pub(super) fn chain(&mut self) -> Result<Chain> {
         let mut chain = Chain {
             first: self.pipeline()?,
             rest: Vec::new(),
@@ -117,7 +121,7 @@ impl Parser<'_> {
                 } else {
                     simple.assignments.push(assignment);
                 }
-            } else if let Some(word) = self.next_word()? {
+            } else if let Some(word) = self.argument(!simple.words.is_empty())? {
                 simple.words.push(word);
             } else {
                 break;
@@ -136,6 +140,29 @@ impl Parser<'_> {
             redirects,
             span,
         })
+    }
+
+    /// The next word of a simple command. In zsh a `}` ends the command wherever it stands, and an
+    /// argument may start with a group, as in `(a|b).txt`.
+    fn argument(&mut self, follows_name: bool) -> Result<Option<Word>> {
+        self.skip_blanks();
+        if self.is_zsh() && self.peek() == Some(b'}') {
+            return Ok(None);
+        }
+        if follows_name && self.is_at_zsh_group() {
+            return self.word_from_group().map(Some);
+        }
+        let mut word = self.next_word()?;
+        if self.is_zsh()
+            && let Some(word) = &mut word
+        {
+            self.leave_closing_brace(word);
+        }
+        Ok(word)
+    }
+
+    pub(super) fn words(&mut self) -> Result<Vec<Word>> {
+        std::iter::from_fn(|| self.argument(true).transpose()).collect()
     }
 
     fn assignment(&mut self) -> Result<Option<Assignment>> {

@@ -8,6 +8,11 @@ use crate::lang::bash::syntax::{Arm, Chain, CommandKind, List, Part, Pipeline, W
 
 impl Parser<'_> {
     pub(super) fn compound(&mut self) -> Result<Option<CommandKind>> {
+        if self.is_zsh()
+            && let Some(kind) = self.zsh_compound()?
+        {
+            return Ok(Some(kind));
+        }
         if let Some(expression) = self.arithmetic()? {
             return Ok(Some(CommandKind::Arithmetic(expression)));
         }
@@ -53,7 +58,7 @@ impl Parser<'_> {
         self.skip_lines()?;
         let body = self.nested(Self::command)?;
         // `print("x")` is some other language, not a function.
-        if matches!(body.kind, CommandKind::Simple(_)) {
+        if matches!(body.kind, CommandKind::Simple(_)) && !self.is_zsh() {
             return self.fail("{");
         }
         Ok(CommandKind::Function {
@@ -62,13 +67,18 @@ impl Parser<'_> {
         })
     }
 
-    fn list_until(&mut self, keyword: &'static str) -> Result<List> {
+    pub(super) fn list_until(&mut self, keyword: &'static str) -> Result<List> {
         let list = self.list()?;
         self.expect_keyword(keyword).map(|()| list)
     }
 
     fn conditional(&mut self) -> Result<CommandKind> {
-        let mut branches = vec![(self.list_until("then")?, self.list()?)];
+        let condition = self.list()?;
+        if self.is_zsh() && self.keyword() != "then" {
+            return self.short_conditional(condition);
+        }
+        self.expect_keyword("then")?;
+        let mut branches = vec![(condition, self.list()?)];
         while self.eat_keyword("elif") {
             branches.push((self.list_until("then")?, self.list()?));
         }
@@ -86,8 +96,8 @@ impl Parser<'_> {
     fn while_loop(&mut self, until: bool) -> Result<CommandKind> {
         Ok(CommandKind::While {
             until,
-            condition: self.list_until("do")?,
-            body: self.list_until("done")?,
+            condition: self.list()?,
+            body: self.loop_body()?,
         })
     }
 
@@ -103,22 +113,24 @@ impl Parser<'_> {
         self.skip_lines()?;
         let mut words = None;
         if self.eat_keyword("in") {
-            words =
-                Some(std::iter::from_fn(|| self.next_word().transpose()).collect::<Result<_>>()?);
+            words = Some(self.words()?);
         }
         Ok(CommandKind::For {
-            name,
+            names: vec![name],
             words,
             body: self.loop_body()?,
         })
     }
 
-    fn loop_body(&mut self) -> Result<List> {
+    pub(super) fn loop_body(&mut self) -> Result<List> {
         self.skip_blanks();
         self.eat(";");
         self.skip_lines()?;
         if self.eat_keyword("{") {
             return self.list_until("}");
+        }
+        if self.is_zsh() && self.keyword() != "do" {
+            return self.short_body();
         }
         self.expect_keyword("do")?;
         self.list_until("done")
@@ -146,8 +158,12 @@ impl Parser<'_> {
                 self.skip_blanks();
             }
             self.expect(")")?;
+            // In zsh, the opening parenthesis may have belonged to the pattern: `(a|b))`.
+            if self.is_zsh() {
+                self.eat(")");
+            }
             let body = self.list()?;
-            let goes_on = self.eat(";;&") || self.eat(";&");
+            let goes_on = self.eat(";;&") || self.eat(";&") || self.eat(";|");
             self.eat(";;");
             arms.push(Arm {
                 patterns,
@@ -167,6 +183,10 @@ impl Parser<'_> {
             }
             if words.last().and_then(Word::bare) == Some("=~") {
                 words.push(self.word(Context::REGEX)?);
+            } else if self.is_at_zsh_group()
+                && matches!(words.last().and_then(Word::bare), Some("=" | "==" | "!="))
+            {
+                words.push(self.word_from_group()?);
             } else if let Some(word) = self.next_word()? {
                 words.push(word);
             } else if let Some(operator) = ["&&", "||", "(", ")", "<", ">"]

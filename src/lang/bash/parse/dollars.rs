@@ -15,6 +15,9 @@ impl Parser<'_> {
         let expansion = match self.peek() {
             Some(b'\'') if !quoted => return self.ansi_quoted(word),
             Some(b'"') if !quoted => return self.double_quoted(word),
+            Some(b'{') if self.is_zsh() => {
+                Expansion::ZshParameter(self.nested(|parser| parser.zsh_braced(quoted))?.into())
+            }
             Some(b'{') => Expansion::Parameter(self.nested(|parser| parser.braced(quoted))?),
             Some(b'(') => match self.arithmetic()? {
                 Some(expression) => Expansion::Arithmetic(expression),
@@ -24,6 +27,13 @@ impl Parser<'_> {
                     .map(Expansion::Command)?,
             },
             Some(b'[') => Expansion::Arithmetic(self.nested(Self::index)?.unwrap_or_default()),
+            _ if self.is_zsh() => match self.zsh_unbraced()? {
+                Some(parameter) => Expansion::ZshParameter(parameter.into()),
+                None => {
+                    push_text(word, "$", quoted);
+                    return Ok(());
+                }
+            },
             _ => match self.parameter_name(1) {
                 "" => {
                     push_text(word, "$", quoted);
@@ -92,7 +102,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn parameter_name(&mut self, most_digits: usize) -> &str {
+    pub(super) fn parameter_name(&mut self, most_digits: usize) -> &str {
         let length = match self.peek() {
             Some(b'0'..=b'9') => self
                 .rest()
@@ -133,7 +143,7 @@ impl Parser<'_> {
         })
     }
 
-    fn operator(&mut self, quoted: bool) -> Result<Operator> {
+    pub(super) fn operator(&mut self, quoted: bool) -> Result<Operator> {
         // Double quotes around the whole expansion reach a fallback, but not a pattern.
         let pattern = Context::operand(b"}", false);
         let colon = self.eat(":");

@@ -1,4 +1,5 @@
-//! A recursive-descent parser for bash. It never goes back, so its time is linear in the text.
+//! A recursive-descent parser for bash and zsh. It never goes back, so its time is linear in the
+//! text.
 //!
 //! There is no lexer, since what a character means depends on where it stands. Each file adds the
 //! rules for one part of the grammar to [`Parser`]. At a syntax error the commands before it are
@@ -11,12 +12,14 @@ mod parser;
 mod redirects;
 mod spelling;
 mod words;
+mod zsh_compounds;
+mod zsh_parameters;
 
 use parser::Parser;
 pub use parser::{Problem, is_name};
 pub use spelling::{Spelled, pipelines};
 
-use super::syntax::List;
+use super::syntax::{Dialect, List};
 use crate::effect::Span;
 
 #[derive(Debug)]
@@ -27,9 +30,10 @@ pub struct Parsed {
     pub problem: Option<Problem>,
 }
 
-pub fn parse(text: &str) -> Parsed {
+pub fn parse(text: &str, dialect: Dialect) -> Parsed {
     let mut parser = Parser {
         text,
+        dialect,
         ..Parser::default()
     };
     let mut list = List::new();

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use crate::effect::Span;
-use crate::lang::bash::syntax::Word;
+use crate::lang::bash::syntax::{Dialect, Word};
 use crate::limits;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,6 +49,7 @@ pub(super) fn is_separator(byte: u8) -> bool {
 #[derive(Default)]
 pub(super) struct Parser<'a> {
     pub text: &'a str,
+    pub dialect: Dialect,
     pub at: usize,
     pub depth: u32,
     pub commands: u32,
@@ -59,6 +60,10 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
+    pub(super) fn is_zsh(&self) -> bool {
+        self.dialect == Dialect::Zsh
+    }
+
     pub(super) fn rest(&self) -> &'a str {
         &self.text[self.at..]
     }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::parser::{Parser, Result, Waiting, name_length};
 use super::words::Context;
+use super::zsh_compounds::number_range_length;
 use crate::effect::Span;
 use crate::lang::bash::syntax::{Part, Redirect, Redirection, Word};
 
@@ -22,13 +23,21 @@ impl Parser<'_> {
         let (descriptor, after) = self.rest().split_at(descriptor_length(self.rest()));
         let is_redirect =
             after.starts_with(['<', '>']) || (descriptor.is_empty() && after.starts_with("&>"));
-        if !is_redirect || after[1..].starts_with('(') {
+        if !is_redirect
+            || after[1..].starts_with('(')
+            || (self.is_zsh() && number_range_length(after).is_some())
+        {
             return Ok(None);
         }
         self.take(descriptor.len());
         let Some(operator) = OPERATORS.into_iter().find(|operator| self.eat(operator)) else {
             return Ok(None);
         };
+        if self.is_zsh() && !operator.starts_with('<') {
+            // `>>&` takes errors along, and `!` or `|` overrides `noclobber`.
+            self.eat("&");
+            self.eat_one_of(b"!|");
+        }
         self.skip_blanks();
         let target_start = self.at;
         let Some(target) = self.next_word()? else {
@@ -87,6 +96,7 @@ impl Parser<'_> {
                     at,
                     depth,
                     commands,
+                    dialect: self.dialect,
                     ..Parser::default()
                 };
                 body = inner.word(Context::HEREDOC)?;

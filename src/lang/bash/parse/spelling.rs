@@ -1,14 +1,15 @@
 //! The words of any text with the places where they are spelled, for masking.
 //!
 //! The parser reads each word. The grammar is left out, so that text with a syntax error, and text
-//! that only may be a command, has words too.
+//! that only may be a command, has words too. Words are read as bash reads them, since to zsh the
+//! `:t` of `$user:topsecret` is no text. Only the commands inside zsh's own expansions are added.
 
 use std::mem;
 use std::ops::Range;
 
 use super::parser::{Parser, is_separator};
 use crate::effect::Span;
-use crate::lang::bash::syntax::{Expansion, List, Operator, Part, Word};
+use crate::lang::bash::syntax::{Dialect, Expansion, List, Operator, Part, Subject, Word};
 use crate::path::partial::{UNKNOWN_TEXT, is_unknown_char};
 
 /// A word that fails to parse may cost a pass over all the text, so only so many are tried.
@@ -47,6 +48,7 @@ pub fn pipelines(text: &str) -> Vec<Vec<Vec<Spelled>>> {
             words.push(word);
         } else if matches!(byte, b'<' | b'>') || rest.starts_with("&>") {
             redirect = parser.take_while(|byte| matches!(byte, b'<' | b'>' | b'&'));
+            parser.eat_one_of(b"!|");
         } else if !rest.starts_with("||") && (parser.eat("|&") || parser.eat("|")) {
             pipeline.push(mem::take(&mut words));
         } else {
@@ -67,6 +69,11 @@ impl Parser<'_> {
     fn spelled(&mut self, failures: &mut u32) -> Spelled {
         let start = self.at;
         let mut spelled = Spelled::default();
+        self.dialect = if self.rest().starts_with("=(") {
+            Dialect::Zsh
+        } else {
+            Dialect::Bash
+        };
         if self.eat("#") {
             spelled.text = self.take_while(|byte| byte != b'\n').to_owned();
         } else if *failures < MOST_FAILURES
@@ -74,6 +81,9 @@ impl Parser<'_> {
         {
             spelled.push(&word);
             let source = &self.text[start..self.at];
+            if source.contains("${(") || source.contains("${$") || source.contains("${\"") {
+                spelled.add_zsh_substitutions(&self.text[..self.at], start);
+            }
             let mut ticks = source.match_indices('`').map(|(at, _)| start + at);
             while let (Some(open), Some(close)) = (ticks.next(), ticks.next()) {
                 spelled.substitutions.push(open + 1..close);
@@ -148,6 +158,23 @@ impl Spelled {
         }
     }
 
+    /// Reads the word from `start` to the end of `text` again, as zsh.
+    fn add_zsh_substitutions(&mut self, text: &str, start: usize) {
+        let mut parser = Parser {
+            text,
+            at: start,
+            dialect: Dialect::Zsh,
+            ..Parser::default()
+        };
+        if let Ok(Some(word)) = parser.next_word() {
+            let mut again = Self::default();
+            again.push(&word);
+            self.substitutions.extend(again.substitutions);
+            self.substitutions.sort_by_key(|span| span.start);
+            self.substitutions.dedup();
+        }
+    }
+
     fn push(&mut self, word: &Word) {
         for part in &word.0 {
             match part {
@@ -179,6 +206,11 @@ impl Spelled {
                     self.text
                         .extend([parameter.name.as_str(), if *colon { ":" } else { "" }]);
                     self.text.push(char::from(*sign));
+                    self.push(word);
+                }
+            }
+            Expansion::ZshParameter(parameter) => {
+                if let Subject::Nested(word) = &parameter.subject {
                     self.push(word);
                 }
             }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::parser::{Parser, Result, is_separator};
+use super::zsh_compounds::number_range_length;
 use crate::lang::bash::syntax::{Expansion, Part, Word};
 
 /// Where a word stands, which decides what ends it and which quotes act in it.
@@ -113,6 +114,22 @@ impl Parser<'_> {
                 b'(' if context.ends.is_none() && plain.ends_with(['?', '*', '+', '@', '!']) => {
                     self.extended_glob(word)?
                 }
+                b'(' if context.ends.is_none() && self.is_zsh() && word.bare() == Some("=") => {
+                    self.take(1);
+                    word.0.clear();
+                    push_expansion(word, Expansion::Process(self.substitution()?), true);
+                }
+                b'(' if context.ends.is_none() && !word.0.is_empty() && self.is_at_zsh_group() => {
+                    self.zsh_group(word)?
+                }
+                b'<' if context.ends.is_none()
+                    && self.is_zsh()
+                    && number_range_length(self.rest()).is_some() =>
+                {
+                    self.take_while(|byte| byte != b'>');
+                    self.take(1);
+                    word.push_bare("[0-9]*");
+                }
                 _ if open_brackets == 0 && context.is_end(byte) => return Ok(()),
                 b'\\' => self.escape(word, context),
                 b'\'' => self.single_quoted(word)?,
@@ -184,6 +201,28 @@ impl Parser<'_> {
                 None => return self.fail("a closing `"),
             }
         }
+    }
+
+    /// Whether a parenthesis is next that, within a word, holds alternatives or glob qualifiers.
+    pub(super) fn is_at_zsh_group(&self) -> bool {
+        self.is_zsh()
+            && self
+                .rest()
+                .strip_prefix('(')
+                .is_some_and(|inner| !inner.trim_start().starts_with(')'))
+    }
+
+    /// Read as bash's `@(...)`, which is taken to match anything.
+    fn zsh_group(&mut self, word: &mut Word) -> Result<()> {
+        word.push_bare("@");
+        self.extended_glob(word)
+    }
+
+    pub(super) fn word_from_group(&mut self) -> Result<Word> {
+        let mut word = Word::default();
+        self.zsh_group(&mut word)?;
+        self.word_into(&mut word, Context::PLAIN)?;
+        Ok(word)
     }
 
     fn extended_glob(&mut self, word: &mut Word) -> Result<()> {

@@ -52,9 +52,13 @@ impl Walker<'_> {
                 let flow = walker.list(condition, state);
                 if *until { flow.negated() } else { flow }
             }),
-            CommandKind::For { name, words, body } => self.each_reading(state, |walker, state| {
-                walker.for_loop(name, words.as_deref(), body, state)
+            CommandKind::For { names, words, body } => self.each_reading(state, |walker, state| {
+                walker.for_loop(names, words.as_deref(), body, state)
             }),
+            CommandKind::Repeat { count, body } => {
+                self.each_reading(state, |walker, state| walker.repeat(count, body, state))
+            }
+            CommandKind::Always { body, afterwards } => self.always(body, afterwards, state),
             CommandKind::ArithmeticFor { header, body } => {
                 self.while_loop(state, body, |walker, state| {
                     walker.arithmetic(header, state)
@@ -74,6 +78,15 @@ impl Walker<'_> {
                 Flow::ok(state)
             }
         }
+    }
+
+    /// If `body` jumps away, `afterwards` still runs, and is judged in the state before it.
+    fn always(&mut self, body: &List, afterwards: &List, state: State) -> Flow {
+        if let Some(state) = self.list(body, state.clone()).next() {
+            return self.list(afterwards, state);
+        }
+        self.list(afterwards, state);
+        Flow::default()
     }
 
     fn arithmetic(&mut self, expression: &Word, state: State) -> Flow {

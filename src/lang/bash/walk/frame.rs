@@ -76,6 +76,11 @@ impl<'w, 'a> Frame<'w, 'a> {
     }
 
     pub fn assigned_value(&mut self, assignment: &Assignment) -> Value {
+        if self.state.is_zsh()
+            && let Some(value) = self.zsh_assigned_value(assignment)
+        {
+            return value;
+        }
         let keeps_old = assignment.append || assignment.index.is_some();
         let old = if keeps_old {
             self.get(&assignment.name)
@@ -177,8 +182,9 @@ impl Scope for Frame<'_, '_> {
             self.exceed(Exceeded::Branches);
         }
         match &binding.values[self.walker.machine.branches.choose(binding.values.len())] {
-            Value::Unset if name == "0" => Value::Text("bash".into()),
             Value::Unset if SET_BY_SHELL.contains(&name) => Value::unknown(),
+            Value::Unset if self.state.is_zsh() => self.zsh_default(name),
+            Value::Unset if name == "0" => Value::Text("bash".into()),
             value => value.clone(),
         }
     }
@@ -193,6 +199,18 @@ impl Scope for Frame<'_, '_> {
         } else {
             ""
         }
+    }
+
+    fn splits_parameters(&self) -> bool {
+        self.state.options.splits_parameters
+    }
+
+    fn is_associative(&self, name: &str) -> bool {
+        self.walker.associative.contains(name)
+    }
+
+    fn resolve(&self, path: &str) -> String {
+        self.files().resolve(path)
     }
 
     fn choose(&mut self, count: usize) -> usize {

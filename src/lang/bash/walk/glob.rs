@@ -11,6 +11,9 @@ use crate::path::pattern;
 /// Past this many matches, a pattern stands for anything below the place where its wildcards start.
 const MOST_MATCHES: usize = 5000;
 
+/// Past this many folders, so does zsh's `**/`.
+const MOST_FOLDERS: usize = 200;
+
 impl Frame<'_, '_> {
     /// Adds the paths that `field` matches or, as bash does, the field itself if there are none.
     pub fn push_matches(&mut self, field: Field, arguments: &mut Vec<String>) {
@@ -36,9 +39,19 @@ impl Frame<'_, '_> {
                 continue;
             }
             let start: &String = fixed_start.get_or_insert_with(|| join(".", &found[0]));
-            if (step.starts_with("**") && self.state.options.glob_star)
-                || found.len() > MOST_MATCHES
+            if step == "**/"
+                && self.state.is_zsh()
+                && let Some(folders) = self.with_folders_below(&found)
             {
+                found = folders;
+                continue;
+            }
+            let is_recursive = if self.state.is_zsh() {
+                matches!(step, "**/" | "***/")
+            } else {
+                step.starts_with("**") && self.state.options.glob_star
+            };
+            if is_recursive || found.len() > MOST_MATCHES {
                 return vec![self.effects().anything_below(start)];
             }
             let mut matches = Vec::new();
@@ -53,8 +66,29 @@ impl Frame<'_, '_> {
             found = matches;
             must_check = false;
         }
+        found.retain(|path| !path.is_empty());
         found.retain(|path| !must_check || self.files().kind(path, false) != FileKind::Missing);
         found
+    }
+
+    /// What `**/` matches in `tops`, unless that is too much. It follows no link.
+    fn with_folders_below(&mut self, tops: &[String]) -> Option<Vec<String>> {
+        let mut folders = tops.to_vec();
+        let mut next = 0;
+        while let Some(folder) = folders.get(next).cloned() {
+            if folders.len() > MOST_FOLDERS {
+                return None;
+            }
+            for below in self.matches_in(&folder, "*/", 1) {
+                match self.files().kind(below.trim_end_matches('/'), false) {
+                    FileKind::Dir => folders.push(below),
+                    FileKind::Unknown => return None,
+                    _ => {}
+                }
+            }
+            next += 1;
+        }
+        Some(folders)
     }
 
     /// `folder` is empty or ends in a slash, and so may `step`.

@@ -96,7 +96,12 @@ impl Walker<'_> {
                 Input::new(lines),
             ));
         }
-        let mut flow = self.subshell(state, |walker, state| walker.command(last, state));
+        // zsh runs the last command in the shell itself.
+        let mut flow = if state.is_zsh() {
+            self.command(last, state.clone())
+        } else {
+            self.subshell(state, |walker, state| walker.command(last, state))
+        };
         if let Some(input) = outer_input {
             self.machine.streams.input = input;
         }

@@ -1,9 +1,10 @@
-//! `for` and `while`.
+//! `for`, `while` and zsh's `repeat`.
 
 use super::flow::{Flow, merge};
 use super::frame::Frame;
 use super::state::State;
 use super::walker::{LoopJumps, Walker};
+use crate::lang::bash::expand::text_of;
 use crate::lang::bash::scope::Scope;
 use crate::lang::bash::syntax::{List, Word};
 use crate::machine::{FileKind, Value, Walk};
@@ -23,7 +24,7 @@ const SKIP_SIMILAR_FROM: u32 = 4000;
 impl Walker<'_> {
     pub fn for_loop(
         &mut self,
-        name: &str,
+        names: &[String],
         words: Option<&[Word]>,
         body: &List,
         state: State,
@@ -38,14 +39,46 @@ impl Walker<'_> {
                 .map(|item| item.to_string())
                 .collect(),
         };
-        let mut current = Some(frame.state);
+        let state = frame.state;
+        self.go_through(names, &items, body, state)
+    }
+
+    pub fn repeat(&mut self, count: &Word, body: &List, state: State) -> Flow {
+        let mut frame = Frame::new(self, state);
+        let count = text_of(count, &mut frame).parse::<u32>();
+        let state = frame.state;
+        match count {
+            Ok(count @ ..=MOST_MOVES) => {
+                self.go_through(&[], &vec![String::new(); count as usize], body, state)
+            }
+            _ => self.while_loop(state, body, |_, state| Flow::of(None, state)),
+        }
+    }
+
+    /// Each round takes one item for each name, or one in all if there is no name.
+    fn go_through(
+        &mut self,
+        names: &[String],
+        items: &[String],
+        body: &List,
+        state: State,
+    ) -> Flow {
+        let mut current = Some(state);
         let mut exits = None;
-        for (position, item) in items.iter().enumerate() {
+        for (position, taken) in items.chunks(names.len().max(1)).enumerate() {
             let Some(state) = &mut current else { break };
-            if position > 0 && self.can_skip(state, &items[position - 1], item) {
+            if position > 0
+                && names.len() == 1
+                && self.can_skip(state, &items[position - 1], &taken[0])
+            {
                 continue;
             }
-            state.set(name, Value::Text(item.as_str().into()));
+            for (place, name) in names.iter().enumerate() {
+                state.set(
+                    name,
+                    Value::Text(taken.get(place).map_or("", String::as_str).into()),
+                );
+            }
             current =
                 current.and_then(|state| self.round(body, state, exits.is_none(), &mut exits));
         }

@@ -33,5 +33,6 @@ mod simple;
 mod state;
 mod unparsed;
 mod walker;
+mod zsh_variables;
 
 pub use scripts::{run_command, run_script};

@@ -8,15 +8,16 @@ use super::state::State;
 use super::walker::Walker;
 use crate::effect::{Report, Span};
 use crate::lang::bash::parse::{Parsed, Problem, parse};
+use crate::lang::bash::syntax::Dialect;
 use crate::limits::Exceeded;
 use crate::machine::{Process, Script, Value, Walk};
 use crate::path::partial::{is_known, starts_unknown};
 use crate::programs;
 
 /// Walks the call's own command, and returns where its heredoc bodies are.
-pub fn run_command(process: &mut Process, text: &str) -> Vec<Span> {
-    let parsed = parse(text);
-    let state = State::new(&process.env);
+pub fn run_command(process: &mut Process, dialect: Dialect, text: &str) -> Vec<Span> {
+    let parsed = parse(text, dialect);
+    let state = State::new(&process.env, dialect);
     Walker::new(process).at(&(0..text.len()), |walker| {
         walker.subshell(&state, |walker, state| {
             walker.parsed(text, &parsed, true, state)
@@ -26,8 +27,8 @@ pub fn run_command(process: &mut Process, text: &str) -> Vec<Span> {
 }
 
 /// Walks `script` in a new shell. `args` starts with `$0`.
-pub fn run_script(process: &mut Process, script: Script, args: &[String]) {
-    let mut state = State::new(&process.env);
+pub fn run_script(process: &mut Process, dialect: Dialect, script: Script, args: &[String]) {
+    let mut state = State::new(&process.env, dialect);
     if let Some((name, args)) = args.split_first() {
         state.set("0", Value::Text(name.as_str().into()));
         state.set_parameters(args);
@@ -62,16 +63,15 @@ impl Walker<'_> {
         let resolved = self.machine.files(&state.env).resolve(path);
         let is_by_agent = self.machine.view.is_written_by_command(&resolved);
         let mut inner = state.clone();
-        inner.set("BASH_SOURCE", Value::Text(path.into()));
+        let own_name = if state.is_zsh() { "0" } else { "BASH_SOURCE" };
+        inner.set(own_name, Value::Text(path.into()));
         let mut flow = self.script(&resolved, |walker| {
             walker.returnable(&resolved, inner, |walker, state| {
                 walker.run_source(text, is_by_agent, state)
             })
         })?;
         for after in flow.states() {
-            after
-                .env
-                .bind("BASH_SOURCE", state.env.binding("BASH_SOURCE"));
+            after.env.bind(own_name, state.env.binding(own_name));
         }
         Some(flow)
     }
@@ -82,7 +82,7 @@ impl Walker<'_> {
         }
         // Unknown code may set any variable.
         state.env.unset_is_unknown |= !is_known(&text) && text.lines().any(starts_unknown);
-        let parsed = parse(&text);
+        let parsed = parse(&text, state.options.dialect);
         let outer = self.machine.recorder.source.replace(Rc::clone(&text));
         let flow = self.step(|walker| walker.parsed(&text, &parsed, is_by_agent, state));
         self.machine.recorder.source = outer;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::lang::bash::syntax::Command;
+use crate::lang::bash::syntax::{Command, Dialect};
 use crate::machine::{Binding, Dir, Environment, Value, add_missing};
 
 #[derive(Clone, Debug)]
@@ -26,16 +26,19 @@ pub struct Function {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ShellOptions {
+    pub dialect: Dialect,
     pub exit_on_error: bool,
     pub export_all: bool,
     pub dot_glob: bool,
     pub null_glob: bool,
     pub glob_star: bool,
+    /// zsh's `sh_word_split`.
+    pub splits_parameters: bool,
 }
 
 impl State {
     /// The state of a shell that starts in the environment `parent`.
-    pub fn new(parent: &Environment) -> Self {
+    pub fn new(parent: &Environment, dialect: Dialect) -> Self {
         let mut env = parent.exported();
         let functions = env.functions.take().and_then(|any| any.downcast().ok());
         Self {
@@ -43,7 +46,10 @@ impl State {
             stack: Rc::default(),
             functions: functions.unwrap_or_default(),
             traps: Rc::default(),
-            options: ShellOptions::default(),
+            options: ShellOptions {
+                dialect,
+                ..ShellOptions::default()
+            },
         }
     }
 
@@ -54,7 +60,15 @@ impl State {
         env
     }
 
+    pub fn is_zsh(&self) -> bool {
+        self.options.dialect == Dialect::Zsh
+    }
+
     pub fn set(&mut self, name: &str, value: Value) {
+        if self.is_zsh() && name == "path" {
+            self.env
+                .export("PATH", Value::Text(value.elements().join(":").into()));
+        }
         let exported = self.options.export_all || self.env.binding(name).exported;
         self.env.bind(name, Binding::new(value, exported));
     }

@@ -1,5 +1,4 @@
-//! Text that is not bash, such as zsh's own syntax. All that can be said is which paths its words
-//! lead to.
+//! Text that does not parse. All that can be said is which paths its words lead to.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -42,10 +41,10 @@ impl Frame<'_, '_> {
 
     /// Expands the word if it is valid by itself.
     fn read_as_path(&mut self, word: &str) -> Vec<String> {
-        let parsed = parse(&format!(
-            ": {}",
-            word.replace(' ', "\\ ").replace("\\\\ ", "\\ ")
-        ));
+        let parsed = parse(
+            &format!(": {}", word.replace(' ', "\\ ").replace("\\\\ ", "\\ ")),
+            self.state.options.dialect,
+        );
         match parsed
             .list
             .first()

@@ -1,5 +1,6 @@
 //! One shell process: the machine that it runs on, and the jumps and locals that are under way.
 
+use std::collections::BTreeSet;
 use std::mem;
 use std::rc::Rc;
 
@@ -14,6 +15,8 @@ pub struct Walker<'m> {
     pub jumps: Jumps,
     /// What `local` has hidden, to be put back when its function returns.
     pub shadowed: Vec<(String, Binding)>,
+    /// The names that `typeset -A` has declared.
+    pub associative: BTreeSet<String>,
 }
 
 /// States that have left the normal order, and wait at the place that they jumped to.
@@ -44,6 +47,7 @@ impl<'m> Walker<'m> {
             runner: process.runner,
             jumps: Jumps::default(),
             shadowed: Vec::new(),
+            associative: BTreeSet::new(),
         }
     }
 

@@ -8,7 +8,16 @@ use crate::path::partial::{UNKNOWN_TEXT, is_known};
 use crate::programs::options::scan;
 
 pub fn read(mut frame: Frame, argv: &[String]) -> Flow {
-    let args = scan(argv, "-a= -d,-i,-n,-N,-p,-t,-u=");
+    let options = if frame.state.is_zsh() {
+        "-A -d,-u="
+    } else {
+        "-a= -d,-i,-n,-N,-p,-t,-u="
+    };
+    let mut args = scan(argv, options);
+    let mut array = args.value("-a");
+    if args.has("-A") {
+        array = args.operands.pop().or(Some("reply"));
+    }
     let separators = frame.get("IFS").text().unwrap_or(" \t\n".into());
     let line = frame.stdio().input_line();
     let lines = frame.stdio().whole_input();
@@ -20,7 +29,7 @@ pub fn read(mut frame: Frame, argv: &[String]) -> Flow {
     let is_certain = lines.exact && line.as_deref().is_none_or(is_known);
     let is_blank = |c: char| c.is_whitespace() && separators.contains(c);
     let mut rest = line.as_deref().unwrap_or(at_end).trim_matches(is_blank);
-    if let Some(array) = args.value("-a") {
+    if let Some(array) = array {
         frame.state.set(
             array,
             Value::list(

@@ -8,6 +8,7 @@ mod directory;
 mod input;
 mod test;
 mod variables;
+mod zsh;
 
 pub use test::double_brackets;
 
@@ -20,7 +21,14 @@ use crate::programs::options::{Style, scan_with};
 
 /// Runs a builtin, or else starts a program. `declared` are the assignments that follow `export`
 /// and its kin.
-pub fn run_or_start(mut frame: Frame, argv: &[String], declared: &[Assignment]) -> Flow {
+pub fn run_or_start(frame: Frame, argv: &[String], declared: &[Assignment]) -> Flow {
+    if frame.state.is_zsh() && !argv.is_empty() {
+        return zsh::run_or_start(frame, argv, declared);
+    }
+    run_common(frame, argv, declared)
+}
+
+fn run_common(mut frame: Frame, argv: &[String], declared: &[Assignment]) -> Flow {
     let Some((name, args)) = argv.split_first() else {
         return Flow::ok(frame.state);
     };

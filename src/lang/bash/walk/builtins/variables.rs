@@ -12,7 +12,17 @@ use crate::path::partial::starts_unknown;
 use crate::programs::options::scan;
 
 pub fn declare(mut frame: Frame, argv: &[String], assignments: &[Assignment]) -> Flow {
-    let args = scan(argv, "-x -g -n -i -f,-F,-p");
+    let args = scan(argv, "-x -g -n -i -A -f,-F,-p");
+    if args.has("-A") {
+        let names = assignments
+            .iter()
+            .map(|assignment| assignment.name.as_str());
+        frame.walker.associative.extend(
+            names
+                .chain(args.operands.iter().copied())
+                .map(str::to_owned),
+        );
+    }
     let exports = (argv[0] == "export" && !args.has("-n")) || args.has("-x");
     let is_local = !frame.walker.machine.calls.is_empty()
         && !matches!(argv[0].as_str(), "export" | "readonly")
@@ -109,13 +119,25 @@ pub fn shopt(mut frame: Frame, args: &[String]) -> Flow {
     Flow::probably_ok(frame.state)
 }
 
-fn switch(state: &mut State, name: &str, is_on: bool) {
+/// zsh ignores case and underscores in an option's name, and takes `no` in front for its opposite.
+pub fn switch(state: &mut State, name: &str, is_on: bool) {
+    let plain = if name.len() > 1 {
+        name.to_lowercase().replace('_', "")
+    } else {
+        name.to_owned()
+    };
+    let (name, is_on) = match plain.strip_prefix("no") {
+        Some(opposite) => (opposite, !is_on),
+        None => (plain.as_str(), is_on),
+    };
     let options = &mut state.options;
     match name {
         "e" | "errexit" => options.exit_on_error = is_on,
         "a" | "allexport" => options.export_all = is_on,
-        "u" | "nounset" => state.env.unset_is_unknown |= is_on,
-        "dotglob" => options.dot_glob = is_on,
+        "u" => state.env.unset_is_unknown |= is_on,
+        "unset" => state.env.unset_is_unknown |= !is_on,
+        "shwordsplit" => options.splits_parameters = is_on,
+        "dotglob" | "globdots" => options.dot_glob = is_on,
         "nullglob" => options.null_glob = is_on,
         "globstar" => options.glob_star = is_on,
         _ => {}
