@@ -49,7 +49,7 @@ impl OtherCalls {
                     let branch = record.branch.as_deref().map(str::to_owned);
                     let shell = match record.tool.as_deref() {
                         Some("PowerShell") => Shell::PowerShell,
-                        _ => Shell::Bash,
+                        _ => Shell::of_bash_tool(),
                     };
                     commands.push((branch, PathBuf::from(&**root), shell, command.to_string()));
                 }
