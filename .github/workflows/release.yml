@@ -39,8 +39,30 @@ jobs:
           name: ${{ matrix.target }}
           path: "*.tar.gz"
 
+  windows:
+    runs-on: windows-latest
+    env:
+      NAME: treefence-${{ github.ref_name }}-x86_64-pc-windows-msvc
+      # The binary then needs no Visual C++ runtime.
+      RUSTFLAGS: -Ctarget-feature=+crt-static
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup update stable
+      - run: cargo build --locked --release
+      - name: Pack it with its completions
+        shell: bash
+        run: |
+          mkdir "$NAME"
+          cp target/release/treefence.exe README.md LICENSE "$NAME"
+          "$NAME/treefence.exe" completions powershell > "$NAME/treefence.ps1"
+          7z a "$NAME.zip" "$NAME"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: x86_64-pc-windows-msvc
+          path: "*.zip"
+
   publish:
-    needs: build
+    needs: [build, windows]
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -50,4 +72,4 @@ jobs:
           merge-multiple: true
       - env:
           GH_TOKEN: ${{ github.token }}
-        run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft ./*.tar.gz
+        run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft ./*.tar.gz ./*.zip

@@ -28,3 +28,12 @@ jobs:
         run: brew install bash
       - run: cargo clippy --locked --all-targets -- -D warnings
       - run: cargo test --locked
+
+  windows:
+    runs-on: windows-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup update stable
+      - run: cargo clippy --locked --all-targets -- -D warnings
+      - run: "cargo test --locked --lib sys::"
+      - run: cargo test --locked --test windows
