@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, is_separator};
 
 use super::Scope;
 use crate::dirs;
 use crate::secrets::{self, SecretKind};
+use crate::sys::path::{for_patterns, slashed};
 
 /// Folders that hold one subfolder for each user or drive.
 const PERSONAL_PARENTS: [&str; 8] = [
@@ -105,9 +106,13 @@ fn starts_a_path(before: &str, rest: &str) -> bool {
         .trim_end_matches([' ', '`', '"', '\'', ':'])
         .rsplit(|c: char| !c.is_alphabetic())
         .next();
-    (rest.starts_with('/') || is_windows_home(rest))
+    (rest.starts_with('/') || starts_with_drive(rest))
         && (!continues_a_word || before.ends_with("file://"))
         && !last_word.is_some_and(|word| ROUTE_WORDS.contains(&word))
+}
+
+fn starts_with_drive(text: &str) -> bool {
+    matches!(text.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
 }
 
 fn is_windows_home(text: &str) -> bool {
@@ -123,19 +128,22 @@ fn machine_path<'a>(
 ) -> Option<(&'a str, Option<String>)> {
     // A known folder is matched as a whole, since it may have a space in it.
     let below = |folder: &Path| {
-        let folder = folder.to_str().filter(|folder| folder.len() > 1)?;
-        let rest = word_at(text.strip_prefix(folder)?);
-        if !rest.is_empty() && !rest.starts_with('/') {
+        let spellings = [folder.into(), slashed(folder), for_patterns(folder)];
+        let mut spellings = spellings.iter().filter_map(|it| it.to_str());
+        let folder = spellings.find(|it| it.len() > 1 && text.starts_with(it))?;
+        let rest = word_at(&text[folder.len()..]);
+        if !rest.is_empty() && !rest.starts_with(is_separator) {
             return None;
         }
         let path = &text[..folder.len() + rest.len()];
-        Some((path, rest.trim_start_matches('/')))
+        let relative = rest.trim_start_matches(is_separator);
+        Some((path, relative.replace(is_separator, "/")))
     };
     if let Some((path, relative)) = roots.iter().find_map(|root| below(root)) {
         let in_worktree = relative
             .strip_prefix(".claude/worktrees/")
             .and_then(|rest| rest.split_once('/'));
-        let relative = in_worktree.map_or(relative, |(_, rest)| rest);
+        let relative = in_worktree.map_or(&*relative, |(_, rest)| rest);
         return Some((
             path,
             Some(if relative.is_empty() { "." } else { relative }.to_owned()),

@@ -143,3 +143,18 @@ fn memory_is_seeded_and_merged_into_main() {
     assert_eq!(read(&scene.main.join(note)), "- first\n- second\n");
     assert!(!scene.treefence(&["restore", "own"]).status.success());
 }
+
+#[test]
+fn a_note_may_not_name_the_checkout_by_its_drive() {
+    let scene = Scene::new();
+    let own = scene.create("own");
+    let note = own.join(r".claude\agent-memory\reviewer\MEMORY.md");
+    let content = format!(r"- see {}\src\a.txt", own.display());
+    let reply = scene.call(
+        &own,
+        "PreToolUse",
+        "Write",
+        &json!({"file_path": note, "content": content}),
+    );
+    assert!(reply.contains("write `src/a.txt` instead"), "{reply}");
+}

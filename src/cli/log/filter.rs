@@ -11,7 +11,6 @@ use jiff::{Timestamp, civil};
 use crate::checkout::{Checkout, paths};
 use crate::cli::show;
 use crate::log::{Record, Text};
-use crate::path::partial::base_name;
 use crate::path::pattern;
 
 #[derive(Args, Clone)]
@@ -100,7 +99,7 @@ impl Matcher {
 
     fn is_in_worktree(&self, record: &Record, name: &str) -> bool {
         let root = record.worktree.as_deref().unwrap_or("");
-        base_name(root) == name.replace('/', "+")
+        Path::new(root).file_name() == Some(name.replace('/', "+").as_ref())
             || self.worktree.as_deref() == Some(Path::new(root))
     }
 

@@ -1,12 +1,12 @@
 //! Records as the rows of a table.
 
 use std::borrow::Cow;
+use std::path::is_separator;
 
 use jiff::tz::TimeZone;
 
 use crate::cli::output::{BAD, DOUBTFUL, FAINT, GOOD, PLAIN, Painted, Table, paint};
 use crate::log::{Outcome, Record};
-use crate::path::partial::base_name;
 use crate::text;
 
 const LONGEST_NAME: usize = 40;
@@ -53,7 +53,7 @@ pub fn names<'a>(record: &'a Record) -> [Cow<'a, str>; 3] {
     let worktree = match record.worktree.as_deref() {
         None => "-",
         root if root == record.main.as_deref() => "(main)",
-        Some(root) => base_name(root),
+        Some(root) => root.rsplit(is_separator).next().unwrap_or(root),
     };
     let agent = match (record.agent_type.as_deref(), record.agent_id.as_deref()) {
         (kind, Some(id)) => {

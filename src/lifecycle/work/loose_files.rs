@@ -266,7 +266,14 @@ impl Survey<'_> {
     }
 
     fn file(&mut self, path: PathBuf, entry: &DirEntry, position: Position) -> Result<()> {
-        let standing = position.standing;
+        let mut standing = position.standing;
+        // Git only warns of what it cannot see, such as a path that is too long for it.
+        if standing == Standing::Tracked
+            && !self.tracked.contains_key(&path)
+            && !self.pointers.contains(&path)
+        {
+            standing = Standing::Untracked;
+        }
         if standing == Standing::Tracked && self.scrutiny == Scrutiny::Quick {
             return Ok(());
         }

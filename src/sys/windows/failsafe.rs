@@ -1,16 +1,15 @@
 //! Turns a crash or a hang into a denial, by an exception filter and a thread that keeps time.
 
-use std::fs::File;
-use std::io::{self, Write};
-use std::mem::ManuallyDrop;
-use std::os::windows::io::{AsRawHandle, FromRawHandle};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{ptr, thread};
 
-use windows_sys::Win32::Foundation::FILETIME;
+use windows_sys::Win32::Foundation::{EXCEPTION_STACK_OVERFLOW, FILETIME};
+use windows_sys::Win32::Storage::FileSystem::WriteFile;
+use windows_sys::Win32::System::Console::{GetStdHandle, STD_OUTPUT_HANDLE};
 use windows_sys::Win32::System::Diagnostics::Debug::{
-    EXCEPTION_POINTERS, SetUnhandledExceptionFilter,
+    AddVectoredExceptionHandler, EXCEPTION_CONTINUE_SEARCH, EXCEPTION_POINTERS,
+    SetUnhandledExceptionFilter,
 };
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, GetProcessTimes, TerminateProcess};
 
@@ -23,8 +22,12 @@ static HAS_TIME_LIMITS: AtomicBool = AtomicBool::new(true);
 
 pub fn arm() {
     denial::start_judging();
-    // SAFETY: the filter is a plain function that allocates nothing.
-    unsafe { SetUnhandledExceptionFilter(Some(on_exception)) };
+    // SAFETY: both handlers are plain functions that allocate nothing.
+    unsafe {
+        // Ahead of the standard library's handler, which may use up what is left of the stack.
+        AddVectoredExceptionHandler(1, Some(on_any_exception));
+        SetUnhandledExceptionFilter(Some(on_unhandled_exception));
+    }
     // Without the thread there is only the client's own time limit.
     _ = thread::Builder::new().spawn(keep_time);
 }
@@ -62,17 +65,32 @@ fn own_microseconds() -> i64 {
     (i64::from(user.dwHighDateTime) << 32 | i64::from(user.dwLowDateTime)) / 10
 }
 
-unsafe extern "system" fn on_exception(_: *const EXCEPTION_POINTERS) -> i32 {
+unsafe extern "system" fn on_any_exception(exception: *mut EXCEPTION_POINTERS) -> i32 {
+    // SAFETY: the system passes a valid record.
+    if unsafe { (*(*exception).ExceptionRecord).ExceptionCode } == EXCEPTION_STACK_OVERFLOW {
+        end_with(denial::CRASHED);
+    }
+    EXCEPTION_CONTINUE_SEARCH
+}
+
+unsafe extern "system" fn on_unhandled_exception(_: *const EXCEPTION_POINTERS) -> i32 {
     end_with(denial::CRASHED);
-    0
+    EXCEPTION_CONTINUE_SEARCH
 }
 
 fn end_with(reply: &str) {
-    // SAFETY: the handle is never closed. It is used directly, since another thread may hold the
-    // lock on stdout.
+    let reply = denial::while_judging(reply);
+    // SAFETY: the length is the text's. The standard library is bypassed, since another thread may
+    // hold its lock on stdout.
     unsafe {
-        let mut stdout = ManuallyDrop::new(File::from_raw_handle(io::stdout().as_raw_handle()));
-        _ = stdout.write_all(denial::while_judging(reply).as_bytes());
+        let stdout = GetStdHandle(STD_OUTPUT_HANDLE);
+        WriteFile(
+            stdout,
+            reply.as_ptr(),
+            reply.len() as u32,
+            &mut 0,
+            ptr::null_mut(),
+        );
         TerminateProcess(GetCurrentProcess(), 0);
     }
 }
