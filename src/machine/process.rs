@@ -152,7 +152,7 @@ impl Process<'_> {
     pub fn run_script(&mut self, language: Language, script: Script, args: &[String]) {
         let outer = self.machine.view.flavour;
         self.machine.view.flavour = match language {
-            Language::Bash => self.machine.view.disk.platform.bash_flavour(),
+            Language::Bash | Language::Zsh => self.machine.view.disk.platform.bash_flavour(),
             Language::Cmd => Flavour::Windows,
             _ => outer,
         };

@@ -14,4 +14,4 @@ mod platform;
 pub use flavour::{Flavour, drive_letter, root_of, windows_spelling};
 pub use home::expand_home;
 pub use partial_path::{PartialPath, Tail};
-pub use platform::{Platform, from_native, to_native};
+pub use platform::{HOST_IS_WINDOWS, Platform, from_native, to_native};

@@ -7,7 +7,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use super::flavour::{self, Flavour};
 use crate::dirs;
 
-const HOST_IS_WINDOWS: bool = MAIN_SEPARATOR == '\\';
+pub const HOST_IS_WINDOWS: bool = MAIN_SEPARATOR == '\\';
 
 #[derive(Clone, Debug)]
 pub enum Platform {
