@@ -47,6 +47,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for (event, tool) in [
         ("PreToolUse", "Bash"),
         ("PostToolUse", "Bash"),
+        ("PreToolUse", "PowerShell"),
+        ("PostToolUse", "PowerShell"),
         ("PreToolUse", "Write"),
     ] {
         let event = json!({

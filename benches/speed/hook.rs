@@ -98,6 +98,16 @@ pub fn ordinary_calls() {
     beside_true("refused call, logged", &sandbox, 1000, |_| {
         hook(&sandbox, &refused)
     });
+    let main = sandbox.main.to_str().unwrap();
+    let cmdlets: Vec<_> = include_str!("powershell.txt").lines().collect();
+    beside_true("guarded PowerShell call", &sandbox, 1000, |round| {
+        let command = cmdlets[round % cmdlets.len()].replace("@MAIN@", main);
+        let call = json!({"tool_name": "PowerShell", "tool_input": {"command": command}, "tool_use_id": "toolu_1"});
+        hook(
+            &sandbox,
+            &Sandbox::event("PreToolUse", &worktree, call).to_string(),
+        )
+    });
     let write = json!({"tool_name": "Write", "tool_input": {"file_path": worktree.join("a"), "content": "x"}});
     let write = Sandbox::event("PreToolUse", &worktree, write).to_string();
     beside_true("guarded Write", &sandbox, 1000, |_| hook(&sandbox, &write));

@@ -8,6 +8,7 @@ use crate::checkout::Checkout;
 use crate::guard::{Situation, Standing};
 use crate::lifecycle;
 use crate::protocol::{Caller, Messages};
+use crate::setup::sources;
 use crate::state::{assignments, store};
 
 pub fn session(caller: &Caller, source: &str) -> Result<Messages> {
@@ -34,6 +35,7 @@ pub fn session(caller: &Caller, source: &str) -> Result<Messages> {
     if let Err(error) = occupancy::agent_start(caller) {
         news.push(format!("{error:#}"));
     }
+    news.extend(sources::unguarded_tools(situation.project()));
     for mistake in &situation.settings().mistakes {
         news.push(format!(
             "A mistake in the settings is being ignored: {mistake}"

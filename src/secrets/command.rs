@@ -23,7 +23,12 @@ enum ValuePosition {
 }
 
 /// Programs or subcommands, and their options whose names do not say that they take a secret.
-const OPTIONS: [(&str, &str, ValuePosition); 16] = [
+const OPTIONS: [(&str, &str, ValuePosition); 17] = [
+    (
+        "ConvertTo-SecureString",
+        "ConvertTo-SecureString -String",
+        ValuePosition::AttachedOrNext,
+    ),
     (
         "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlshow mysqlsh mariadb mariadb-dump \
          mariadb-admin 7z 7za rar unrar",
@@ -180,6 +185,19 @@ impl WordScanner<'_> {
     /// All of the value in `NAME=value` and `--name=value`, whatever it holds.
     fn assignment(&self, position: usize, previous: &str, source: &str) -> Option<Secret> {
         let word = &self.words[position];
+        // PowerShell's `$env:NAME = value`.
+        if previous == "=" {
+            let name = &self.words[position.checked_sub(2)?];
+            let name = source[name.span.clone()].strip_prefix('$')?;
+            return value_from(&word.text, 0, strength_of(name)?);
+        }
+        // As in `SetEnvironmentVariable('NAME', 'value')`.
+        if position == 1
+            && source[word.span.clone()].starts_with(['\'', '"'])
+            && let Some(name) = previous.strip_suffix(',')
+        {
+            return value_from(&word.text, 0, strength_of(name)?);
+        }
         let (name, value) = word.text.split_once('=')?;
         // A string such as `'TOKEN=a make'` or `'token=a&b=c'` holds more than the value.
         let is_string = source[word.span.clone()].starts_with(['\'', '"'])

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::hooks::{self, Handler, Registered};
+use crate::protocol::tools;
 use crate::settings::claude::{self, Scope};
 use crate::settings::plugins;
 
@@ -65,4 +66,25 @@ impl Source {
         }
         .to_owned()
     }
+}
+
+/// The advice for an install that leaves a writing tool unguarded, as one from an older version
+/// does.
+pub fn unguarded_tools(project: &Path) -> Option<String> {
+    let sources = all(project);
+    let source = sources
+        .iter()
+        .find(|it| it.handler("PreToolUse").is_some())?;
+    let mut tools = Vec::from(tools::WRITING);
+    for hook in sources.iter().flat_map(Source::ours) {
+        tools.retain(|tool| hook.event != "PreToolUse" || !hook.matches(tool));
+    }
+    if tools.is_empty() {
+        return None;
+    }
+    let advice = match source.scope {
+        Some(_) => source.reinstall(),
+        None => "Update the plugin.".to_owned(),
+    };
+    Some(format!("No hook guards {}. {advice}", tools.join(" or ")))
 }

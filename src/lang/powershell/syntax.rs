@@ -127,8 +127,10 @@ pub enum Expr {
     Variable(String),
     /// Items with commas between them.
     List(Vec<Expr>),
-    /// `(…)`, `$(…)` or `@(…)`.
+    /// `(…)` or `$(…)`.
     Group(Block),
+    /// `@(…)`.
+    Array(Block),
     Table(Vec<(Expr, Statement)>),
     ScriptBlock(Rc<ScriptBlock>),
     Type(String),

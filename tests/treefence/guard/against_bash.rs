@@ -180,7 +180,7 @@ const ZSH: Dialect = Dialect {
     ],
 };
 
-fn rounds(usual: u64) -> u64 {
+pub fn rounds(usual: u64) -> u64 {
     std::env::var("TREEFENCE_TEST_ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
 }
 
@@ -207,7 +207,7 @@ fn command(random: &mut Rng, dialect: &Dialect) -> String {
     })
 }
 
-fn protected_files(
+pub fn protected_files(
     sandbox: &Sandbox,
     own: &Path,
 ) -> Vec<(PathBuf, fs::Permissions, u64, SystemTime)> {

@@ -73,7 +73,10 @@ fn check_in(shell: &str, name: &str) {
         for (name, path) in places {
             command = command.replace(name, path.to_str().unwrap());
         }
-        let answer = sandbox.bash_in(shell, &worktree, &command);
+        let answer = match shell {
+            "pwsh" => sandbox.powershell(&worktree, &command),
+            _ => sandbox.bash_in(shell, &worktree, &command),
+        };
         let verdict = match answer {
             Answer::Pass => "pass".to_owned(),
             Answer::Deny(_) => format!("deny:{}", take_logged_cause(&sandbox)),
@@ -103,4 +106,9 @@ fn zsh() {
     if !system::lacks_zsh() {
         check_in("zsh", "zsh.txt");
     }
+}
+
+#[test]
+fn powershell() {
+    check_in("pwsh", "powershell.txt");
 }

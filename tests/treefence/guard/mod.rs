@@ -11,6 +11,7 @@ mod isolation;
 mod large;
 mod layouts;
 mod moved_session;
+mod powershell;
 mod private;
 mod remedies;
 mod settings;

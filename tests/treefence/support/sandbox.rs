@@ -184,6 +184,14 @@ impl Sandbox {
         .answer()
     }
 
+    #[track_caller]
+    pub fn powershell(&self, cwd: &Path, command: &str) -> Answer {
+        self.ask(
+            cwd,
+            json!({"tool_name": "PowerShell", "tool_input": {"command": command}}),
+        )
+    }
+
     /// Every record in the log's current file.
     pub fn log(&self) -> Vec<Value> {
         let text = fs::read_to_string(self.state().join("log.jsonl")).unwrap_or_default();

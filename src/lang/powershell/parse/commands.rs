@@ -170,6 +170,9 @@ impl Parser<'_> {
     fn argument(&mut self, arguments: &mut Vec<Argument>) -> Result<()> {
         let mut chars = self.rest().chars();
         let (first, second) = (chars.next().unwrap_or(' '), chars.next().unwrap_or(' '));
+        if first == '<' {
+            return Err(self.problem("an argument"));
+        }
         if self.sees("--% ") {
             let words = self
                 .take_while(|c| !is_line_end(c) && c != '|')
@@ -194,17 +197,18 @@ impl Parser<'_> {
         if DASHES.contains(&first) && second.is_alphabetic() {
             let start = self.at;
             self.next();
-            let name = self.take_while(|c| is_name_char(c) || c == '-').to_owned();
+            let ends_name = |c: char| c.is_whitespace() || "{}();,|&.[:'\"".contains(c);
+            let name = self.take_while(|c| !ends_name(c)).to_owned();
             if self.eat(":") {
                 self.skip_blanks();
                 arguments.push(Argument::Parameter(name, Some(self.argument_list()?)));
                 return Ok(());
             }
-            if ends_word(self.rest()) && !self.sees(",") {
+            if !self.rest().starts_with([',', '\'', '"']) {
                 arguments.push(Argument::Parameter(name, None));
                 return Ok(());
             }
-            // Such as `-oC:\out` or `-Dname=value`, which only a native program takes.
+            // Such as `-m"text"`, which only a native program takes.
             self.at = start;
         }
         arguments.push(Argument::Value(self.argument_list()?));

@@ -147,8 +147,10 @@ impl Parser<'_> {
 
     fn value(&mut self) -> Result<Expr> {
         let rest = self.rest();
-        if self.eat("(") || self.eat("$(") || self.eat("@(") {
+        if self.eat("(") || self.eat("$(") {
             Ok(Expr::Group(self.block_until(")")?))
+        } else if self.eat("@(") {
+            Ok(Expr::Array(self.block_until(")")?))
         } else if self.eat("@{") {
             self.table()
         } else if self.eat("{") {

@@ -63,6 +63,7 @@ impl Walker<'_> {
             ("environment", "getfolderpath") if text.eq_ignore_ascii_case("UserProfile") => {
                 self.home()
             }
+            ("fileaccess" | "ziparchivemode", _) => value::text(name),
             ("list" | "arraylist", "new") => Value::new(),
             ("string", "format") => value::text(operators::format(&text, &rest)),
             ("string", "join") => operators::join(&rest, &text),
@@ -149,8 +150,9 @@ impl Walker<'_> {
 
 fn accesses(owner: &str, name: &str, arguments: &[Value]) -> Option<Accesses> {
     let starts = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
-    let options = as_text(&arguments.get(1..).unwrap_or_default().concat()).to_lowercase();
-    let only_reads = options.split(' ').any(|option| option == "read");
+    // A file's access follows its mode. An archive has only the mode.
+    let access = arguments.get(if owner == "zipfile" { 1 } else { 2 });
+    let only_reads = access.is_some_and(|access| as_text(access).eq_ignore_ascii_case("read"));
     Some(match (owner, name) {
         ("file" | "directory", _) => match name {
             "setcurrentdirectory" => return None,

@@ -18,6 +18,7 @@ impl Walker<'_> {
                 self.bounded(items)
             }
             Expr::Group(block) => self.group(block),
+            Expr::Array(block) => value::array(self.block(block)),
             Expr::Table(entries) => self.step(|walker| {
                 let mut table = Vec::new();
                 for (key, value) in entries {
@@ -157,10 +158,8 @@ impl Walker<'_> {
         match (&value[..], value::as_number(index)) {
             ([Item::Table(_)], None) => self.property(&value, &as_text(index)),
             // Any of them may be meant, and a listing's order is not known.
-            (_, None) | ([Item::File(_), ..], _) => {
-                self.one_of(value.into_iter().take(16).map(|item| vec![item]).collect())
-            }
-            ([_], _) => value,
+            (_, None) | ([Item::File(_), ..], _) => self.any_item(&value),
+            ([only], _) => vec![only.taken()],
             (items, Some(number)) => {
                 let position = number.rem_euclid(items.len().max(1) as i64) as usize;
                 Value::from_iter(items.get(position).cloned())

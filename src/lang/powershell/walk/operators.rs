@@ -53,18 +53,9 @@ fn add(mut left: Value, right: Value) -> Value {
             Rc::make_mut(a).extend(b.iter().take(LONGEST_SEARCHED).cloned());
             left
         }
-        // We cannot tell a string from an array of one, but two absolute paths make no path.
-        ([Item::Text(a)], _) if !is_list_of_paths(a, &as_text(&right)) => {
-            value::text([a, as_text(&right).as_str()].concat())
-        }
-        _ => [left, right].concat(),
+        ([Item::Text(a)], _) => value::text([a, as_text(&right).as_str()].concat()),
+        _ => value::array([left, right].concat()),
     }
-}
-
-fn is_list_of_paths(first: &str, second: &str) -> bool {
-    let top = |path: &str| path.get(..4).map(str::to_owned);
-    second.starts_with("..") && !first.ends_with(['/', '\\', ' '])
-        || second.contains(['/', '\\']) && top(first).is_some() && top(first) == top(second)
 }
 
 pub fn join(items: &[Item], separator: &str) -> Value {

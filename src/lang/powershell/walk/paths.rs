@@ -65,6 +65,10 @@ impl Walker<'_> {
             folder,
             &self.machine.view.flavour.read(&bounded(text), folder),
         );
+        // A device such as `nul` has no other spelling.
+        if path == "/dev/null" {
+            return text.to_owned();
+        }
         let (known, unknown) = split_at_unknown_name(&path);
         // The second slash of `//host/share` must stay.
         let top = if self.is_windows() && known.starts_with("//") {

@@ -101,6 +101,15 @@ impl Walker<'_> {
             return self.cmdlet(&cmdlet, given, input);
         }
         let given = self.given(arguments, true);
+        // A new PowerShell takes a script block for its command.
+        if matches!(lower.trim_end_matches(".exe"), "pwsh" | "powershell")
+            && let Some(Given::Value(last)) = given.last()
+            && let [Item::Code(code)] = &last[..]
+        {
+            return self
+                .aside(|walker| walker.call(code, &[], input, Scope::Own))
+                .0;
+        }
         let argv = self.native_arguments(&name, &given);
         self.run_native(&argv, input.as_deref(), is_used)
     }

@@ -23,7 +23,9 @@ pub fn run_command(process: &mut Process, text: &str) -> Vec<Span> {
     let parsed = parse(text);
     start(process, |walker| {
         walker.at(&(0..text.len()), |walker| {
-            walker.block(&parsed.script.body);
+            if matches!(parsed.problem, None | Some(Problem::Syntax { .. })) {
+                walker.block(&parsed.script.body);
+            }
             walker.report_problem(text, parsed.problem, true);
         });
     });

@@ -100,6 +100,17 @@ impl Walker<'_> {
         outputs.swap_remove(self.machine.branches.choose(outputs.len()))
     }
 
+    /// One of the first items, for where it is not known which is meant.
+    pub fn any_item(&mut self, items: &[Item]) -> Value {
+        self.one_of(
+            items
+                .iter()
+                .take(16)
+                .map(|item| vec![item.taken()])
+                .collect(),
+        )
+    }
+
     /// Walks code that may not run. Returns its output and the state after it, and leaves the
     /// present state as it was.
     pub fn aside(&mut self, walk: impl FnOnce(&mut Self) -> Value) -> (Value, State) {
@@ -128,7 +139,7 @@ impl Walker<'_> {
             if is_hurried && !folders.insert(dir_name(&item.text()).to_owned()) {
                 continue;
             }
-            output.extend(self.step(|walker| walk(walker, item)));
+            output.extend(self.step(|walker| walk(walker, &item.taken())));
             if self.state.jump.is_some() || self.machine.budget.is_exceeded() {
                 break;
             }

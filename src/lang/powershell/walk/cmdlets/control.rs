@@ -17,6 +17,7 @@ impl Walker<'_> {
                 call.objects(),
                 &bound.text("ExpandProperty").to_ascii_lowercase(),
             ),
+            "select-object" if takes_one_line(call) => self.any_item(call.objects()),
             // Which of the items go on is not worked out, so any of them may.
             "select-object" | "sort-object" => call.objects().to_vec(),
             "write-output" => [call.objects(), &bound.surplus.concat()].concat(),
@@ -129,4 +130,9 @@ impl Walker<'_> {
         self.state.env = before;
         output
     }
+}
+
+fn takes_one_line(call: &Invocation) -> bool {
+    let takes_one = call.bound.text("First") == "1" || call.bound.text("Last") == "1";
+    takes_one && call.objects().len() <= 16 && matches!(call.objects(), [Item::Text(_), ..])
 }
