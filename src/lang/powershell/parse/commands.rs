@@ -163,7 +163,8 @@ impl Parser<'_> {
             takes_output: matches!(stream, Some('1' | '*')),
         });
         #[cfg(test)]
-        self.outline.push(('R', Vec::from([start..self.at])));
+        self.outline
+            .push(('R', std::iter::once(start..self.at).collect()));
         Ok(true)
     }
 

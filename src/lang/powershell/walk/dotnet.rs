@@ -111,7 +111,13 @@ impl Walker<'_> {
                 && !argument.is_empty()
             {
                 let path = self.dotnet_path(&as_text(argument));
-                self.effects().access(access, &path);
+                match accesses {
+                    // A move takes a junction along, and does not empty it.
+                    [Some(RemoveTree), Some(_)] if access == RemoveTree => {
+                        self.effects().take_away(&path)
+                    }
+                    _ => self.effects().access(access, &path),
+                }
             }
         }
     }

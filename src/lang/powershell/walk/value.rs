@@ -13,7 +13,7 @@ pub enum Item {
     /// Partly known text. An object of which nothing is known is wholly unknown text.
     Text(Rc<str>),
     /// An array with this text as its only item, to which `+` adds an item and not more text.
-    OnlyItem(Rc<str>),
+    Singleton(Rc<str>),
     Number(i64),
     Bool(bool),
     /// A file, a folder or a location, by its full path.
@@ -50,14 +50,14 @@ impl Item {
     /// The item once it is taken out of its array.
     pub fn taken(&self) -> Self {
         match self {
-            Self::OnlyItem(text) => Self::Text(Rc::clone(text)),
+            Self::Singleton(text) => Self::Text(Rc::clone(text)),
             other => other.clone(),
         }
     }
 
     pub fn text(&self) -> Rc<str> {
         match self {
-            Self::Text(text) | Self::OnlyItem(text) | Self::File(text) => Rc::clone(text),
+            Self::Text(text) | Self::Singleton(text) | Self::File(text) => Rc::clone(text),
             Self::Number(number) => number.to_string().into(),
             Self::Bool(true) => "True".into(),
             Self::Bool(false) => "False".into(),
@@ -76,7 +76,7 @@ pub fn text(text: impl Into<Rc<str>>) -> Value {
 
 pub fn array(items: Value) -> Value {
     match &items[..] {
-        [Item::Text(text)] => vec![Item::OnlyItem(Rc::clone(text))],
+        [Item::Text(text)] => vec![Item::Singleton(Rc::clone(text))],
         _ => items,
     }
 }
