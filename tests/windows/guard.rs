@@ -106,3 +106,15 @@ fn a_write_that_the_guard_cannot_see_is_reported() {
     let reply = crate::scene::ok(scene.hook(&own, "PostToolUse", event));
     assert!(reply.contains("a.txt"), "{reply}");
 }
+
+#[test]
+fn powershell_may_write_in_the_worktree_only() {
+    let scene = Scene::new();
+    let own = scene.create("own");
+    let refuses = |command: &str| scene.refuses(&own, "PowerShell", json!({"command": command}));
+    let copy_to = |folder: &Path| format!(r"Copy-Item src\a.txt '{}\b.txt'", folder.display());
+    assert!(refuses(r"Set-Content ..\..\..\new.txt x"));
+    assert!(refuses(&copy_to(&scene.main)));
+    assert!(!refuses(r"Set-Content src\new.txt x"));
+    assert!(!refuses(&copy_to(&own)));
+}
