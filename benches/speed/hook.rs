@@ -82,13 +82,17 @@ pub fn ordinary_calls() {
         Err(_) => println!("  (rippy is not on PATH)"),
     }
     beside_true("guarded Bash call, in zsh", &sandbox, rounds, |round| {
-        time(
-            sandbox
-                .command(TREEFENCE, &sandbox.root)
-                .arg("hook")
-                .env("SHELL", "/bin/zsh"),
-            &bash("PreToolUse", &worktree, nth(round)),
-        )
+        let in_zsh = |event| {
+            let mut hook = sandbox.command(TREEFENCE, &sandbox.root);
+            time(
+                hook.arg("hook").env("SHELL", "/bin/zsh"),
+                &bash(event, &worktree, nth(round)),
+            )
+        };
+        let taken = in_zsh("PreToolUse");
+        // As for bash, each call ends before the next begins.
+        in_zsh("PostToolUse");
+        taken
     });
     let refused = bash(
         "PreToolUse",
