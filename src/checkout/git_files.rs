@@ -11,6 +11,8 @@ use crate::files;
 use crate::git::{self, Git};
 use crate::sys::file::path_from;
 
+/// Where Claude Code puts worktrees, below the main checkout.
+pub const AGENT_WORKTREES: &str = ".claude/worktrees";
 const POINTER_LIMIT: u64 = 8 << 10;
 const CONFIG_LIMIT: u64 = 4 << 20;
 

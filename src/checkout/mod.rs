@@ -15,12 +15,9 @@ mod territory;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-pub use git_files::{GitDirs, branch};
+pub use git_files::{AGENT_WORKTREES, GitDirs, branch};
 use serde::{Deserialize, Serialize};
 pub use territory::{Place, Territory};
-
-/// Where Claude Code puts worktrees, below the main checkout.
-pub const AGENT_WORKTREES: &str = ".claude/worktrees";
 
 /// A folder of working files: a main checkout, a linked worktree, or a copy made with other version
 /// control.

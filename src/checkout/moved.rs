@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::Path;
 
-use super::{AGENT_WORKTREES, GitDirs};
+use super::git_files::{AGENT_WORKTREES, GitDirs};
 
 /// `git`, or the git dirs that the worktree at `root` has in the repository's new place.
 pub fn follow(git: GitDirs, root: &Path) -> GitDirs {

@@ -214,3 +214,6 @@ fn parse_lines<T: DeserializeOwned>(text: &str) -> Vec<T> {
         .filter_map(|line| serde_json::from_str(line).ok())
         .collect()
 }
+
+/// How the message of each refusal starts.
+pub const STOPPED: &str = "treefence: The fence stopped";

@@ -40,8 +40,6 @@ pub use lifted::lifted_by;
 
 /// Whether there is no way to start a shell inside a fence on this system.
 pub const IS_ABSENT: bool = cfg!(windows);
-/// How the message of each refusal starts.
-pub const STOPPED: &str = "treefence: The fence stopped";
 
 /// Runs a command line by which the fence calls this binary, and returns its exit code. `None` for
 /// any other.

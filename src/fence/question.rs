@@ -11,9 +11,8 @@ use std::{env, fs, panic};
 
 use anyhow::{Context, Result};
 
-use super::STOPPED;
 use super::afterwards::Baseline;
-use super::calls::{Mark, Refusal};
+use super::calls::{Mark, Refusal, STOPPED};
 use super::entries::{CALL_VARIABLE, FencedCall};
 use super::git_dir::Write;
 use super::lifted::lifted_by;

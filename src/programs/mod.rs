@@ -11,6 +11,7 @@ mod files;
 mod filters;
 mod find;
 mod git;
+mod git_hooks;
 mod implied;
 mod interpreters;
 mod launchers;
@@ -34,7 +35,7 @@ mod virtual_env;
 pub mod windows;
 
 pub use git::from_subcommand as git_subcommand;
-pub use git::hooks::are_installed as are_hooks_installed;
+pub use git_hooks::are_installed as are_hooks_installed;
 pub use pattern::CommandPattern;
 pub use printers::format;
 pub use row::Row;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::options::{Args, Style};
 use super::pattern::CommandPattern;
-use super::{filters, git, implied, network, unknown, virtual_env};
+use super::{filters, git_hooks, implied, network, unknown, virtual_env};
 use crate::effect::{Access, Report};
 use crate::machine::{Language, Process, Script};
 
@@ -322,7 +322,7 @@ impl<'a> Row<'a> {
             }
         }
         if self.has(Trait::GitHooks) {
-            git::hooks::install(process);
+            git_hooks::install(process);
         }
 
         if self.has(Trait::Administers) {

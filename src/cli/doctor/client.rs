@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::findings::{Check, Findings};
-use super::hints;
+use super::hints::{self, Launch};
 use super::trial::Trial;
 use crate::settings::claude::{self, Scope};
 use crate::setup::client::Client;
@@ -26,15 +26,6 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 /// How the names of settings end whose value is a command, such as `apiKeyHelper`.
 const COMMAND_KEYS: [&str; 4] = ["Helper", "Refresh", "Export", "Wrapper"];
-
-/// Where a session would start.
-#[derive(Clone, Copy)]
-pub struct Launch<'a> {
-    pub folder: &'a Path,
-    pub project: &'a Path,
-    /// Whether `folder` lies below the top of its checkout.
-    pub is_subfolder: bool,
-}
 
 enum Answer {
     Called,

@@ -2,10 +2,10 @@
 //! client has not shown that it does run them.
 
 use std::env;
+use std::path::Path;
 
 use serde_json::Value;
 
-use super::client::Launch;
 use crate::settings::claude::{self, ClaudeSettings, Scope};
 use crate::setup::sources::Source;
 
@@ -74,4 +74,13 @@ fn covers_hooks(restriction: &Value) -> bool {
         Value::Array(kinds) => kinds.iter().any(|kind| kind == "hooks"),
         other => *other == true,
     }
+}
+
+/// Where a session would start.
+#[derive(Clone, Copy)]
+pub struct Launch<'a> {
+    pub folder: &'a Path,
+    pub project: &'a Path,
+    /// Whether `folder` lies below the top of its checkout.
+    pub is_subfolder: bool,
 }

@@ -17,8 +17,8 @@ use std::env;
 
 use anyhow::Result;
 use clap::Args;
-use client::Launch;
 use findings::{Findings, Level};
+use hints::Launch;
 use serde_json::json;
 
 use super::output::{self, BAD, DOUBTFUL, FAINT, GOOD, PLAIN};

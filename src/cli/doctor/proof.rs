@@ -125,7 +125,7 @@ fn second_layer(findings: &mut Findings, trial: &Trial, source: &Source, lifted_
         trial.shell(&command).is_ok()
     };
     let reply = send("PostToolUse", &command).unwrap_or_default();
-    let is_stopped = reply.to_string().contains(fence::STOPPED);
+    let is_stopped = reply.to_string().contains(fence::calls::STOPPED);
     if has_run && is_stopped && !leak.exists() {
         return findings.ok(
             Check::Fence,

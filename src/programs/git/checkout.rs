@@ -1,10 +1,10 @@
 //! The subcommands that change a checkout's files, index or HEAD.
 
-use super::hooks;
 use super::options::scan;
 use crate::effect::{Access, GitChange, Report, Rewrite, TreeAfter};
 use crate::machine::{Language, Process, Script};
 use crate::path::partial::UNKNOWN_TEXT;
+use crate::programs::git_hooks;
 use crate::programs::options::Args;
 use crate::programs::repository::{self, Repository};
 
@@ -43,7 +43,7 @@ pub fn describe(process: &mut Process, argv: &[String]) -> bool {
         | ("rerere", "status" | "diff" | "remaining")
         | ("bisect", "log" | "visualize" | "view" | "terms" | "help") => {}
         ("lfs", "install" | "uninstall" | "update") if !args.has("--skip-repo") => {
-            hooks::install(process)
+            git_hooks::install(process)
         }
         (
             "lfs",
@@ -113,10 +113,7 @@ fn taken_branches<'a>(argv: &[String], args: &Args<'a>) -> Vec<Option<&'a str>> 
         (_, [name, ..]) if args.has("--ignore-other-worktrees") => vec![*name],
         _ => Vec::new(),
     };
-    names
-        .into_iter()
-        .map(|name| Some(super::refs::tip_of(name)))
-        .collect()
+    names.into_iter().map(|name| Some(tip_of(name))).collect()
 }
 
 /// Follows the commands that git is given to run.
@@ -200,4 +197,10 @@ fn write_index(process: &mut Process) {
     if let Some(path) = process.variable("GIT_INDEX_FILE") {
         process.effects().access(Access::Write, &path);
     }
+}
+
+/// The branch at the end of a range such as `v1..refs/heads/topic`.
+pub fn tip_of(range: &str) -> &str {
+    let tip = range.rsplit("..").next().unwrap_or(range);
+    tip.trim_start_matches("refs/heads/")
 }

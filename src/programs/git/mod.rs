@@ -8,7 +8,6 @@ mod alias;
 mod checkout;
 pub mod conditions;
 mod config;
-pub mod hooks;
 pub mod options;
 mod outputs;
 mod queries;

@@ -75,14 +75,11 @@ fn change_ref(process: &mut Process, name: &str) {
     }
 }
 
-/// The branch at the end of a range such as `v1..refs/heads/topic`.
-pub fn tip_of(range: &str) -> &str {
-    let tip = range.rsplit("..").next().unwrap_or(range);
-    tip.trim_start_matches("refs/heads/")
-}
-
 fn change_branch(process: &mut Process, name: &str) {
-    repository::report(process, GitChange::Branch(Some(tip_of(name).to_owned())));
+    repository::report(
+        process,
+        GitChange::Branch(Some(checkout::tip_of(name).to_owned())),
+    );
 }
 
 pub fn refs(process: &mut Process, argv: &[String]) {

@@ -9,7 +9,6 @@ mod copiers;
 
 pub use arguments::{Switches, folder_of, matches, names_folder};
 
-use super::Model;
 use super::options::scan;
 use crate::effect::Access;
 use crate::machine::{FileKind, Language, Process, Script};
@@ -28,7 +27,7 @@ pub fn is_batch_file(path: &str) -> bool {
     without_extension(path).is_some_and(|stem| !path[stem.len()..].eq_ignore_ascii_case(".exe"))
 }
 
-pub(super) fn model(name: &str) -> Option<Model> {
+pub(super) fn model(name: &str) -> Option<fn(&mut Process, &[String])> {
     Some(match name {
         "attrib" => |process, argv| run(process, argv, attrib),
         "cmd" => |process, argv| run(process, argv, cmd),
@@ -47,7 +46,7 @@ pub(super) fn run_batch_file(process: &mut Process, argv: &[String]) {
     process.run_script(Language::Cmd, Script::File(&words[0]), &words);
 }
 
-fn run(process: &mut Process, argv: &[String], describe: Model) {
+fn run(process: &mut Process, argv: &[String], describe: fn(&mut Process, &[String])) {
     let words = native_words(process, &argv[1..]);
     let outer = std::mem::replace(&mut process.machine.view.flavour, Flavour::Windows);
     describe(process, &words);

@@ -23,7 +23,7 @@ use crate::programs::options::{Style, scan_with};
 /// and its kin.
 pub fn run_or_start(frame: Frame, argv: &[String], declared: &[Assignment]) -> Flow {
     if frame.state.is_zsh() && !argv.is_empty() {
-        return zsh::run_or_start(frame, argv, declared);
+        return zsh::run(frame, argv, declared, run_common);
     }
     run_common(frame, argv, declared)
 }
@@ -68,6 +68,7 @@ fn run_common(mut frame: Frame, argv: &[String], declared: &[Assignment]) -> Flo
         "source" | "." => control::source(frame, args),
         "trap" => control::trap(frame, args),
         "builtin" | "command" | "exec" => prefix(frame, argv),
+        "noglob" | "nocorrect" | "-" if frame.state.is_zsh() => prefix(frame, argv),
         "exit" | "return" | "break" | "continue" => control::jump(frame, name, args.first()),
         "true" | ":" => Flow::ok(frame.state),
         "false" => Flow::failed(frame.state),

@@ -1,6 +1,6 @@
 //! The builtins that only zsh has, or that it reads otherwise than bash.
 
-use super::{directory, prefix, run_common, variables};
+use super::{directory, variables};
 use crate::escapes;
 use crate::lang::bash::scope::Scope;
 use crate::lang::bash::syntax::Assignment;
@@ -11,8 +11,13 @@ use crate::path::partial::{UNKNOWN_FOLDER, is_known};
 use crate::programs;
 use crate::programs::options::{Style, scan_with};
 
-/// `argv` is not empty.
-pub fn run_or_start(mut frame: Frame, argv: &[String], declared: &[Assignment]) -> Flow {
+/// `argv` is not empty. A command that zsh reads as bash does goes to `run_common`.
+pub fn run(
+    mut frame: Frame,
+    argv: &[String],
+    declared: &[Assignment],
+    run_common: fn(Frame, &[String], &[Assignment]) -> Flow,
+) -> Flow {
     let (name, args) = (argv[0].as_str(), &argv[1..]);
     match (name, args) {
         ("cd" | "chdir", [old, new]) if !old.starts_with('-') => {
@@ -67,7 +72,6 @@ pub fn run_or_start(mut frame: Frame, argv: &[String], declared: &[Assignment]) 
             frame.walker.program(&argv, frame.state)
         }
         ("integer" | "float", _) => variables::declare(frame, argv, declared),
-        ("noglob" | "nocorrect" | "-", _) => prefix(frame, argv),
         (
             "autoload" | "bindkey" | "compdef" | "disable" | "enable" | "functions" | "limit"
             | "rehash" | "unfunction" | "unhash" | "unlimit" | "zle" | "zmodload" | "zstyle",
