@@ -9,11 +9,12 @@ use anyhow::{Context, Result};
 
 use super::{logging, other_hooks};
 use crate::fence::calls::{Refusal, SessionDir};
-use crate::fence::{launcher, library_file, tickets};
+use crate::fence::{self, launcher, library_file, tickets};
 use crate::guard::Situation;
 use crate::lifecycle;
 use crate::log::{self, Outcome, Record};
 use crate::protocol::Caller;
+use crate::state::ports;
 
 const MOST_TOLD: usize = 5;
 
@@ -27,18 +28,25 @@ pub fn arm(situation: &Situation) -> Result<()> {
         tracing::info!("no fence: with shell code in CLAUDE_ENV_FILE, PowerShell gets no exports");
         return Ok(());
     }
-    let library_folder = match library_file::install() {
-        Ok(folder) => folder,
+    if fence::IS_ABSENT {
+        return Ok(());
+    }
+    let launcher = match library_file::install() {
+        Ok(library_folder) => Some(launcher::prelude(&env::current_exe()?, &library_folder)),
         Err(error) => {
             tracing::info!("no fence: {error:#}");
-            return Ok(());
+            None
         }
     };
-    let prelude = launcher::prelude(&env::current_exe()?, &library_folder);
+    // The launcher comes first, so that the rest runs once, in the shell that stays.
+    let prelude = launcher.clone().unwrap_or_default() + &ports::shell_code();
     let append = || {
         let mut file = File::options().append(true).create(true).open(&path)?;
         let separator = if file.metadata()?.len() > 0 { "\n" } else { "" };
         file.write_all(format!("{separator}{prelude}").as_bytes())?;
+        if launcher.is_none() {
+            return Ok(());
+        }
         folder.arm()
     };
     append().with_context(|| format!("cannot write {}", path.display()))

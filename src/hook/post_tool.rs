@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::delivery::person_messages;
-use super::{changes, fencing, logging, notes, rescues};
+use super::{briefing, changes, fencing, logging, notes, rescues};
 use crate::checkout::Checkout;
 use crate::fence::{namespace, tickets};
 use crate::guard;
@@ -34,7 +34,12 @@ pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Messages>
         }
         // Both tools report from the place that they have moved the agent to.
         Tool::EnterWorktree if outcome == Outcome::Ok => {
-            assignments::set(caller, Checkout::meant_for(&caller.cwd)?)
+            assignments::set(caller, Checkout::meant_for(&caller.cwd)?);
+            let entered = Situation::of(caller, lifecycle::is_hand_made)?;
+            return Ok(Messages {
+                for_agent: briefing::lines(&entered),
+                ..Messages::default()
+            });
         }
         Tool::ExitWorktree { .. } if outcome == Outcome::Ok => assignments::set(caller, None),
         _ => {}

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::delivery::person_messages;
-use super::{fencing, occupancy, rescues};
+use super::{briefing, fencing, occupancy, rescues};
 use crate::checkout::Checkout;
 use crate::guard::{Situation, Standing};
 use crate::lifecycle;
@@ -57,7 +57,10 @@ pub fn session(caller: &Caller, source: &str) -> Result<Messages> {
     if let Some(checkout) = &situation.checkout {
         news.extend(rescues::at_session_start(checkout));
     }
-    Ok(person_messages(news))
+    Ok(Messages {
+        for_agent: briefing::lines(&situation),
+        ..person_messages(news)
+    })
 }
 
 /// A subagent that is resumed after its worktree was removed starts again in main, and keeps its
@@ -71,5 +74,10 @@ pub fn subagent(caller: &Caller) -> Result<Messages> {
             assignments::set(caller, Some(here));
         }
     }
-    occupancy::agent_start(caller).map(|()| Messages::default())
+    occupancy::agent_start(caller)?;
+    let situation = Situation::of(caller, lifecycle::is_hand_made)?;
+    Ok(Messages {
+        for_agent: briefing::lines(&situation),
+        ..Messages::default()
+    })
 }

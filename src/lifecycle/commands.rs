@@ -10,6 +10,7 @@ use super::project::Project;
 use crate::checkout::Checkout;
 use crate::settings::PROJECT_FILE;
 use crate::settings::worktrees::Commands;
+use crate::state::ports;
 use crate::{git, subprocess, sys};
 
 /// How much of a failed command's output is shown.
@@ -29,6 +30,12 @@ pub(super) fn run(script: &str, cwd: &Path, worktree: &Checkout) -> Result<Strin
         .env("TREEFENCE_NAME", name_of(worktree))
         .env("TREEFENCE_PATH", &worktree.root);
     command.env("TREEFENCE_MAIN", worktree.project());
+    // The commands that make and remove a copy run elsewhere, and need no port.
+    if cwd == worktree.root
+        && let Some(port) = ports::first_of(cwd)
+    {
+        command.env("TREEFENCE_PORT", port.to_string());
+    }
     git::clear_inherited_variables(&mut command);
     let ran = subprocess::run(&mut command, b"", None)
         .with_context(|| format!("cannot run a shell in {}", cwd.display()))?;

@@ -8,5 +8,6 @@ pub mod assignments;
 pub mod call_start;
 pub mod news;
 pub mod pause;
+pub mod ports;
 pub mod scratch;
 pub mod store;

@@ -68,7 +68,10 @@ fn a_warning_of_the_guard_reaches_the_person_once() {
             "{in_background}: {person}"
         );
         assert!(person.contains("warned.txt"), "{person}");
-        assert!(!agent.contains("treefence: "));
+        assert_eq!(
+            agent.matches("treefence: ").count(),
+            agent.matches("treefence: Your worktree is").count()
+        );
     }
 }
 

@@ -13,6 +13,7 @@ mod install;
 mod log;
 mod memory;
 mod packaging;
+mod side_by_side;
 mod stored_log;
 mod support;
 mod worktrees;

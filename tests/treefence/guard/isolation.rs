@@ -214,7 +214,7 @@ fn a_damaged_expired_or_unwritable_record_falls_back_to_cwd() {
             Answer::Pass
         );
         bash(&sandbox, SESSION(), &worktree, "touch ~/repo/x").denied();
-        assert_eq!(start(&sandbox, &worktree, "startup"), "");
+        assert!(!start(&sandbox, &worktree, "startup").contains("systemMessage"));
     }
 }
 
