@@ -15,9 +15,9 @@ use crate::lifecycle::{Project, Stored, standby};
 #[derive(Args)]
 #[command(after_help = "Examples:\n  treefence drop feat/login\n  treefence drop --older-than 30d")]
 pub struct Drop {
-    /// The worktree's name for all its rescues, or NAME@NUMBER for one
-    #[arg(required_unless_present = "older_than")]
-    name: Option<String>,
+    /// Each worktree's name, the start of it or its branch; NAME@NUMBER for just one rescue
+    #[arg(required_unless_present = "older_than", value_name = "NAME")]
+    names: Vec<String>,
     /// Take only rescues older than this, such as 12h or 30d
     #[arg(long, value_name = "AGE", value_parser = show::time_before)]
     older_than: Option<Timestamp>,
@@ -27,10 +27,15 @@ impl Drop {
     pub fn run(self) -> Result<Status> {
         let project = Project::around(&env::current_dir()?)?;
         standby::publish_orphans(&project)?;
-        let mut chosen = match &self.name {
-            Some(name) => Stored::named(&project, name)?,
-            None => Stored::all(&project)?,
-        };
+        let mut chosen = Vec::new();
+        if self.names.is_empty() {
+            chosen = Stored::all(&project)?;
+        }
+        for name in &self.names {
+            chosen.extend(Stored::named(&project, name)?);
+        }
+        chosen.sort_by_key(|stored| (stored.name.clone(), stored.number));
+        chosen.dedup_by_key(|stored| stored.id());
         if let Some(limit) = self.older_than {
             // A damaged rescue has no age, so it goes only by name.
             chosen.retain(|stored| matches!(&stored.rescue, Ok(rescue) if rescue.time < limit));

@@ -7,6 +7,7 @@ use clap::Args;
 
 use super::show;
 use super::status::Status;
+use crate::checkout::Checkout;
 use crate::cli::output::{GOOD, PLAIN};
 use crate::lifecycle::{
     self, Project, Removal, Removed, Remover, WorkingFolders, name_of, occupants,
@@ -16,8 +17,9 @@ use crate::lifecycle::{
 #[derive(Args)]
 #[command(after_help = "Example:\n  treefence remove feat/login")]
 pub struct Remove {
-    /// The worktree's name, as `treefence list` shows it, or its path
-    name: String,
+    /// Each worktree's name or the start of it, its branch, or its path
+    #[arg(required = true, value_name = "NAME")]
+    names: Vec<String>,
     /// Remove it even if it is locked or in use; its work is rescued all the same
     #[arg(long)]
     force: bool,
@@ -26,18 +28,24 @@ pub struct Remove {
 impl Remove {
     pub fn run(self) -> Result<Status> {
         let project = Project::around(&env::current_dir()?)?;
-        let worktree = project.find(&self.name)?;
-        let name = name_of(&worktree);
+        let worktrees = project.find_all(&self.names)?;
+        Ok(Status::of_each(&worktrees, |worktree| {
+            self.remove(&project, worktree)
+        }))
+    }
+
+    fn remove(&self, project: &Project, worktree: &Checkout) -> Result<()> {
+        let name = name_of(worktree);
         if !self.force
-            && let Some(user) = occupants::user_of(&worktree, &WorkingFolders::now()?)?
+            && let Some(user) = occupants::user_of(worktree, &WorkingFolders::now()?)?
         {
             bail!("{name} is {user}; --force removes it anyway");
         }
-        match lifecycle::remove(&project, &worktree, Remover::Person)? {
+        match lifecycle::remove(project, worktree, Remover::Person)? {
             Removal::Kept { reason } => bail!("{name} stays: it {reason}"),
             Removal::Removed(removed) => print(&name, &removed)?,
         }
-        Ok(Status::Success)
+        Ok(())
     }
 }
 

@@ -39,6 +39,6 @@ pub use origin::{is_for_agents, is_hand_made, is_ours};
 pub use processes::{Process, WorkingFolders};
 pub use project::Project;
 pub use remove::{Removal, Removed, Remover, leftover_news, remove, remove_path};
-pub use rescue::{Stored, standby};
+pub use rescue::{Rescue, Stored, standby};
 pub use restore::restore;
 pub use work::State;

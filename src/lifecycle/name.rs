@@ -1,6 +1,6 @@
 //! Worktree names, by Claude Code's rules.
 
-use anyhow::{Result, ensure};
+use anyhow::{Error, Result, anyhow, ensure};
 
 use crate::checkout::Checkout;
 
@@ -42,6 +42,11 @@ impl<'a> Name<'a> {
 
 pub(super) fn folder_for(name: &str) -> String {
     name.replace('/', "+")
+}
+
+pub(super) fn ambiguous(given: &str, names: impl IntoIterator<Item = String>) -> Error {
+    let names = Vec::from_iter(names).join(", ");
+    anyhow!("{given} could mean any of {names}; give more of the name")
 }
 
 /// What `worktree` is called on the command line: the name of its folder.

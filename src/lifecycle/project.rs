@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
-use super::name::{folder_for, name_of};
+use super::name::{ambiguous, folder_for, name_of};
 use super::{moved, tree};
 use crate::checkout::{AGENT_WORKTREES, Checkout, paths};
 use crate::dirs;
@@ -77,23 +77,61 @@ impl Project {
         Ok(worktrees)
     }
 
-    /// The worktree that a person means by a name or a path.
+    /// The worktree that a person means by a name, a path, a branch or the start of a name. The
+    /// first of these forms that fits any worktree must fit only one.
     pub fn find(&self, name: &str) -> Result<Checkout> {
-        let mut named = self.worktrees()?;
-        named.retain(|worktree| name_of(worktree) == folder_for(name));
-        if named.len() > 1 {
+        ensure!(!name.is_empty(), "a worktree's name cannot be empty");
+        let all = self.worktrees()?;
+        let (folder, path) = (folder_for(name), paths::resolve(Path::new(name)));
+        let matching = |fits: &dyn Fn(&Checkout) -> bool| -> Vec<_> {
+            all.iter().filter(|worktree| fits(worktree)).collect()
+        };
+        let mut found = matching(&|worktree| name_of(worktree) == folder);
+        if found.len() > 1 {
             bail!(
                 "{} worktrees are called {name}; give the path that `treefence list --json` shows",
-                named.len()
+                found.len()
             );
         }
-        let found = match named.pop() {
-            Some(worktree) => Some(worktree),
-            None => self.worktree_at(&paths::resolve(Path::new(name)))?,
-        };
-        found.with_context(|| {
-            format!("there is no worktree called {name}; `treefence list` shows them all")
-        })
+        if found.is_empty() {
+            found = matching(&|worktree| paths::same(&worktree.root, &path));
+        }
+        if found.is_empty() {
+            found = matching(&|worktree| worktree.branch().as_deref() == Some(name));
+        }
+        // The whole name of a removed worktree does not stand for a longer one.
+        if found.is_empty() && !self.has_rescue_called(&folder)? {
+            found = matching(&|worktree| name_of(worktree).starts_with(&folder));
+        }
+        match found[..] {
+            [] => bail!("there is no worktree called {name}; `treefence list` shows them all"),
+            [only] => Ok(only.clone()),
+            _ => Err(ambiguous(name, found.into_iter().map(name_of))),
+        }
+    }
+
+    /// Looks up every name before anything is done to one, and gives each worktree once.
+    pub fn find_all(&self, names: &[String]) -> Result<Vec<Checkout>> {
+        let mut found = Vec::<Checkout>::new();
+        for name in names {
+            let worktree = self.find(name)?;
+            if found.iter().all(|other| other.root != worktree.root) {
+                found.push(worktree);
+            }
+        }
+        Ok(found)
+    }
+
+    pub(super) fn rescues_folder(&self) -> Result<PathBuf> {
+        Ok(self.store()?.join("rescues"))
+    }
+
+    fn has_rescue_called(&self, name: &str) -> Result<bool> {
+        let rescues = tree::list_if_any(&self.rescues_folder()?)?;
+        Ok(rescues.iter().any(|rescue| {
+            let id = rescue.file_name();
+            id.to_string_lossy().rsplit_once('@').unzip().0 == Some(name)
+        }))
     }
 
     pub(super) fn worktree_at(&self, root: &Path) -> Result<Option<Checkout>> {
@@ -161,7 +199,7 @@ impl Project {
 
     /// The right to change the list of rescues. Take it last.
     pub(super) fn lock_rescues(&self) -> Result<FileLock> {
-        self.lock_worktree(&self.store()?.join("rescues"))
+        self.lock_worktree(&self.rescues_folder()?)
     }
 
     /// Clears the lock file that a killed git has left on a branch that no checkout is on.

@@ -12,11 +12,11 @@ pub mod standby;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::name::folder_for;
+use super::name::{ambiguous, folder_for, name_of};
 use super::project::Project;
 use super::tree::{self, Copier, Linking};
 use super::work::Work;
@@ -69,23 +69,43 @@ impl Stored {
     /// By name, oldest first.
     pub fn all(project: &Project) -> Result<Vec<Self>> {
         let mut all = Vec::new();
-        for entry in tree::list_if_any(&rescues_folder(project)?)? {
+        for entry in tree::list_if_any(&project.rescues_folder()?)? {
             all.extend(Self::read(entry.path()));
         }
         all.sort_by(|a, b| (&a.name, a.number).cmp(&(&b.name, b.number)));
         Ok(all)
     }
 
-    /// Those that `NAME` or `NAME@NUMBER` stands for, oldest first and at least one.
+    /// Those that `NAME`, `NAME@NUMBER`, a branch or the start of a name stands for. There is at
+    /// least one, all are of one worktree, and the oldest is first.
     pub fn named(project: &Project, name: &str) -> Result<Vec<Self>> {
+        ensure!(!name.is_empty(), "a rescue's name cannot be empty");
         let wanted = folder_for(name);
+        let is_called = |stored: &Self| stored.name == wanted || stored.id() == wanted;
+        let is_of_branch = |stored: &Self| {
+            let rescue = stored.rescue.as_ref();
+            rescue.is_ok_and(|rescue| rescue.branch.as_deref() == Some(name))
+        };
         let mut all = Self::all(project)?;
-        all.retain(|stored| stored.name == wanted || stored.id() == wanted);
-        ensure!(
-            !all.is_empty(),
-            "there is no rescue called {name}; `treefence list` shows them all"
-        );
-        Ok(all)
+        if all.iter().any(is_called) {
+            all.retain(is_called);
+        } else if all.iter().any(is_of_branch) {
+            all.retain(is_of_branch);
+        } else {
+            // The whole name of a worktree does not stand for a longer one.
+            let is_whole = project
+                .worktrees()?
+                .iter()
+                .any(|live| name_of(live) == wanted);
+            all.retain(|stored| !is_whole && stored.name.starts_with(&wanted));
+        }
+        let mut names = Vec::from_iter(all.iter().map(|stored| stored.name.clone()));
+        names.dedup();
+        match names.len() {
+            0 => bail!("there is no rescue called {name}; `treefence list` shows them all"),
+            1 => Ok(all),
+            _ => Err(ambiguous(name, names)),
+        }
     }
 
     /// `None` if the folder's name is not a rescue's.
@@ -164,7 +184,7 @@ impl Rescue {
     }
 
     pub(super) fn folder(&self, project: &Project) -> Result<PathBuf> {
-        Ok(rescues_folder(project)?.join(self.id()))
+        Ok(project.rescues_folder()?.join(self.id()))
     }
 
     /// Adds the file at `relative` in `from`, a folder that is being deleted.
@@ -202,7 +222,7 @@ impl Rescue {
 fn publish_damaged(project: &Project, folder: &Path) -> Result<()> {
     let _lock = project.lock_rescues()?;
     let id = format!("damaged@{}", next_number(project, "damaged")?);
-    move_folder(folder, &rescues_folder(project)?.join(id))
+    move_folder(folder, &project.rescues_folder()?.join(id))
 }
 
 fn next_number(project: &Project, name: &str) -> Result<u32> {
@@ -216,10 +236,6 @@ fn move_folder(from: &Path, to: &Path) -> Result<()> {
     files::create_private_dir(parent)?;
     fs::rename(from, to)?;
     tree::sync_one(parent)
-}
-
-fn rescues_folder(project: &Project) -> Result<PathBuf> {
-    Ok(project.store()?.join("rescues"))
 }
 
 /// Makes the refs of `owner` lead to exactly these commits.
