@@ -51,6 +51,8 @@ pub struct Origin {
     pub span: Span,
     /// In the script or string that `span` runs.
     pub inner: Option<(Rc<str>, Span)>,
+    /// The working directory, in the machine's spelling.
+    pub folder: Option<Rc<str>>,
     /// Whether it lies on a branch that may not be taken.
     pub is_conditional: bool,
     /// How many tests, and branches that hang on one, the call has passed on its way here.

@@ -32,6 +32,8 @@ pub enum Report {
     Search(PathBuf, Search),
     /// Changes a path that the command does not name as a file to write.
     Implied(Implied, Target),
+    /// `treefence land` or `remove`. `path` is where the name leads if it is taken for a path.
+    TakesWorktree { name: String, path: PathBuf },
     /// Switches treefence off, or removes worktrees through it.
     Administers,
 }

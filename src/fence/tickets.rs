@@ -29,7 +29,7 @@ pub fn before_call(
     situation: &Situation,
     call: &Call,
     analysis: &Analysis,
-    has_no_objection: bool,
+    may_fence: bool,
 ) -> Option<Baseline> {
     let Tool::Shell {
         shell,
@@ -44,7 +44,7 @@ pub fn before_call(
     let cwd = situation.cwd();
     let mut is_fenced = false;
     if let (Some(folder), Some(isolation)) = (&folder, &situation.isolation)
-        && has_no_objection
+        && may_fence
         // The client runs no launcher for PowerShell.
         && *shell != Shell::PowerShell
         && is_wanted(situation.settings(), analysis)

@@ -62,6 +62,10 @@ impl Cause {
         matches!(self, Self::Treefence(_) | Self::Private(_))
     }
 
+    pub fn can_be_approved(&self) -> bool {
+        self.answer(Some(Mode::Ask)) == Some(Mode::Ask)
+    }
+
     /// How to answer, given the mode in force. `None` lets the call pass.
     pub fn answer(&self, mode: Option<Mode>) -> Option<Mode> {
         // Nobody can approve what could not be read.

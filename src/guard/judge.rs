@@ -5,6 +5,7 @@ use super::git::GitRules;
 use super::implied;
 use super::paths::PathRules;
 use super::places::Places;
+use super::worktrees;
 use crate::analysis::Analysis;
 use crate::checkout::{Place, Territory};
 use crate::effect::{Access, Action, Effect, Report};
@@ -14,6 +15,7 @@ use crate::settings::Settings;
 /// means: after `git worktree add`, the new folder is the agent's own.
 pub struct Judge<'a> {
     pub places: Places<'a>,
+    territory: &'a Territory<'a>,
     paths: PathRules<'a>,
     git: GitRules<'a>,
 }
@@ -22,6 +24,7 @@ impl<'a> Judge<'a> {
     pub fn new(territory: &'a Territory, settings: &'a Settings, analysis: &'a Analysis) -> Self {
         Self {
             places: Places::new(territory, &analysis.disk),
+            territory,
             paths: PathRules::new(territory, settings, analysis),
             git: GitRules::new(territory),
         }
@@ -49,6 +52,9 @@ impl<'a> Judge<'a> {
             Action::Report(Report::UnseenCode) => {
                 self.git.stash.note_unseen_code();
                 None
+            }
+            Action::Report(Report::TakesWorktree { name, path }) => {
+                worktrees::cause(self.territory, name, path)
             }
             Action::Report(Report::Administers) => Some(Cause::Treefence(None)),
             Action::Mention { path, problem } if self.places.of(path).is_protected() => {

@@ -42,8 +42,8 @@ impl Violation {
         match standing {
             Standing::AtHome => format!("Your worktree is {}. {remedy}", shown(root)),
             Standing::Visiting => format!(
-                "You are standing in the worktree {}. To work in the main checkout, first run \
-                 `cd {}` as a call of its own.",
+                "You are standing in the worktree {}. To work in the main checkout, start the \
+                 command with `cd {} &&`.",
                 shown(root),
                 text::quoted(worktree.project())
             ),
@@ -189,7 +189,10 @@ impl Cause {
             Self::Protected(_) | Self::Treefence(Some(_)) => {
                 "Leave that path out. Only the user may change it; ask them if it must change."
             }
-            Self::Treefence(None) => "Only the user may do that; ask them.",
+            Self::Treefence(None) => {
+                "Only the user may do that; ask them. You may land or remove the \
+                 worktrees of your own subagents, by name, once they have stopped."
+            }
         };
         advice.to_owned()
     }

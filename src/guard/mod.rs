@@ -23,6 +23,7 @@ mod sharing;
 mod situation;
 mod stash;
 mod verdict;
+mod worktrees;
 
 pub use cause::{Cause, Violation};
 pub use isolation::{Isolation, Standing};

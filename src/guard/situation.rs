@@ -68,6 +68,13 @@ impl<'a> Situation<'a> {
         Table::of(self.settings())
     }
 
+    /// Whether a repeated call may be put to the person. Nobody is there to answer a subagent.
+    pub fn can_ask(&self) -> bool {
+        self.caller.agent_id.is_none()
+            && self.settings().mode.is_none()
+            && self.isolation.as_ref().is_some_and(|it| !it.is_lost())
+    }
+
     /// How a violation is answered. `None` during a pause.
     pub fn mode(&self) -> Option<Mode> {
         let Some(isolation) = &self.isolation else {

@@ -5,12 +5,14 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use super::cause::{Cause, Violation};
+use super::isolation::Standing;
 use super::judge::Judge;
 use super::private::private_read;
 use super::situation::Situation;
 use crate::analysis::{self, Analysis, Options};
-use crate::checkout::paths;
+use crate::checkout::{Place, paths};
 use crate::effect::{Access, Action, Effect, Origin, Report, Search};
+use crate::path::to_native;
 use crate::protocol::Tool;
 use crate::settings::Mode;
 use crate::{memory, text};
@@ -23,12 +25,16 @@ pub struct Verdict {
     /// The scratch worktrees that the call would add.
     pub added_worktrees: Vec<PathBuf>,
     pub added_remotes: Vec<String>,
+    /// The call may change another checkout, which the fence would not let it do.
+    pub needs_other_checkouts: bool,
 }
 
 pub struct Objection {
     pub mode: Mode,
     pub code: &'static str,
     pub message: String,
+    /// For a denial that the person may overrule, what they would be asked.
+    pub question: Option<String>,
 }
 
 impl Verdict {
@@ -164,11 +170,20 @@ fn judge_effects(
     }
     let territory = isolation.territory();
     let mut judge = Judge::new(&territory, situation.settings(), analysis);
+    // A session that belongs in main is at home again as soon as its command has gone there.
+    let is_visitor =
+        isolation.standing == Standing::Visiting && situation.caller.agent_id.is_none();
     let mut chosen: Option<Violation> = None;
     for (index, effect) in analysis.effects.iter().enumerate() {
+        verdict.needs_other_checkouts |=
+            matches!(effect.action, Action::Report(Report::TakesWorktree { .. }));
         let Some(cause) = judge.cause(effect) else {
             continue;
         };
+        if is_visitor && !cause.is_always_denied() && runs_in_main(&judge, effect) {
+            verdict.needs_other_checkouts = true;
+            continue;
+        }
         verdict.causes.insert(index, cause.code());
         let comes_first = match &chosen {
             Some(earlier) => cause.is_always_denied() && !earlier.cause.is_always_denied(),
@@ -186,6 +201,11 @@ fn judge_effects(
     chosen
 }
 
+fn runs_in_main(judge: &Judge, effect: &Effect) -> bool {
+    let folder = effect.origin.folder.as_deref().map(to_native);
+    folder.is_some_and(|folder| matches!(judge.places.of(&folder), Place::Main(_)))
+}
+
 fn object(situation: &Situation, tool: &Tool, violation: &Violation) -> Option<Objection> {
     let mode = violation.cause.answer(situation.mode())?;
     let command = if let Tool::Shell { command, .. } = tool {
@@ -194,6 +214,10 @@ fn object(situation: &Situation, tool: &Tool, violation: &Violation) -> Option<O
         ""
     };
     let mut message = format!("treefence: {}", violation.finding(command));
+    let mut question = None;
+    if mode == Mode::Deny && situation.can_ask() && violation.cause.can_be_approved() {
+        question = Some(message.clone());
+    }
     // A question and a warning are for the person.
     if mode == Mode::Deny {
         message = format!(
@@ -215,6 +239,7 @@ fn object(situation: &Situation, tool: &Tool, violation: &Violation) -> Option<O
         mode,
         code: violation.cause.code(),
         message,
+        question,
     })
 }
 
@@ -236,6 +261,7 @@ fn memory_objection(situation: &Situation, tool: &Tool, analysis: &Analysis) -> 
     Some(Objection {
         mode: Mode::Deny,
         code: "memory",
+        question: None,
         message: format!("treefence: {reason}"),
     })
 }

@@ -7,6 +7,7 @@
 //! `notes` and `rescues`. The client shows the person only some events' messages, so `delivery`
 //! keeps the others until one of those comes.
 
+mod approval;
 mod briefing;
 mod changes;
 mod delivery;

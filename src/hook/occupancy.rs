@@ -9,7 +9,7 @@ use crate::checkout::Checkout;
 use crate::lifecycle::{self, Project, Removal, Remover, occupants, standby};
 use crate::memory::{self, Workspace, definition};
 use crate::protocol::{Caller, Messages};
-use crate::state::assignments;
+use crate::state::{assignments, children};
 
 /// SessionStart and SubagentStart.
 pub fn agent_start(caller: &Caller) -> Result<()> {
@@ -28,6 +28,9 @@ pub fn agent_start(caller: &Caller) -> Result<()> {
         Some(id) => {
             if is_subagents_own(caller, &checkout) {
                 occupants::claim(&checkout, id)?;
+                if let Some(parent) = assignments::of_session(caller).and_then(|it| it.worktree) {
+                    children::note_start(&checkout, id, &parent)?;
+                }
             }
             if is_ours {
                 occupants::arrive(&checkout, id)?;
@@ -56,6 +59,9 @@ pub fn subagent_stop(caller: &Caller) -> Result<Messages> {
         Ok(report) => report.warnings(),
         Err(error) => vec![format!("cannot merge the agent's memory: {error:#}")],
     };
+    if let Err(error) = children::note_stop(&worktree, id) {
+        news.push(format!("{error:#}"));
+    }
     if lifecycle::is_ours(&worktree) {
         match leave(caller, &worktree, id) {
             Ok(Some(Removal::Removed(removed))) => news.extend(removed.news()),

@@ -11,7 +11,7 @@ use crate::guard::Situation;
 use crate::lifecycle;
 use crate::log::Outcome;
 use crate::protocol::{Call, Caller, Ending, Messages, Tool};
-use crate::state::{assignments, call_start};
+use crate::state::{assignments, call_start, children};
 
 pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Messages> {
     let situation = Situation::of(caller, lifecycle::is_hand_made)?;
@@ -40,6 +40,16 @@ pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Messages>
                 for_agent: briefing::lines(&entered),
                 ..Messages::default()
             });
+        }
+        // The client sends no SubagentStop for an agent that is stopped.
+        Tool::TaskStop { task_id } if outcome == Outcome::Ok => {
+            for worktree in situation
+                .home()
+                .map(Checkout::worktrees)
+                .unwrap_or_default()
+            {
+                children::note_stop(&worktree, task_id)?;
+            }
         }
         Tool::ExitWorktree { .. } if outcome == Outcome::Ok => assignments::set(caller, None),
         _ => {}

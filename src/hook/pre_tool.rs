@@ -5,7 +5,7 @@ use std::slice;
 use anyhow::Result;
 
 use super::delivery::{person_messages, send, tell_later};
-use super::{logging, notes, post_tool, rescues};
+use super::{approval, logging, notes, post_tool, rescues};
 use crate::analysis::Analysis;
 use crate::fence::tickets;
 use crate::guard::{self, Objection, Situation, Verdict};
@@ -34,6 +34,9 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
     } else {
         (look_for_removals(&situation, call), Verdict::default())
     };
+    if let Some(objection) = &mut verdict.objection {
+        approval::offer(caller, call, objection);
+    }
     if !verdict.denies() {
         rescue_first(&situation, call, &analysis, &mut verdict);
     }
@@ -92,6 +95,7 @@ fn rescue_first(situation: &Situation, call: &Call, analysis: &Analysis, verdict
     verdict.objection = Some(Objection {
         mode: Mode::Ask,
         code: "no-rescue",
+        question: None,
         message: lines.join("\n"),
     });
 }
@@ -124,7 +128,8 @@ fn prepare(situation: &Situation, call: &Call, analysis: &Analysis, verdict: &Ve
             scratch::claim(&isolation.worktree, analysis.real_path(root));
         }
     }
-    let baseline = tickets::before_call(situation, call, analysis, verdict.objection.is_none());
+    let may_fence = verdict.objection.is_none() && !verdict.needs_other_checkouts;
+    let baseline = tickets::before_call(situation, call, analysis, may_fence);
     if baseline.is_some() || post_tool::may_move_shell(caller, command) {
         let baseline = serde_json::to_vec(&baseline).unwrap_or_default();
         call_start::note(caller, &call.id, &baseline);

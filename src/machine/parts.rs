@@ -72,6 +72,7 @@ impl Machine {
     }
 
     pub fn effects<'a>(&'a mut self, env: &'a Environment) -> Effects<'a> {
+        self.recorder.origin.folder = Some(env.dir().physical.clone());
         Effects {
             cwd: &env.dir().physical,
             purpose: &self.purpose,

@@ -7,6 +7,7 @@ use super::pattern::CommandPattern;
 use super::{filters, git_hooks, implied, network, unknown, virtual_env};
 use crate::effect::{Access, Report};
 use crate::machine::{Language, Process, Script};
+use crate::path::to_native;
 
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
@@ -29,6 +30,8 @@ enum Role {
     JavaScript,
     /// A container's volume.
     Mount,
+    /// The name of a worktree that treefence lands or removes.
+    Worktree,
     /// After `>`: the program does nothing at all.
     Nothing,
 }
@@ -83,6 +86,7 @@ impl Role {
             "javascript" => return Some(Self::JavaScript),
             "mount" => return Some(Self::Mount),
             "nothing" => return Some(Self::Nothing),
+            "worktree" => return Some(Self::Worktree),
             "read" => Access::Read,
             "write" => Access::Write,
             "entry" => Access::Entry,
@@ -373,6 +377,14 @@ fn act(process: &mut Process, role: Role, words: &[&str]) {
     match role {
         Role::Ignored | Role::Nothing | Role::Opaque => {}
         Role::Mount => words.iter().for_each(|spec| implied::mount(process, spec)),
+        Role::Worktree => {
+            for name in words {
+                let (name, path) = (name.to_string(), to_native(&process.files().resolve(name)));
+                process
+                    .effects()
+                    .report(Report::TakesWorktree { name, path });
+            }
+        }
         Role::JavaScript => {
             if let [program, args @ ..] = words {
                 let args: Vec<String> = args.iter().map(|arg| (*arg).to_owned()).collect();

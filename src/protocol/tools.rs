@@ -20,7 +20,7 @@ pub const READING: [&str; 2] = ["Read", "Grep"];
 /// The client may remove a worktree after these.
 pub const REMOVING: [&str; 2] = ["ExitWorktree", "TaskStop"];
 /// These move the agent to another checkout, or return when a subagent ends.
-pub const FOLLOWED: [&str; 3] = ["EnterWorktree", "ExitWorktree", "Agent"];
+pub const FOLLOWED: [&str; 4] = ["EnterWorktree", "ExitWorktree", "Agent", "TaskStop"];
 
 const USUAL_ZSH_PATHS: [&str; 4] = [
     "/bin/zsh",

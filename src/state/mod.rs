@@ -6,6 +6,7 @@
 
 pub mod assignments;
 pub mod call_start;
+pub mod children;
 pub mod news;
 pub mod pause;
 pub mod ports;

@@ -10,6 +10,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use super::children;
 use super::store::SCRATCH;
 use crate::checkout::{AGENT_WORKTREES, Checkout, GitDirs, Territory};
 use crate::files;
@@ -89,11 +90,13 @@ impl Claim {
     }
 }
 
-/// The territory of `worktree`, with its scratch worktrees. The claims are read only if another
+/// The territory of `worktree`, with its scratch worktrees and its stopped children's. The claims are read only if another
 /// worktree comes up.
 pub fn territory(worktree: &Checkout, is_lost: bool) -> Territory<'_> {
     let claims = LazyCell::new(|| claims_of(worktree));
     Territory::new(worktree, is_lost, move |other| {
-        claims.iter().any(|claim| claim.covers(other)) || has_owner(other, worktree)
+        claims.iter().any(|claim| claim.covers(other))
+            || has_owner(other, worktree)
+            || children::is_stopped_child(other, worktree)
     })
 }

@@ -46,6 +46,11 @@ pub const PAUSES: ExpiringStore = ExpiringStore {
     name: "pauses",
     lifetime: Duration::MAX,
 };
+/// Each session's latest call that was denied, and that the person could approve.
+pub const REFUSED: ExpiringStore = ExpiringStore {
+    name: "refused",
+    lifetime: HOUR,
+};
 /// The scratch worktrees that each worktree has made.
 pub const SCRATCH: ExpiringStore = ExpiringStore {
     name: "scratch",
@@ -130,7 +135,7 @@ pub fn sweep() {
         return;
     }
     SWEPT.put("", &());
-    for store in [AGENTS, CALLS, NEWS, SCRATCH, SHELLS, TOLD, UNDO] {
+    for store in [AGENTS, CALLS, NEWS, REFUSED, SCRATCH, SHELLS, TOLD, UNDO] {
         store.delete_expired();
     }
 }

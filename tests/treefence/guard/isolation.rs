@@ -160,14 +160,9 @@ fn a_session_from_main_is_guarded_only_while_it_stands_in_a_worktree() {
     start(&sandbox, &sandbox.main, "startup");
     let remedy = format!("cd {}", sandbox.main.display());
     assert!(
-        bash(
-            &sandbox,
-            SESSION(),
-            &worktree,
-            "git -C ~/repo merge worktree-agent-a1"
-        )
-        .denied()
-        .contains(&remedy)
+        bash(&sandbox, SESSION(), &worktree, "cp README.md ~/repo/")
+            .denied()
+            .contains(&remedy)
     );
     assert_eq!(bash(&sandbox, SESSION(), &worktree, &remedy), Answer::Pass);
     assert_eq!(

@@ -4,6 +4,7 @@ mod against_bash;
 mod cases;
 mod dependencies;
 mod failsafe;
+mod family;
 mod hostile;
 mod implied;
 mod in_client;

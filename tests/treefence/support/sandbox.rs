@@ -159,6 +159,7 @@ impl Sandbox {
     /// The answer to PreToolUse with these fields.
     #[track_caller]
     pub fn ask(&self, cwd: &Path, fields: Value) -> Answer {
+        self.forget_refusals();
         self.hook("PreToolUse", cwd, fields).answer()
     }
 
@@ -190,6 +191,11 @@ impl Sandbox {
             cwd,
             json!({"tool_name": "PowerShell", "tool_input": {"command": command}}),
         )
+    }
+
+    /// So that the next call counts as a first try, even if it repeats one that was denied.
+    pub fn forget_refusals(&self) {
+        _ = fs::remove_dir_all(self.state().join("refused"));
     }
 
     /// Every record in the log's current file.
