@@ -8,6 +8,7 @@
 )]
 
 pub mod analysis;
+mod borrowing;
 mod checkout;
 pub mod cli;
 mod dirs;

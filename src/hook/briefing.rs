@@ -3,7 +3,7 @@
 use crate::checkout::Checkout;
 use crate::guard::{Situation, Standing};
 use crate::state::ports;
-use crate::text;
+use crate::{borrowing, text};
 
 /// Nothing for an agent that has no worktree to work in.
 pub fn lines(situation: &Situation) -> Vec<String> {
@@ -26,5 +26,6 @@ fn for_worktree(worktree: &Checkout) -> Vec<String> {
             first + ports::COUNT - 1
         ));
     }
+    lines.extend(borrowing::warnings(worktree));
     lines
 }

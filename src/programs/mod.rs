@@ -31,7 +31,7 @@ mod tar;
 pub mod tokens;
 mod transfer;
 mod unknown;
-mod virtual_env;
+pub(crate) mod virtual_env;
 pub mod windows;
 
 pub use git::from_subcommand as git_subcommand;

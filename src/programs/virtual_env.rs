@@ -138,32 +138,35 @@ fn replace_editable(process: &mut Process, environment: &str, packages: &[&str])
 
 /// The folders that the environment's editable installs lead to, from their `direct_url.json`.
 fn editable_sources(process: &mut Process, environment: &str) -> Vec<String> {
-    let children = |process: &Process, folder: String| -> Vec<String> {
-        let entries = process.files().list(&folder);
-        entries
-            .iter()
-            .map(|(name, _)| join(&folder, name))
-            .collect()
+    let children = |folder: &str| {
+        let entries = process.files().list(folder);
+        entries.iter().map(|(name, _)| join(folder, name)).collect()
     };
     let mut sources = Vec::new();
-    for version in children(process, join(environment, "lib")) {
-        if !base_name(&version).starts_with("python") {
-            continue;
-        }
-        let folders = ["site-packages", "dist-packages"];
-        let packages = folders.map(|name| children(process, join(&version, name)));
-        for package in packages.concat() {
-            if package.ends_with(".dist-info")
-                && let Some(record) = process.contents(&join(&package, "direct_url.json"))
-            {
-                sources.extend(editable_source(&record));
-            }
+    for package in site_entries(environment, children) {
+        if package.ends_with(".dist-info")
+            && let Some(record) = process.contents(&join(&package, "direct_url.json"))
+        {
+            sources.extend(editable_source(&record));
         }
     }
     sources
 }
 
-fn editable_source(record: &str) -> Option<String> {
+/// All that is installed in `environment`. `children` gives the paths in a folder.
+pub fn site_entries(environment: &str, children: impl Fn(&str) -> Vec<String>) -> Vec<String> {
+    let mut entries = children(&join(environment, "Lib/site-packages"));
+    for version in children(&join(environment, "lib")) {
+        if base_name(&version).starts_with("python") {
+            entries.extend(children(&join(&version, "site-packages")));
+            entries.extend(children(&join(&version, "dist-packages")));
+        }
+    }
+    entries
+}
+
+/// The folder that a `direct_url.json` names, if the install is editable.
+pub fn editable_source(record: &str) -> Option<String> {
     let record: serde_json::Value = serde_json::from_str(record).ok()?;
     if record["dir_info"]["editable"] != true {
         return None;

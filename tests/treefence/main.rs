@@ -2,6 +2,7 @@
 //! and git; `.ci/run` runs them.
 #![cfg(unix)]
 
+mod borrowing;
 mod check;
 mod delivery;
 mod docs;

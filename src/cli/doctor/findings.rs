@@ -26,6 +26,7 @@ pub enum Check {
     Worktreeinclude,
     Secrets,
     Memory,
+    Borrowed,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]

@@ -3,8 +3,10 @@
 //! `hooks` reads the client's settings, and `repository` reads treefence's settings and the
 //! project's files. `proof` runs the registered hooks in the scratch repository that `trial` makes.
 //! `client` starts the real client to see whether it calls them, and `hints` says why it may not.
+//! `borrowed` names the worktrees that would run main's code.
 //! Each adds to one list of `findings`, and the user is protected if none is a problem.
 
+mod borrowed;
 mod client;
 mod findings;
 mod hints;
@@ -70,6 +72,9 @@ impl Doctor {
                 .iter()
                 .any(|source| source.handler("WorktreeCreate").is_some());
             repository::inspect_files(&mut findings, main, creates_worktrees);
+        }
+        if let Some(checkout) = &checkout {
+            borrowed::inspect(&mut findings, checkout);
         }
         let is_protected = findings.count(Level::Problem) == 0;
         if self.json {

@@ -1,0 +1,14 @@
+//! Worktrees that would run another checkout's code.
+
+use super::findings::{Check, Findings};
+use crate::borrowing;
+use crate::checkout::Checkout;
+
+pub fn inspect(findings: &mut Findings, checkout: &Checkout) {
+    for worktree in checkout.worktrees() {
+        for borrowed in borrowing::find(&worktree) {
+            let message = format!("{}: {}", worktree.root.display(), borrowed.problem);
+            findings.warning(Check::Borrowed, message, borrowed.advice());
+        }
+    }
+}
