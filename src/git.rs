@@ -204,6 +204,16 @@ impl Git {
         self.bytes().map(drop)
     }
 
+    /// Lets git print to the person, through its pager on a terminal.
+    pub fn show(mut self) -> Result<()> {
+        let status = self.command.status().context("cannot run git")?;
+        // A reader that leaves early ends git with a signal, which is no failure.
+        if status.code().is_some_and(|code| code != 0) {
+            bail!("`{}` failed", self.spelled());
+        }
+        Ok(())
+    }
+
     /// The paths that a command printed under `-z`.
     pub fn paths(self) -> Result<Vec<PathBuf>> {
         Ok(records(&self.bytes()?).map(path_from).collect())

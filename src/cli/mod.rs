@@ -2,9 +2,11 @@
 
 mod agents;
 mod check;
+mod diff;
 mod doctor;
 mod drop;
 mod install;
+mod land;
 mod list;
 mod log;
 mod manual;
@@ -48,6 +50,8 @@ enum Command {
     Resume(pause::Resume),
     Run(run::Run),
     List(list::List),
+    Diff(diff::Diff),
+    Land(land::Land),
     Prune(prune::Prune),
     Remove(remove::Remove),
     Restore(restore::Restore),
@@ -108,6 +112,8 @@ fn dispatch(command: Command) -> Result<u8> {
         Command::Resume(command) => command.run(),
         Command::Run(command) => command.run(),
         Command::List(command) => command.run(),
+        Command::Diff(command) => command.run(),
+        Command::Land(command) => command.run(),
         Command::Prune(command) => command.run(),
         Command::Remove(command) => command.run(),
         Command::Restore(command) => command.run(),

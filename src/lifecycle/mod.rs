@@ -8,9 +8,12 @@
 mod base;
 mod commands;
 mod create;
+mod diff;
 mod furnish;
 mod include;
 mod interrupted;
+mod land;
+mod land_check;
 mod leftovers;
 mod lock;
 mod moved;
@@ -32,7 +35,9 @@ mod tree;
 mod work;
 
 pub use create::create;
+pub use diff::diff;
 pub use include::included_files;
+pub use land::{MergeStyle, land};
 pub use leftovers::{clear_leftovers, secure_notes};
 pub use name::name_of;
 pub use origin::{is_for_agents, is_hand_made, is_ours};

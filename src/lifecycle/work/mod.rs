@@ -159,7 +159,7 @@ impl Work {
     }
 }
 
-fn unfinished_operation(git_dir: &Path) -> Result<Option<&'static str>> {
+pub fn unfinished_operation(git_dir: &Path) -> Result<Option<&'static str>> {
     for (file, name) in OPERATIONS {
         if tree::exists(&git_dir.join(file))? {
             return Ok(Some(name));

@@ -7,6 +7,7 @@ mod furnishing;
 mod hidden_work;
 mod housekeeping;
 mod in_client;
+mod landing;
 mod obstacles;
 mod other_version_control;
 mod removal;
