@@ -98,12 +98,6 @@ pub fn small() {
 }
 
 pub fn worktrees() {
-    let create = |sandbox: &Sandbox, name: &str| {
-        hook(
-            sandbox,
-            &Sandbox::event("WorktreeCreate", &sandbox.main, json!({"name": name})).to_string(),
-        )
-    };
     for (files, rounds) in [(1000, 15), (50_000, 7)] {
         let sandbox = repository_of(files);
         let git = |args: &[&str]| {
@@ -143,27 +137,13 @@ pub fn worktrees() {
             |round| git(&["remove", &path("git", round)]),
         );
     }
-    let sandbox = repository_of(1000);
-    for number in 0..50 {
-        create(&sandbox, &format!("w{number}"));
-        let work = [
-            "true",
-            "echo x >> README.md",
-            "echo x >> README.md && git commit -qam work",
-        ][number % 3];
-        sandbox.sh(
-            &sandbox.main.join(format!(".claude/worktrees/w{number}")),
-            work,
-        );
-    }
-    for args in ["list", "prune --dry-run"] {
-        beside_true(
-            &format!("{args}, 50 worktrees of 1,000 files"),
-            &sandbox,
-            7,
-            |_| treefence(&sandbox, args),
-        );
-    }
+    let sandbox = with_worktrees(50);
+    beside_true(
+        "prune --dry-run, 50 worktrees of 1,000 files",
+        &sandbox,
+        7,
+        |_| treefence(&sandbox, "prune --dry-run"),
+    );
     beside_true(
         "remove with a rescue, restore and drop",
         &sandbox,
@@ -175,4 +155,42 @@ pub fn worktrees() {
                 .sum()
         },
     );
+}
+
+/// Against worktrunk's `wt list` where that is installed.
+pub fn list() {
+    for (count, rounds) in [(50, 7), (500, 3)] {
+        let sandbox = with_worktrees(count);
+        let name = format!("list, {count} worktrees of 1,000 files");
+        let ours = |_| treefence(&sandbox, "list");
+        match which::which("wt") {
+            Ok(wt) => compare(&format!("{name}, against wt"), rounds, ours, |_| {
+                time(sandbox.command(&wt, &sandbox.main).arg("list"), "")
+            }),
+            Err(_) => beside_true(&name, &sandbox, rounds, ours),
+        }
+    }
+}
+
+fn create(sandbox: &Sandbox, name: &str) -> Duration {
+    let event = Sandbox::event("WorktreeCreate", &sandbox.main, json!({"name": name}));
+    hook(sandbox, &event.to_string())
+}
+
+/// A third are clean, a third have an edit, and a third a commit of their own.
+fn with_worktrees(count: usize) -> Sandbox {
+    let sandbox = repository_of(1000);
+    for number in 0..count {
+        create(&sandbox, &format!("w{number}"));
+        let work = [
+            "true",
+            "echo x >> README.md",
+            "echo x >> README.md && git commit -qam \"$PWD\"",
+        ][number % 3];
+        sandbox.sh(
+            &sandbox.main.join(format!(".claude/worktrees/w{number}")),
+            work,
+        );
+    }
+    sandbox
 }

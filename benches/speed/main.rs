@@ -34,7 +34,7 @@ fn forget_cached_binary() {
 fn main() {
     #[cfg(target_os = "linux")]
     forget_cached_binary();
-    let groups: [(&str, fn()); 9] = [
+    let groups: [(&str, fn()); 10] = [
         ("hook", hook::ordinary_calls),
         ("large", hook::large_inputs),
         ("events", hook::other_events),
@@ -43,6 +43,7 @@ fn main() {
         ("log", commands::log),
         ("commands", commands::small),
         ("worktrees", commands::worktrees),
+        ("list", commands::list),
         ("memory", memory::creation),
     ];
     let wanted: Vec<String> = std::env::args()

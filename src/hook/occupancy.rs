@@ -6,10 +6,11 @@ use super::delivery::{person_messages, tell_later};
 use super::other_hooks;
 use super::rescues::Rescued;
 use crate::checkout::Checkout;
-use crate::lifecycle::{self, Project, Removal, Remover, occupants, standby};
+use crate::lifecycle::{self, Author, Project, Removal, Remover, occupants, standby};
 use crate::memory::{self, Workspace, definition};
 use crate::protocol::{Caller, Messages};
 use crate::state::{assignments, children};
+use crate::text;
 
 /// SessionStart and SubagentStart.
 pub fn agent_start(caller: &Caller) -> Result<()> {
@@ -28,6 +29,7 @@ pub fn agent_start(caller: &Caller) -> Result<()> {
         Some(id) => {
             if is_subagents_own(caller, &checkout) {
                 occupants::claim(&checkout, id)?;
+                note_author(caller, &checkout, id);
                 if let Some(parent) = assignments::of_session(caller).and_then(|it| it.worktree) {
                     children::note_start(&checkout, id, &parent)?;
                 }
@@ -55,6 +57,7 @@ pub fn subagent_stop(caller: &Caller) -> Result<Messages> {
     let (Some(worktree), Some(id)) = (worktree, &caller.agent_id) else {
         return Ok(Messages::default());
     };
+    note_author(caller, &worktree, id);
     let mut news = match memory::merge_into_main(&worktree) {
         Ok(report) => report.warnings(),
         Err(error) => vec![format!("cannot merge the agent's memory: {error:#}")],
@@ -74,6 +77,30 @@ pub fn subagent_stop(caller: &Caller) -> Result<Messages> {
         news.extend(rescued.news.into_iter().chain(rescued.failures));
     }
     Ok(person_messages(news))
+}
+
+/// The record only serves `list`, so a failure stops nothing.
+fn note_author(caller: &Caller, worktree: &Checkout, id: &str) {
+    if occupants::belongs_to(worktree, id)
+        && let Err(error) = Author::record(worktree, caller, id)
+    {
+        tracing::warn!(%error, "cannot note whose worktree this is");
+    }
+}
+
+/// Tells a parent where its subagent's work is. The client names the branch only of a worktree
+/// that it made itself.
+pub fn branch_of_child(caller: &Caller, id: &str) -> Option<String> {
+    let worktrees = Checkout::around(&caller.cwd).ok()??.worktrees();
+    let worktree = worktrees
+        .iter()
+        .find(|worktree| occupants::belongs_to(worktree, id) && lifecycle::is_ours(worktree))?;
+    let line = format!(
+        "treefence: The agent's worktree {} is on the branch {}.",
+        worktree.root.display(),
+        worktree.branch()?
+    );
+    Some(text::inert(&line).into_owned())
 }
 
 /// Notes that the agent `id` has left, and removes the worktree if it was the last one there.

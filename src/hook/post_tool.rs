@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::delivery::person_messages;
-use super::{briefing, changes, fencing, logging, notes, rescues};
+use super::{briefing, changes, fencing, logging, notes, occupancy, rescues};
 use crate::checkout::Checkout;
 use crate::fence::{namespace, tickets};
 use crate::guard;
@@ -52,6 +52,15 @@ pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Messages>
             }
         }
         Tool::ExitWorktree { .. } if outcome == Outcome::Ok => assignments::set(caller, None),
+        Tool::Other if call.tool_name == "Agent" => {
+            let branch = ending
+                .agent_id()
+                .and_then(|id| occupancy::branch_of_child(caller, &id));
+            return Ok(Messages {
+                for_agent: Vec::from_iter(branch),
+                ..Messages::default()
+            });
+        }
         _ => {}
     }
     Ok(Messages::default())

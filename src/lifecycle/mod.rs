@@ -5,6 +5,7 @@
 //! stays. Each operation holds a lock on its worktree, and orders its steps so that the next try
 //! finishes one that was killed. `docs/worktrees.md` describes the behaviour and the formats.
 
+mod author;
 mod base;
 mod commands;
 mod create;
@@ -34,6 +35,7 @@ mod trash;
 mod tree;
 mod work;
 
+pub use author::Author;
 pub use create::create;
 pub use diff::diff;
 pub use include::included_files;

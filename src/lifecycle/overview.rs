@@ -1,5 +1,6 @@
 //! Every worktree of a project at a glance.
 
+use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::panic::resume_unwind;
 use std::path::PathBuf;
@@ -9,13 +10,15 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::author::Author;
 use super::name::name_of;
 use super::occupants;
 use super::origin::{self, is_for_agents};
 use super::processes::WorkingFolders;
 use super::project::Project;
-use super::work::{Mainline, Scrutiny, State, Work};
+use super::work::{Changes, Comparer, Mainline, Scrutiny, State, Work};
 use crate::checkout::{Checkout, records};
+use crate::secrets;
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -32,17 +35,56 @@ pub struct Summary {
     pub state: State,
     /// The work that it holds, or why its state is unknown.
     pub state_detail: Option<String>,
+    pub agent: Option<Author>,
+    /// The ids of those that have their working directory in it.
+    pub processes: Vec<u32>,
+    pub changes: Option<Changes>,
+    /// Why `changes` could not be found out.
+    pub changes_error: Option<String>,
+}
+
+/// A file that two worktrees, or a worktree and the main checkout, have both changed.
+#[derive(Default, Serialize)]
+pub struct Overlap<'a> {
+    pub path: &'a str,
+    pub worktrees: Vec<&'a str>,
+    pub main: bool,
+}
+
+pub fn overlaps(worktrees: &[Summary]) -> Vec<Overlap<'_>> {
+    let mut files = BTreeMap::<&str, Overlap>::new();
+    for worktree in worktrees {
+        let Some(changes) = &worktree.changes else {
+            continue;
+        };
+        // A squashed branch has the same changes as main.
+        if worktree.state == State::Merged {
+            continue;
+        }
+        for path in &changes.files {
+            let file = files.entry(path).or_default();
+            file.path = path;
+            file.worktrees.push(&worktree.name);
+            file.main |= changes.also_in_main.contains(path);
+        }
+    }
+    files
+        .into_values()
+        .filter(|file| file.main || file.worktrees.len() > 1)
+        .collect()
 }
 
 /// Inspects the worktrees on all cores, and changes nothing.
 pub fn of(project: &Project) -> Result<Vec<Summary>> {
     // Before any git starts, or we would find our own children in the worktrees.
     let running = WorkingFolders::now()?;
-    let (worktrees, mainline) = (project.worktrees()?, Mainline::of(project)?);
+    let worktrees = project.worktrees()?;
+    let mainline = Mainline::for_listing(project, &worktrees)?;
+    let comparer = Comparer::new(project, &mainline);
     let summarise_all = |share: &[Checkout]| -> Vec<_> {
         share
             .iter()
-            .map(|worktree| summarise(project, worktree, &mainline, &running))
+            .map(|worktree| summarise(project, worktree, &mainline, &comparer, &running))
             .collect()
     };
     // Two threads to a core, since each spends much of its time waiting for git to start.
@@ -64,14 +106,25 @@ fn summarise(
     project: &Project,
     worktree: &Checkout,
     mainline: &Mainline,
+    comparer: &Comparer,
     running: &WorkingFolders,
 ) -> Summary {
     let use_detail = occupants::user_of(worktree, running)
         .unwrap_or_else(|error| Some(format!("perhaps locked: {error:#}")));
-    let (state, state_detail) = match Work::survey(project, worktree, mainline, Scrutiny::Quick) {
-        Ok(work) => (work.state(), work.description()),
-        Err(error) => (State::Unknown, Some(format!("{error:#}"))),
-    };
+    let (state, state_detail, changes) =
+        match Work::survey(project, worktree, mainline, Scrutiny::Quick) {
+            Ok(work) => (
+                work.state(),
+                work.description(),
+                comparer.changes(worktree, &work),
+            ),
+            Err(error) => (State::Unknown, Some(format!("{error:#}")), Ok(None)),
+        };
+    let changes_error = changes.as_ref().err().map(|error| format!("{error:#}"));
+    let mut changes = changes.unwrap_or_default();
+    if let Some(changes) = &mut changes {
+        changes.subject = secrets::mask_text(&changes.subject).into_owned();
+    }
     Summary {
         name: name_of(worktree),
         path: worktree.root.to_string_lossy().into_owned().into(),
@@ -83,6 +136,10 @@ fn summarise(
         missing: !worktree.root.exists(),
         state,
         state_detail,
+        agent: Author::of(worktree),
+        processes: running.ids_in(&worktree.root),
+        changes,
+        changes_error,
     }
 }
 

@@ -152,6 +152,15 @@ impl WorkingFolders {
         self
     }
 
+    /// The processes in `root`, other than this one.
+    pub(super) fn ids_in(&self, root: &Path) -> Vec<u32> {
+        let inside = self
+            .0
+            .iter()
+            .filter(|(id, folder)| *id != process::id() && paths::below(folder, root).is_some());
+        inside.map(|(id, _)| *id).collect()
+    }
+
     pub(super) fn first_in(&self, root: &Path) -> Option<u32> {
         let inside = self
             .0

@@ -59,6 +59,12 @@ pub struct Ending<'a> {
 }
 
 impl Ending<'_> {
+    /// The subagent that an Agent call started.
+    pub fn agent_id(&self) -> Option<String> {
+        let response: serde_json::Value = self.response.get()?;
+        response["agentId"].as_str().map(str::to_owned)
+    }
+
     /// What a shell call printed. That of a failed call is in its error.
     pub fn output(&self) -> String {
         #[derive(Default, Deserialize)]

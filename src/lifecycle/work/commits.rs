@@ -16,6 +16,7 @@ const COMMITTING: [&str; 4] = ["commit", "cherry-pick", "revert", "am:"];
 
 #[derive(Default)]
 pub struct Commits {
+    pub head: Option<String>,
     /// How many are neither pushed nor merged.
     pub unpushed: usize,
     /// Whether the worktree made commits, and they have landed.
@@ -33,13 +34,25 @@ impl Commits {
     pub fn survey(git: &GitDirs, fetched: Option<&str>, mainline: &Mainline) -> Result<Self> {
         let branch = git.branch()?;
         let only_here = |tips: &[&str]| only_here(git, branch.as_deref(), tips, fetched);
-        let head = Git::in_git_dir(&git.own).resolve("HEAD")?;
-        let moves = reflog(git, head.as_deref())?;
+        let tip = mainline.branches.tip(branch.as_deref());
+        let head = match tip {
+            Some(tip) => Some(tip.commit.clone()),
+            None => Git::in_git_dir(&git.own).resolve("HEAD")?,
+        };
+        let has_reftable = tree::exists(&git.own.join("reftable"))?;
+        let moves = if tip.is_some() && !has_reftable {
+            stored_reflog(git)?
+        } else {
+            reflog(git, head.as_deref())?
+        };
 
         let mut unpushed = HashSet::new();
         let mut are_merged = false;
         if let Some(head) = &head {
-            unpushed = only_here(&[head])?;
+            unpushed = match tip {
+                Some(tip) if fetched.is_none() => tip.only_here.clone(),
+                _ => only_here(&[head])?,
+            };
             are_merged = if unpushed.is_empty() {
                 moves.iter().any(Move::made_commit) && mainline.contains(head)?
             } else {
@@ -48,13 +61,13 @@ impl Commits {
         }
         let mut aside = left_detached(&moves);
         aside.extend(left_for_orphan(&moves, head.is_none()));
-        if tree::exists(&git.own.join("refs/worktree"))? || tree::exists(&git.own.join("reftable"))?
-        {
+        if tree::exists(&git.own.join("refs/worktree"))? || has_reftable {
             aside.push("--glob=refs/worktree/*");
         }
         let count_aside = only_here(&aside)?.difference(&unpushed).count();
         let count_on_head = if are_merged { 0 } else { unpushed.len() };
         Ok(Self {
+            head,
             unpushed: count_on_head + count_aside,
             are_merged,
         })
@@ -71,9 +84,7 @@ impl Move {
 pub fn reflog(git: &GitDirs, head: Option<&str>) -> Result<Vec<Move>> {
     // Git refuses to walk the reflog of a HEAD without a commit, but the file may have entries.
     if head.is_none() {
-        let log = files::optional(files::read_text(&git.own.join("logs/HEAD")))?;
-        let moves = log.iter().flat_map(|log| log.lines().rev());
-        return Ok(moves.filter_map(parse_stored_move).collect());
+        return stored_reflog(git);
     }
     let log = Git::in_git_dir(&git.own)
         .config("log.date", "default")
@@ -87,6 +98,12 @@ pub fn reflog(git: &GitDirs, head: Option<&str>) -> Result<Vec<Move>> {
             action: action.into(),
         })
         .collect())
+}
+
+fn stored_reflog(git: &GitDirs) -> Result<Vec<Move>> {
+    let log = files::optional(files::read_text(&git.own.join("logs/HEAD")))?;
+    let moves = log.iter().flat_map(|log| log.lines().rev());
+    Ok(moves.filter_map(parse_stored_move).collect())
 }
 
 /// Reads `OLD NEW NAME TIME\tACTION`.

@@ -34,6 +34,8 @@ const QUICK_DEPTH: usize = 2;
 pub struct LooseFiles {
     /// Staged, edited, deleted and untracked files, and those of other repositories.
     pub changed: BTreeSet<PathBuf>,
+    /// Those of `changed` that are new and not staged.
+    pub untracked: Vec<PathBuf>,
     /// What git ignores or does not see, and exists nowhere else.
     pub ignored: BTreeSet<PathBuf>,
     /// No reason to keep the worktree, but needed to bring it back as it was.
@@ -293,7 +295,11 @@ impl Survey<'_> {
             Standing::Tracked => &mut self.found.restore_only,
             _ if self.is_spare(&path, &metadata, standing) => &mut self.found.restore_only,
             Standing::Ignored => &mut self.found.ignored,
-            Standing::Untracked | Standing::Foreign => &mut self.found.changed,
+            Standing::Untracked => {
+                self.found.untracked.push(path.clone());
+                &mut self.found.changed
+            }
+            Standing::Foreign => &mut self.found.changed,
         };
         class.insert(path);
         Ok(())

@@ -2,9 +2,12 @@
 
 use std::collections::HashSet;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use bstr::ByteSlice;
 
+use super::branches::Branches;
+use super::memo::Memo;
+use crate::checkout::Checkout;
 use crate::git::{self, Git};
 use crate::lifecycle::base;
 use crate::lifecycle::project::Project;
@@ -23,6 +26,18 @@ const NAMES: [&str; 4] = [
 pub struct Mainline<'a> {
     project: &'a Project,
     tips: Vec<String>,
+    /// Empty unless many worktrees are surveyed.
+    pub(super) branches: Branches,
+    distances: Memo<Distance>,
+}
+
+/// Where a commit stands against a tip of the mainline.
+#[derive(Clone, Default)]
+pub(super) struct Distance {
+    pub ahead: usize,
+    pub behind: usize,
+    /// Their merge base.
+    pub base: Option<String>,
 }
 
 impl<'a> Mainline<'a> {
@@ -33,16 +48,66 @@ impl<'a> Mainline<'a> {
             tips.extend(base::default_tip(project)?);
             tips.dedup();
         }
-        Ok(Self { project, tips })
+        Ok(Self {
+            project,
+            tips,
+            branches: Branches::default(),
+            distances: Memo::default(),
+        })
+    }
+
+    /// Asks git about all their branches at once. The answers age, so nothing may be deleted by
+    /// them.
+    pub fn for_listing(project: &'a Project, worktrees: &[Checkout]) -> Result<Self> {
+        let mut mainline = Self::of(project)?;
+        // One damaged branch fails the shared query. Each worktree then asks for itself.
+        mainline.branches = Branches::of(project, worktrees).unwrap_or_default();
+        Ok(mainline)
+    }
+
+    pub(super) fn main(&self) -> Option<&str> {
+        self.tips.first().map(String::as_str)
+    }
+
+    /// The last commit below `head` that the mainline has.
+    pub(super) fn base_of(&self, head: &str) -> Result<Option<String>> {
+        let distances = self.tips.iter().map(|tip| self.distance(tip, head));
+        let distances = distances.collect::<Result<Vec<_>>>()?;
+        let nearest = distances.into_iter().min_by_key(|distance| distance.ahead);
+        Ok(nearest.and_then(|distance| distance.base))
+    }
+
+    pub(super) fn distance(&self, tip: &str, head: &str) -> Result<Distance> {
+        if tip == head {
+            return Ok(Distance {
+                base: Some(tip.into()),
+                ..Distance::default()
+            });
+        }
+        let range = format!("{tip}...{head}");
+        self.distances.get(&range, || {
+            let git = || self.project.git();
+            let counts = git()
+                .args(["rev-list", "--left-right", "--count", &range, "--"])
+                .text()?;
+            let (behind, ahead) = counts.split_once('\t').context("git counted no commits")?;
+            let (ahead, behind) = (ahead.parse()?, behind.parse()?);
+            let base = match (ahead, behind) {
+                (0, _) => Some(head.into()),
+                (_, 0) => Some(tip.into()),
+                _ => git().args(["merge-base", tip, head]).query_text()?,
+            };
+            Ok(Distance {
+                ahead,
+                behind,
+                base,
+            })
+        })
     }
 
     pub fn contains(&self, commit: &str) -> Result<bool> {
         for tip in &self.tips {
-            let git = self.project.git();
-            if git
-                .args(["merge-base", "--is-ancestor", commit, tip])
-                .says_yes()?
-            {
+            if self.distance(tip, commit)?.ahead == 0 {
                 return Ok(true);
             }
         }
@@ -65,7 +130,7 @@ impl<'a> Mainline<'a> {
     /// every file of the branch.
     fn candidates(&self, tip: &str, head: &str) -> Result<Vec<String>> {
         let git = || self.project.git();
-        let Some(base) = git().args(["merge-base", tip, head]).query_text()? else {
+        let Some(base) = self.distance(tip, head)?.base else {
             return Ok(Vec::new());
         };
         if base == tip {

@@ -4,10 +4,13 @@
 //! what is proven to be rebuildable, pushed or merged is left out. When a query fails the survey
 //! fails, so that nobody takes the worktree for empty.
 
+mod branches;
+mod changes;
 pub mod commits;
 mod conversions;
 mod index;
 mod loose_files;
+mod memo;
 mod merged;
 mod submodule_commits;
 
@@ -23,6 +26,7 @@ use super::{commands, tree};
 use crate::checkout::Checkout;
 use crate::memory::{MergePlan, Report};
 use crate::text;
+pub use changes::{Changes, Comparer};
 use commits::Commits;
 pub use loose_files::LooseFiles;
 pub use merged::Mainline;

@@ -51,7 +51,10 @@ fn an_isolated_agents_note_is_loaded_by_its_next_run() {
             read(sandbox.main.join(index)),
             "- the tests need port 5433\n- and a database\n"
         );
-        assert_eq!(sandbox.list(), json!({"worktrees": [], "rescues": []}));
+        assert_eq!(
+            sandbox.list(),
+            json!({"worktrees": [], "overlaps": [], "rescues": []})
+        );
     }
 }
 

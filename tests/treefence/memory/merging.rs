@@ -318,7 +318,10 @@ fn every_kind_of_removal_brings_memory_home_first_and_a_reused_worktree_gets_the
         sandbox.notes()[2],
         "- local\n- client\n- person\n- again\n- prune\n"
     );
-    assert_eq!(sandbox.list(), json!({"worktrees": [], "rescues": []}));
+    assert_eq!(
+        sandbox.list(),
+        json!({"worktrees": [], "overlaps": [], "rescues": []})
+    );
 }
 
 #[test]

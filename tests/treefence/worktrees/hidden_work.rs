@@ -164,7 +164,10 @@ fn line_ends_that_a_checkout_converts_are_no_work() {
     sandbox.git(&sandbox.main, &["config", "core.autocrlf", "true"]);
     assert!(read(sandbox.create("x").join("README.md")).contains('\r'));
     sandbox.treefence(&sandbox.main, &["prune"]).ok();
-    assert_eq!(sandbox.list(), json!({"worktrees": [], "rescues": []}));
+    assert_eq!(
+        sandbox.list(),
+        json!({"worktrees": [], "overlaps": [], "rescues": []})
+    );
 }
 
 #[test]

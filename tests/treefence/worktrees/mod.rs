@@ -8,6 +8,7 @@ mod hidden_work;
 mod housekeeping;
 mod in_client;
 mod landing;
+mod listing;
 mod obstacles;
 mod other_version_control;
 mod removal;

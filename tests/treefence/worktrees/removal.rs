@@ -29,7 +29,10 @@ fn a_worktree_without_work_goes_with_its_branch_and_leaves_no_rescue() {
             .ok(),
         ""
     );
-    assert_eq!(sandbox.list(), json!({"worktrees": [], "rescues": []}));
+    assert_eq!(
+        sandbox.list(),
+        json!({"worktrees": [], "overlaps": [], "rescues": []})
+    );
     assert_eq!(
         sandbox.sh(&sandbox.main, "ls -A .claude/worktrees; git branch"),
         "* main"
