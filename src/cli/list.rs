@@ -116,6 +116,18 @@ fn show_worktree(worktree: &Summary) -> io::Result<()> {
         state.push_str(" (its folder is gone)");
     }
     field("state", style, &state)?;
+    for borrowed in &worktree.borrowed {
+        let what = if borrowed.affects_results {
+            "code"
+        } else {
+            "dependencies"
+        };
+        let text = format!(
+            "another checkout's {} {what}; see `treefence doctor`",
+            borrowed.tool
+        );
+        field("borrows", DOUBTFUL, &text)?;
+    }
     if !worktree.processes.is_empty() {
         let ids: Vec<_> = worktree.processes.iter().map(u32::to_string).collect();
         field("running", PLAIN, &clip(&format!("pid {}", ids.join(", "))))?;

@@ -17,6 +17,7 @@ use super::origin::{self, is_for_agents};
 use super::processes::WorkingFolders;
 use super::project::Project;
 use super::work::{Changes, Comparer, Mainline, Scrutiny, State, Work};
+use crate::borrowing::{self, Borrowed};
 use crate::checkout::{Checkout, records};
 use crate::secrets;
 
@@ -41,6 +42,7 @@ pub struct Summary {
     pub changes: Option<Changes>,
     /// Why `changes` could not be found out.
     pub changes_error: Option<String>,
+    pub borrowed: Vec<Borrowed>,
 }
 
 /// A file that two worktrees, or a worktree and the main checkout, have both changed.
@@ -140,6 +142,7 @@ fn summarise(
         processes: running.ids_in(&worktree.root),
         changes,
         changes_error,
+        borrowed: borrowing::find(worktree),
     }
 }
 

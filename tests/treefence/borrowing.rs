@@ -190,9 +190,18 @@ fn a_workspace_that_only_main_has_is_copied() {
 }
 
 #[test]
-fn doctor_shows_it() {
+fn doctor_and_list_show_it() {
     let sandbox = node_project();
     sandbox.worktree("feat");
+    assert_eq!(
+        sandbox.list()["worktrees"][0]["borrowed"][0]["cure"],
+        "npm install"
+    );
+    let list = sandbox.treefence(&sandbox.main, &["list"]).ok();
+    assert!(
+        list.contains("borrows another checkout's Node code"),
+        "{list}"
+    );
     let report = sandbox
         .treefence(&sandbox.main, &["doctor", "--json"])
         .json();
