@@ -27,6 +27,7 @@ mod log;
 pub mod machine;
 mod memory;
 pub mod path;
+mod processes;
 pub mod programs;
 pub mod protocol;
 mod rebuildable;

@@ -12,6 +12,7 @@ use crate::cli::output::{GOOD, PLAIN};
 use crate::lifecycle::{
     self, Project, Removal, Removed, Remover, WorkingFolders, name_of, occupants,
 };
+use crate::processes::Running;
 
 /// Remove a worktree, after rescuing whatever exists nowhere else
 #[derive(Args)]
@@ -23,6 +24,9 @@ pub struct Remove {
     /// Remove it even if it is locked or in use; its work is rescued all the same
     #[arg(long)]
     force: bool,
+    /// First end the processes that still run in it
+    #[arg(long)]
+    stop: bool,
 }
 
 impl Remove {
@@ -37,9 +41,27 @@ impl Remove {
     fn remove(&self, project: &Project, worktree: &Checkout) -> Result<()> {
         let name = name_of(worktree);
         if !self.force
-            && let Some(user) = occupants::user_of(worktree, &WorkingFolders::now()?)?
+            && let Some(lock) = occupants::live_lock(worktree)?
         {
-            bail!("{name} is {user}; --force removes it anyway");
+            bail!("{name} is {lock}; --force removes it anyway");
+        }
+        if self.stop {
+            let stopped = lifecycle::stop_processes(project, worktree)?;
+            if !stopped.is_empty() {
+                show::line(PLAIN, format!("stopped {}", Running::list(&stopped)))?;
+            }
+        } else if !self.force {
+            let running = WorkingFolders::now()?;
+            if let Some(user) = occupants::user_of(worktree, &running)? {
+                let others = running.others_in(&worktree.root);
+                if others.is_empty() {
+                    bail!("{name} is {user}; --force removes it anyway");
+                }
+                bail!(
+                    "{name} is {user}; --force removes it anyway, and --stop first ends {}",
+                    Running::list(&others)
+                );
+            }
         }
         match lifecycle::remove(project, worktree, Remover::Person)? {
             Removal::Kept { reason } => bail!("{name} stays: it {reason}"),

@@ -34,6 +34,8 @@ pub enum Report {
     Implied(Implied, Target),
     /// `treefence land` or `remove`. `path` is where the name leads if it is taken for a path.
     TakesWorktree { name: String, path: PathBuf },
+    /// Signals the processes that `pgrep` lists with these arguments.
+    Signals(Vec<String>),
     /// Switches treefence off, or removes worktrees through it.
     Administers,
 }

@@ -46,6 +46,12 @@ pub enum Cause {
     /// Makes the repository shallow or partial.
     Truncate,
     Prune(PathBuf),
+    /// Signals the process `id`, which runs in `place`, and the agent's `own` ones.
+    Signal {
+        id: u32,
+        place: Place,
+        own: Vec<u32>,
+    },
     Unparsed {
         path: PathBuf,
         problem: String,
@@ -95,6 +101,7 @@ impl Cause {
             Self::Hooks => "git-hooks",
             Self::Truncate => "git-history",
             Self::Prune(_) => "worktree-prune",
+            Self::Signal { .. } => "process",
             Self::Unparsed { .. } => "unparsed",
             Self::Private(_) => "private",
             Self::Limit(_) => "limit",

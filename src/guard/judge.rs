@@ -2,10 +2,10 @@
 
 use super::cause::Cause;
 use super::git::GitRules;
-use super::implied;
 use super::paths::PathRules;
 use super::places::Places;
 use super::worktrees;
+use super::{implied, signals};
 use crate::analysis::Analysis;
 use crate::checkout::{Place, Territory};
 use crate::effect::{Access, Action, Effect, Report};
@@ -56,6 +56,7 @@ impl<'a> Judge<'a> {
             Action::Report(Report::TakesWorktree { name, path }) => {
                 worktrees::cause(self.territory, name, path)
             }
+            Action::Report(Report::Signals(query)) => signals::cause(&self.places, query),
             Action::Report(Report::Administers) => Some(Cause::Treefence(None)),
             Action::Mention { path, problem } if self.places.of(path).is_protected() => {
                 Some(Cause::Unparsed {

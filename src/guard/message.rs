@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::cause::{Cause, Violation};
-use super::implied;
 use super::isolation::{Isolation, Standing};
+use super::{implied, signals};
 use crate::checkout::{AGENT_WORKTREES, Place, paths};
 use crate::effect::{Access, Span, Target};
 use crate::path::partial;
@@ -121,6 +121,9 @@ impl Cause {
             Self::Truncate => {
                 "would make the repository shallow or partial for all checkouts".into()
             }
+            Self::Signal { id, place, .. } => {
+                format!("would signal process {id}, which runs in {}", whose(place))
+            }
             Self::Prune(root) => {
                 format!(
                     "would make git forget the worktree {}, which is not yours",
@@ -179,6 +182,7 @@ impl Cause {
                  command."
             }
             Self::Implied { how, .. } => implied::remedy(how),
+            Self::Signal { own, .. } => return signals::remedy(own),
             Self::Prune(_) => "Remove a worktree of your own with `git worktree remove PATH`.",
             Self::Unparsed { .. } => {
                 "Rewrite it more plainly, with the part that names that path in a call of its own."

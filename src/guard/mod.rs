@@ -20,6 +20,7 @@ mod places;
 mod private;
 pub mod remotes;
 mod sharing;
+mod signals;
 mod situation;
 mod stash;
 mod verdict;

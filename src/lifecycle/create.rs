@@ -16,7 +16,6 @@ use super::include::included_files;
 use super::lock::{self, Lock};
 use super::name::{Name, branch_for};
 use super::origin::{Origin, is_for_agents};
-use super::processes::WorkingFolders;
 use super::project::Project;
 use super::remove::{self, Removal, Remover};
 use super::tree::{self, fingerprint};
@@ -26,6 +25,7 @@ use crate::checkout::{Checkout, copies, records};
 use crate::git::{self, Git};
 use crate::log::{self, Outcome, Record};
 use crate::memory;
+use crate::processes::WorkingFolders;
 use crate::protocol::Caller;
 use crate::settings::claude::ClaudeSettings;
 

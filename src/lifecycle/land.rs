@@ -9,13 +9,13 @@ use bstr::ByteSlice;
 
 use super::diff::{git_dirs, stage_loose_work};
 use super::name::name_of;
-use super::processes::WorkingFolders;
 use super::project::Project;
 use super::remove::{is_replaced, is_unfinished};
 use super::work::unfinished_operation;
 use super::{land_check, occupants};
 use crate::checkout::{Checkout, GitDirs};
 use crate::git::{self, Git};
+use crate::processes::WorkingFolders;
 
 #[derive(Clone, Copy)]
 pub enum MergeStyle {

@@ -5,11 +5,11 @@ use anyhow::Result;
 
 use super::occupants;
 use super::origin::{is_for_agents, is_ours};
-use super::processes::WorkingFolders;
 use super::project::Project;
 use super::remove::{Remover, remove};
 use crate::checkout::Checkout;
 use crate::memory::{self, Report};
+use crate::processes::WorkingFolders;
 use crate::protocol::Caller;
 
 /// Brings home the notes in the worktrees of sessions that have ended, and removes those whose

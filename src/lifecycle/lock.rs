@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::name::is_for_workflow;
-use super::processes::Process;
 use crate::checkout::{Checkout, records};
 use crate::files;
+use crate::processes::Process;
 
 const CREATING: &str = "treefence is creating this worktree";
 

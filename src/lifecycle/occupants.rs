@@ -7,10 +7,10 @@ use anyhow::Result;
 
 use super::lock::{self, Lock};
 use super::name::{is_for_workflow, name_of};
-use super::processes::WorkingFolders;
 use crate::checkout::Checkout;
 use crate::checkout::records::{self, RUNNING, STOPPED};
 use crate::files;
+use crate::processes::WorkingFolders;
 
 /// The record that names the agent of a Workflow's worktree.
 const OWNER: &str = "owner";
@@ -88,12 +88,15 @@ pub fn has_stopped(worktree: &Checkout) -> bool {
     records::folder(worktree).is_ok_and(|folder| folder.join(STOPPED).exists())
 }
 
+/// A lock that still counts, in words that complete "the worktree is ...".
+pub fn live_lock(worktree: &Checkout) -> Result<Option<String>> {
+    let lock = Lock::of(worktree)?.filter(|lock| !lock.is_dead());
+    Ok(lock.map(|lock| lock.describe()))
+}
+
 /// What keeps `worktree` in use, in words that complete "the worktree is ...".
 pub fn user_of(worktree: &Checkout, running: &WorkingFolders) -> Result<Option<String>> {
-    let lock = Lock::of(worktree)?
-        .filter(|lock| !lock.is_dead())
-        .map(|lock| lock.describe());
-    Ok(lock.or_else(|| {
+    Ok(live_lock(worktree)?.or_else(|| {
         running
             .first_in(&worktree.root)
             .map(|pid| format!("in use by process {pid}"))

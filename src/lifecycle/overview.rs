@@ -14,11 +14,11 @@ use super::author::Author;
 use super::name::name_of;
 use super::occupants;
 use super::origin::{self, is_for_agents};
-use super::processes::WorkingFolders;
 use super::project::Project;
 use super::work::{Changes, Comparer, Mainline, Scrutiny, State, Work};
 use crate::borrowing::{self, Borrowed};
 use crate::checkout::{Checkout, records};
+use crate::processes::WorkingFolders;
 use crate::secrets;
 
 #[derive(Serialize)]

@@ -6,11 +6,11 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::origin::is_for_agents;
-use super::processes::WorkingFolders;
 use super::project::Project;
 use super::remove::{self, Removal, Remover};
 use super::{lock, occupants, overview, trash, tree};
 use crate::checkout::Checkout;
+use crate::processes::WorkingFolders;
 
 pub struct Pruner<'a> {
     project: &'a Project,

@@ -23,6 +23,7 @@ use crate::checkout::{Checkout, GitDirs, copies, paths, records};
 use crate::files;
 use crate::log::{self, Outcome, Record};
 use crate::memory::{self, Report};
+use crate::processes::{Running, WorkingFolders};
 use crate::protocol::Caller;
 use crate::sys::file::move_folder;
 use crate::sys::mounts;
@@ -56,6 +57,8 @@ pub struct Removed {
     pub memory: Report,
     /// The folder that holds what could not be deleted.
     pub leftover: Option<PathBuf>,
+    /// The processes that were still running in it.
+    pub running: Vec<Running>,
 }
 
 pub fn remove(project: &Project, worktree: &Checkout, remover: Remover) -> Result<Removal> {
@@ -124,6 +127,9 @@ pub(super) fn remove_locked(
     if !remover.may_take(worktree, &work) {
         let reason = format!("holds {work}");
         return Ok(Removal::Kept { reason });
+    }
+    if let Ok(running) = WorkingFolders::now() {
+        removed.running = running.others_in(&worktree.root);
     }
     if worktree.git.is_none() {
         remove_copy(project, worktree)?;
@@ -391,10 +397,15 @@ fn delete_branch(project: &Project, branch: &str, is_accounted_for: bool) {
 impl Removed {
     /// What a person should hear of, one line each.
     pub fn news(&self) -> Vec<String> {
-        let rescue = self.rescue.iter().map(Rescue::announcement);
-        rescue
-            .chain(self.leftover.as_deref().map(leftover_news))
-            .collect()
+        let mut news: Vec<_> = self.rescue.iter().map(Rescue::announcement).collect();
+        news.extend(self.leftover.as_deref().map(leftover_news));
+        if !self.running.is_empty() {
+            news.push(format!(
+                "still running in the removed worktree: {}",
+                Running::list(&self.running)
+            ));
+        }
+        news
     }
 }
 

@@ -26,6 +26,7 @@ mod row;
 mod script_file;
 mod search;
 mod sed;
+mod signals;
 mod table;
 mod tar;
 pub mod tokens;
@@ -174,6 +175,7 @@ fn model(name: &str) -> Option<Model> {
         "grep" | "egrep" | "fgrep" | "rg" | "ag" => search::grep,
         "head" | "tail" => filters::head_or_tail,
         "install" => transfer::install,
+        "killall" => signals::killall,
         "ln" | "link" => transfer::ln,
         "ls" => search::ls,
         "mktemp" => files::mktemp,
@@ -183,6 +185,7 @@ fn model(name: &str) -> Option<Model> {
         "patch" => editors::patch,
         "perl" | "ruby" | "php" => interpreters::perl_or_kin,
         "pip" => python::pip,
+        "pkill" => signals::pkill,
         "powershell" | "pwsh" => powershell::pwsh,
         "printenv" => printers::printenv,
         "printf" => printers::printf,

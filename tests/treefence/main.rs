@@ -14,6 +14,7 @@ mod install;
 mod log;
 mod memory;
 mod packaging;
+mod processes;
 mod side_by_side;
 mod stored_log;
 mod support;

@@ -9,7 +9,7 @@ use std::process::{Child, Command};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
-use rustix::process::{Pid, Signal, kill_process_group, setsid, test_kill_process};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group, setsid, test_kill_process};
 
 /// The shell for the user's own commands.
 pub fn posix_shell() -> PathBuf {
@@ -25,6 +25,13 @@ pub fn detach(command: &mut Command) {
 /// Asks a detached child and its own children to end, so that they can delete their lock files.
 pub fn terminate_group(child: &mut Child) -> io::Result<()> {
     Ok(kill_process_group(Pid::from_child(child), Signal::TERM)?)
+}
+
+/// Asks a process to end, or forces it to. The caller looks whether it has.
+pub fn end(id: u32, forces: bool) {
+    if let Some(pid) = id.try_into().ok().and_then(Pid::from_raw) {
+        _ = kill_process(pid, if forces { Signal::KILL } else { Signal::TERM });
+    }
 }
 
 /// Runs `command` in this process's place. It returns only if that fails.

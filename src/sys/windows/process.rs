@@ -39,6 +39,18 @@ pub fn terminate_group(child: &mut Child) -> io::Result<()> {
     child.kill()
 }
 
+/// Asks a process to end, or forces it to. The caller looks whether it has.
+pub fn end(id: u32, forces: bool) {
+    let mut taskkill = Command::new("taskkill");
+    if forces {
+        taskkill.arg("/F");
+    }
+    _ = taskkill
+        .args(["/PID", &id.to_string()])
+        .stdin(Stdio::null())
+        .output();
+}
+
 /// Runs `command` and exits with its code. It returns only if that fails.
 pub fn replace_with(command: &mut Command) -> io::Error {
     match command.status() {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 use crate::checkout::paths;
-use crate::sys;
+use crate::{sys, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Process {
@@ -49,7 +49,7 @@ impl Process {
         Some(Self::running_as(system.process(id)?.parent()?.as_u32()))
     }
 
-    pub(super) fn current() -> Self {
+    pub fn current() -> Self {
         Self::running_as(process::id())
     }
 
@@ -59,7 +59,7 @@ impl Process {
     }
 
     /// Reads what [`fmt::Display`] writes, which is the client's own form.
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    pub fn parse(text: &str) -> Option<Self> {
         let mut words = text.strip_prefix("(pid ")?.strip_suffix(')')?.split(' ');
         Some(Self {
             id: words.next()?.parse().ok()?,
@@ -67,14 +67,14 @@ impl Process {
         })
     }
 
-    pub(super) fn is_alive(self) -> bool {
+    pub fn is_alive(self) -> bool {
         match (self.start, sys::process::start_of(self.id)) {
             (Some(then), Some(now)) => then == now,
             _ => sys::process::exists(self.id),
         }
     }
 
-    pub(super) fn is_the_client(self) -> bool {
+    pub fn is_the_client(self) -> bool {
         Self::client().is_some_and(|client| client.id == self.id)
     }
 
@@ -153,7 +153,7 @@ impl WorkingFolders {
     }
 
     /// The processes in `root`, other than this one.
-    pub(super) fn ids_in(&self, root: &Path) -> Vec<u32> {
+    pub fn ids_in(&self, root: &Path) -> Vec<u32> {
         let inside = self
             .0
             .iter()
@@ -161,13 +161,65 @@ impl WorkingFolders {
         inside.map(|(id, _)| *id).collect()
     }
 
-    pub(super) fn first_in(&self, root: &Path) -> Option<u32> {
+    pub fn folder_of(&self, id: u32) -> Option<&Path> {
+        let found = self.0.iter().find(|(other, _)| *other == id);
+        found.map(|(_, folder)| folder.as_path())
+    }
+
+    /// The processes in `root`, less this one and those that started it.
+    pub fn others_in(&self, root: &Path) -> Vec<Running> {
+        let mut ids = self.ids_in(root);
+        if !ids.is_empty() {
+            let ours = own_line();
+            ids.retain(|id| !ours.contains(id));
+        }
+        ids.into_iter().map(Running::with_id).collect()
+    }
+
+    pub fn first_in(&self, root: &Path) -> Option<u32> {
         let inside = self
             .0
             .iter()
             .find(|(_, folder)| paths::below(folder, root).is_some());
         inside.map(|(id, _)| *id)
     }
+}
+
+/// A process, as a person is told of it.
+pub struct Running {
+    pub id: u32,
+    program: String,
+}
+
+impl Running {
+    fn with_id(id: u32) -> Self {
+        let words = Process::running_as(id).arguments();
+        let program = words.first().and_then(|word| Path::new(word).file_name());
+        let program = program.unwrap_or_default().to_string_lossy();
+        Self {
+            id,
+            program: text::inert(&program).into_owned(),
+        }
+    }
+
+    pub fn list(all: &[Self]) -> String {
+        let each = all.iter().map(|it| format!("{} ({})", it.program, it.id));
+        each.collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// The ids of this process and of those that started it.
+pub fn own_line() -> Vec<u32> {
+    let mut ids = Vec::new();
+    let mut next = Some(Process::current());
+    // On Windows, a parent's id may have passed to one of its descendants.
+    while let Some(process) = next
+        && !ids.contains(&process.id)
+    {
+        ids.push(process.id);
+        next = process.parent();
+    }
+    ids
 }
 
 fn snapshot(which: ProcessesToUpdate, wanted: ProcessRefreshKind) -> Result<System> {
