@@ -4,6 +4,7 @@
 
 mod borrowing;
 mod check;
+mod daily_loop;
 mod delivery;
 mod docs;
 mod doctor;
