@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::support::{Sandbox, TREEFENCE, run};
+use crate::support::{Sandbox, TREEFENCE, run, write};
 
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -45,6 +45,36 @@ fn example_repository() -> Sandbox {
     sandbox
 }
 
+/// Two subagents have finished. Both changed the same file, and one has not committed.
+fn repository_with_results() -> Sandbox {
+    let sandbox = Sandbox::new();
+    for (id, task, work) in [
+        (
+            "a1f3",
+            "Add a login page",
+            "echo 'import login' >> src/app.py; echo pass > src/login.py; git add .; git commit -qm 'Add login'",
+        ),
+        ("c7e9", "Rename the setting", "sed -i s/old/new/ src/app.py"),
+    ] {
+        let worktree = sandbox.worktree(&format!("agent-{id}"));
+        let about = sandbox
+            .root
+            .join(format!("s/subagents/agent-{id}.meta.json"));
+        write(about, json!({"description": task}).to_string());
+        let transcript = sandbox.root.join("s.jsonl");
+        let agent = json!({"agent_id": id, "agent_type": "editor", "transcript_path": transcript});
+        sandbox.hook("SubagentStart", &worktree, agent.clone()).ok();
+        // As in a worktree that the client has made.
+        sandbox.sh(
+            &worktree,
+            "git rev-parse HEAD > $(git rev-parse --git-dir)/CLAUDE_BASE",
+        );
+        sandbox.sh(&worktree, work);
+        sandbox.hook("SubagentStop", &worktree, agent).ok();
+    }
+    sandbox
+}
+
 /// `...` in an example stands for any text. Columns are as wide as the paths in them, so spacing
 /// does not count.
 fn is_as_shown(printed: &str, shown: &str) -> bool {
@@ -61,7 +91,11 @@ fn is_as_shown(printed: &str, shown: &str) -> bool {
 fn sessions_print_what_the_manual_shows() {
     for block in blocks("console") {
         assert!(block.starts_with("$ "), "no command prints this:\n{block}");
-        let sandbox = example_repository();
+        let sandbox = if block.contains("$ treefence land") {
+            repository_with_results()
+        } else {
+            example_repository()
+        };
         for step in format!("\n{block}").split("\n$ ").skip(1) {
             let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
             assert_ne!(shown.trim(), "...", "any output would do for `{command}`");
