@@ -18,6 +18,8 @@ use crate::settings::Mode;
 
 /// How long after a command the client may take to start the hook.
 const HOOK_DELAY: Duration = Duration::from_secs(2);
+/// Without a noted start, a longer allowance would blame the call for earlier changes.
+const USUAL_HOOK_DELAY: Duration = Duration::from_millis(200);
 /// Looking for evidence takes a search of the call's output for each change.
 const MOST_EXAMINED: usize = 500;
 
@@ -72,7 +74,8 @@ fn start_of(scope: &Scope, ending: &Ending) -> Option<SystemTime> {
     match (scope.started, began) {
         // PreToolUse comes before any permission prompt, which may have stood for a long time.
         (Some(started), Some(began)) => Some(started.max(began - HOOK_DELAY)),
-        (started, began) => started.or(began),
+        (None, Some(began)) => Some(began - USUAL_HOOK_DELAY),
+        (started, None) => started,
     }
 }
 
