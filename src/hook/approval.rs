@@ -17,11 +17,14 @@ pub fn offer(caller: &Caller, call: &Call, objection: &mut Objection) {
     let Some(question) = objection.question.take() else {
         return;
     };
-    let identity = match &call.tool {
-        Tool::Shell { command, .. } => files::name_for(command),
-        // The question names the path.
-        _ => files::name_for([call.tool_name.as_str(), &question].concat()),
+    let input = match &call.tool {
+        Tool::Shell { command, .. } => command.clone(),
+        Tool::Write {
+            written, removed, ..
+        } => format!("{written:?} {removed:?}"),
+        _ => question.clone(),
     };
+    let identity = files::name_for(format!("{} {:?} {input}", call.tool_name, caller.cwd));
     if REFUSED.get::<String>(&caller.session).as_ref() == Some(&identity) {
         REFUSED.remove(&caller.session);
         objection.mode = Mode::Ask;
