@@ -181,3 +181,18 @@ impl From<copies::Entry> for Checkout {
         }
     }
 }
+
+/// The folder that Claude Code gives a worktree called `name`.
+pub fn folder_for(name: &str) -> String {
+    name.replace('/', "+")
+}
+
+/// What `worktree` is called on the command line: the name of its folder.
+pub fn name_of(worktree: &Checkout) -> String {
+    worktree
+        .root
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
+}

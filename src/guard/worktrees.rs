@@ -4,21 +4,14 @@
 use std::path::Path;
 
 use super::cause::Cause;
-use crate::checkout::{Checkout, Territory, paths};
+use crate::checkout::{Checkout, Territory, folder_for, name_of, paths};
 use crate::path::partial::is_known;
 
 /// `path` is where `name` leads if it is taken for a path.
 pub fn cause(territory: &Territory, name: &str, path: &Path) -> Option<Cause> {
     let own = territory.worktree;
     let all = || territory.siblings().iter().chain(territory.owned());
-    let folder = name.replace('/', "+");
-    let name_of = |it: &Checkout| {
-        it.root
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned()
-    };
+    let folder = folder_for(name);
     let mut meant: Vec<_> = all().filter(|it| name_of(it) == folder).collect();
     if meant.is_empty() {
         meant.extend(all().filter(|it| {

@@ -2,7 +2,7 @@
 
 use anyhow::{Error, Result, anyhow, ensure};
 
-use crate::checkout::Checkout;
+pub use crate::checkout::{folder_for, name_of};
 
 const LENGTH_LIMIT: usize = 64;
 
@@ -40,25 +40,6 @@ impl<'a> Name<'a> {
     }
 }
 
-pub(super) fn folder_for(name: &str) -> String {
-    name.replace('/', "+")
-}
-
-pub(super) fn ambiguous(given: &str, names: impl IntoIterator<Item = String>) -> Error {
-    let names = Vec::from_iter(names).join(", ");
-    anyhow!("{given} could mean any of {names}; give more of the name")
-}
-
-/// What `worktree` is called on the command line: the name of its folder.
-pub fn name_of(worktree: &Checkout) -> String {
-    worktree
-        .root
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned()
-}
-
 /// Whether the client would give this name to the worktree of an agent in a Workflow:
 /// `wf_<run>-<number>`.
 pub(super) fn is_for_workflow(name: &str) -> bool {
@@ -71,4 +52,9 @@ pub(super) fn is_for_workflow(name: &str) -> bool {
 /// The branch that Claude Code gives the worktree in `folder`.
 pub(super) fn branch_for(folder: &str) -> String {
     format!("worktree-{folder}")
+}
+
+pub(super) fn ambiguous(given: &str, names: impl IntoIterator<Item = String>) -> Error {
+    let names = Vec::from_iter(names).join(", ");
+    anyhow!("{given} could mean any of {names}; give more of the name")
 }
