@@ -41,6 +41,11 @@ const INHERITED_VARIABLES: [&str; 22] = [
     "GIT_WORK_TREE",
 ];
 
+/// How many paths one run of git is given by name. Windows takes a command line of 32 KB.
+pub const MOST_PATHSPECS: usize = 100;
+/// Makes git start each commit in the way that [`records_by_commit`] reads.
+pub const COMMIT_MARK: &str = "--format=/%H";
+
 /// One run of git, which never prompts and takes no lock just to read.
 pub struct Git {
     command: Command,
@@ -109,6 +114,17 @@ impl Git {
         self.env(&format!("GIT_CONFIG_KEY_{number}"), key)
             .env(&format!("GIT_CONFIG_VALUE_{number}"), value)
             .env("GIT_CONFIG_COUNT", (number + 1).to_string())
+    }
+
+    /// Ends the arguments, and spares git all files but those at and below `paths`. Given none or
+    /// too many, git looks at every file.
+    pub fn narrowed_to(self, paths: &[impl AsRef<OsStr>]) -> Self {
+        let git = self.env("GIT_LITERAL_PATHSPECS", "1").arg("--");
+        if paths.is_empty() || paths.len() > MOST_PATHSPECS {
+            return git;
+        }
+        // Threads that look at a few files cost more than they save.
+        git.config("core.preloadIndex", "false").args(paths)
     }
 
     pub fn stdin_from(mut self, file: File) -> Self {
@@ -261,6 +277,25 @@ pub fn records(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     bytes
         .split(|byte| *byte == 0)
         .filter(|record| !record.is_empty())
+}
+
+/// Each commit of `-z` output under [`COMMIT_MARK`], with the records of its diff.
+pub fn records_by_commit(bytes: &[u8]) -> Vec<(Cow<'_, str>, Vec<&[u8]>)> {
+    let mut commits = Vec::new();
+    for record in records(bytes) {
+        // No path starts with a slash.
+        if let Some(id) = record.strip_prefix(b"/") {
+            commits.push((id.to_str_lossy(), Vec::new()));
+        } else if let Some((_, diff)) = commits.last_mut() {
+            // A newline stands between a commit and its diff.
+            diff.push(if diff.is_empty() {
+                &record[1..]
+            } else {
+                record
+            });
+        }
+    }
+    commits
 }
 
 /// `path` as git spells it in its files and its output.

@@ -159,16 +159,75 @@ pub fn worktrees() {
 
 /// Against worktrunk's `wt list` where that is installed.
 pub fn list() {
-    for (count, rounds) in [(50, 7), (500, 3)] {
+    for (count, rounds) in [(50, 9), (500, 3)] {
         let sandbox = with_worktrees(count);
-        let name = format!("list, {count} worktrees of 1,000 files");
-        let ours = |_| treefence(&sandbox, "list");
-        match which::which("wt") {
-            Ok(wt) => compare(&format!("{name}, against wt"), rounds, ours, |_| {
-                time(sandbox.command(&wt, &sandbox.main).arg("list"), "")
-            }),
-            Err(_) => beside_true(&name, &sandbox, rounds, ours),
+        let measure = |state: &str| {
+            let name = format!("list, {count} {state} worktrees");
+            let ours = |_| treefence(&sandbox, "list");
+            match which::which("wt") {
+                Ok(wt) => compare(&format!("{name}, against wt"), rounds, ours, |_| {
+                    time(sandbox.command(&wt, &sandbox.main).arg("list"), "")
+                }),
+                Err(_) => beside_true(&name, &sandbox, rounds, ours),
+            }
+        };
+        measure("new");
+        // Git reads every file of a new checkout again, until a later second refreshes its index.
+        sandbox.sh(
+            &sandbox.main,
+            "sleep 1; echo x >> d0/f0; git commit -qam onwards
+             for worktree in .claude/worktrees/*; do
+                 mkdir $worktree/node_modules
+                 (cd $worktree/node_modules; mkdir $(seq 100); git status)
+             done",
+        );
+        measure("used");
+    }
+}
+
+/// Each worktree has a commit, an edit and a new file, and main has moved on.
+pub fn landing() {
+    for (files, rounds) in [(1000, 9), (50_000, 3)] {
+        let sandbox = repository_of(files);
+        let folder = |name: &str| sandbox.main.join(".claude/worktrees").join(name);
+        for (number, name) in (0..rounds)
+            .flat_map(|n| [format!("ours{n}"), format!("git{n}")])
+            .enumerate()
+        {
+            create(&sandbox, &name);
+            let work = format!(
+                "echo x >> d{number}/f{number}; git commit -qam {name}
+                 echo y >> d{number}/f{number}; echo x > {name}; sleep 1; git status"
+            );
+            sandbox.sh(&folder(&name), &work);
         }
+        sandbox.commit(&sandbox.main, "onwards");
+        let by_hand = |round: usize, script: &str| {
+            let name = format!("git{round}");
+            time(
+                sandbox
+                    .command("sh", &folder(&name))
+                    .args(["-ec", script, &name]),
+                "",
+            )
+        };
+        compare(
+            &format!("diff, {files} files, against git"),
+            rounds,
+            |round| treefence(&sandbox, &format!("diff ours{round}")),
+            |round| by_hand(round, "git add -N .; git diff --merge-base main"),
+        );
+        compare(
+            &format!("land, {files} files, against git"),
+            rounds,
+            |round| treefence(&sandbox, &format!("land ours{round}")),
+            |round| {
+                let script = "git add -A; git commit -qm rest; cd ../../..
+                    git merge --no-edit worktree-$0; git worktree remove -ff $0
+                    git branch -d worktree-$0";
+                by_hand(round, script)
+            },
+        );
     }
 }
 

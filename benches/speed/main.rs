@@ -34,7 +34,7 @@ fn forget_cached_binary() {
 fn main() {
     #[cfg(target_os = "linux")]
     forget_cached_binary();
-    let groups: [(&str, fn()); 10] = [
+    let groups: [(&str, fn()); 11] = [
         ("hook", hook::ordinary_calls),
         ("large", hook::large_inputs),
         ("events", hook::other_events),
@@ -44,6 +44,7 @@ fn main() {
         ("commands", commands::small),
         ("worktrees", commands::worktrees),
         ("list", commands::list),
+        ("landing", commands::landing),
         ("memory", memory::creation),
     ];
     let wanted: Vec<String> = std::env::args()

@@ -10,6 +10,8 @@ mod python;
 mod site;
 mod workspace;
 
+use std::path::PathBuf;
+
 use serde::Serialize;
 use site::Site;
 
@@ -56,10 +58,15 @@ impl Borrowed {
 
 /// All that `worktree` borrows, in the order in which to cure it.
 pub fn find(worktree: &Checkout) -> Vec<Borrowed> {
+    find_among(worktree, site::files_near_top(&worktree.root))
+}
+
+/// Like [`find`], for a caller that knows the worktree's `files`, relative to its top.
+pub fn find_among(worktree: &Checkout, files: Vec<PathBuf>) -> Vec<Borrowed> {
     if !worktree.is_worktree() {
         return Vec::new();
     }
-    let site = Site::new(worktree);
+    let site = Site::new(worktree, files);
     let mut found = workspace::find(&site);
     found.extend(node::find(&site));
     found.extend(python::find(&site));

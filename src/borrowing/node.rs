@@ -26,7 +26,8 @@ const LOCKS: [(&str, &str); 6] = [
 pub fn find(site: &Site) -> Vec<Borrowed> {
     // One install serves all the members of a workspace.
     let mut installs: BTreeMap<&Path, Vec<&Path>> = BTreeMap::new();
-    for project in site.projects(&[MANIFEST]) {
+    let projects = site.projects(&[MANIFEST]);
+    for project in &projects {
         let has_members = |folder: &&Path| {
             folder.starts_with(site.root) && !manifest(folder)["workspaces"].is_null()
         };

@@ -25,7 +25,10 @@ pub fn find(site: &Site) -> Option<Borrowed> {
     if projects.is_empty() {
         return None;
     }
-    let folders: Vec<&Path> = [site.root].into_iter().chain(projects).collect();
+    let folders: Vec<&Path> = [site.root]
+        .into_iter()
+        .chain(projects.iter().map(PathBuf::as_path))
+        .collect();
     let own = environment_in(folders.iter().map(|folder| folder.to_path_buf()));
     // Without one of its own, an agent is likely to reach for main's.
     let nearby = own.clone().or_else(|| {

@@ -1,9 +1,10 @@
 //! The worktree under inspection.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
 use crate::checkout::{Checkout, paths};
 use crate::sys::path::slashed;
@@ -15,32 +16,34 @@ const MANIFEST_DEPTH: usize = 3;
 pub struct Site<'a> {
     pub worktree: &'a Checkout,
     pub root: &'a Path,
-    /// What lies near the top.
-    entries: Vec<DirEntry>,
+    /// Relative to the top.
+    files: Vec<PathBuf>,
 }
 
 impl<'a> Site<'a> {
-    pub fn new(worktree: &'a Checkout) -> Self {
-        let is_source = |entry: &DirEntry| {
-            let name = entry.file_name().to_string_lossy();
-            let is_installed = matches!(&*name, "node_modules" | "target" | "vendor" | "venv");
-            entry.depth() == 0 || !(name.starts_with('.') || is_installed)
-        };
-        let walk = WalkDir::new(&worktree.root).max_depth(MANIFEST_DEPTH);
+    pub fn new(worktree: &'a Checkout, files: Vec<PathBuf>) -> Self {
         Self {
             worktree,
             root: &worktree.root,
-            entries: walk.into_iter().filter_entry(is_source).flatten().collect(),
+            files,
         }
     }
 
-    /// The folders that hold one of `manifests`, each before those inside it.
-    pub fn projects(&self, manifests: &[&str]) -> Vec<&Path> {
+    /// The folders near the top that hold one of `manifests`, each before those inside it.
+    pub fn projects(&self, manifests: &[&str]) -> Vec<PathBuf> {
+        let is_manifest = |file: &&PathBuf| {
+            let name = file.file_name().unwrap_or_default();
+            manifests.iter().any(|manifest| name == *manifest)
+                && file.iter().count() <= MANIFEST_DEPTH
+                && file.iter().all(is_source)
+                && self.root.join(file).exists()
+        };
+        let folder_of = |file: &PathBuf| Some(self.root.join(file).parent()?.to_path_buf());
         let mut folders: Vec<_> = self
-            .entries
+            .files
             .iter()
-            .filter(|entry| manifests.iter().any(|name| entry.file_name() == *name))
-            .filter_map(|entry| entry.path().parent())
+            .filter(is_manifest)
+            .filter_map(folder_of)
             .collect();
         folders.sort();
         folders.dedup();
@@ -83,6 +86,23 @@ impl<'a> Site<'a> {
         }
         format!("(cd {} && {command})", self.word(folder))
     }
+}
+
+/// Relative to `root`.
+pub fn files_near_top(root: &Path) -> Vec<PathBuf> {
+    let walk = WalkDir::new(root)
+        .min_depth(1)
+        .max_depth(MANIFEST_DEPTH)
+        .into_iter();
+    walk.filter_entry(|entry| is_source(entry.file_name()))
+        .flatten()
+        .filter_map(|entry| Some(entry.path().strip_prefix(root).ok()?.into()))
+        .collect()
+}
+
+fn is_source(name: &OsStr) -> bool {
+    let name = name.to_string_lossy();
+    !name.starts_with('.') && !matches!(&*name, "node_modules" | "target" | "vendor" | "venv")
 }
 
 pub fn children(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {

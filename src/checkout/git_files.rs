@@ -89,8 +89,13 @@ impl GitDirs {
     }
 
     pub fn is_bare(&self) -> bool {
-        self.core_setting("bare")
+        self.setting("[core]", "bare")
             .is_some_and(|value| value == "true")
+    }
+
+    pub fn uses_sha256(&self) -> bool {
+        self.setting("[extensions]", "objectformat")
+            .is_some_and(|value| value == "sha256")
     }
 
     /// The main checkout of the repository that the worktree at `root` is linked to.
@@ -103,7 +108,7 @@ impl GitDirs {
             }
             return None;
         }
-        if let Some(folder) = self.core_setting("worktree") {
+        if let Some(folder) = self.setting("[core]", "worktree") {
             return Some(paths::resolve(&self.common.join(folder)));
         }
         if self.is_bare() {
@@ -118,14 +123,14 @@ impl GitDirs {
             .map(Path::to_path_buf)
     }
 
-    /// One of the values that git itself writes under `[core]`.
-    fn core_setting(&self, key: &str) -> Option<String> {
+    /// One of the values that git itself writes.
+    fn setting(&self, header: &str, key: &str) -> Option<String> {
         let config = files::read(&self.common.join("config"), CONFIG_LIMIT).ok()?;
         let config = String::from_utf8_lossy(&config);
         let section = config
             .lines()
             .map(str::trim)
-            .skip_while(|line| *line != "[core]")
+            .skip_while(|line| *line != header)
             .skip(1);
         let mut pairs = section
             .take_while(|line| !line.starts_with('['))

@@ -1,13 +1,12 @@
 //! Every worktree of a project at a glance.
 
 use std::collections::BTreeMap;
-use std::num::NonZero;
-use std::panic::resume_unwind;
+use std::fs;
 use std::path::PathBuf;
-use std::{fs, thread};
 
 use anyhow::Result;
 use jiff::Timestamp;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::author::Author;
@@ -15,7 +14,7 @@ use super::name::name_of;
 use super::occupants;
 use super::origin::{self, is_for_agents};
 use super::project::Project;
-use super::work::{Changes, Comparer, Mainline, Scrutiny, State, Work};
+use super::work::{Branches, Changes, Comparer, Index, LooseFiles, State, Work};
 use crate::borrowing::{self, Borrowed};
 use crate::checkout::{Checkout, records};
 use crate::processes::WorkingFolders;
@@ -81,47 +80,68 @@ pub fn of(project: &Project) -> Result<Vec<Summary>> {
     // Before any git starts, or we would find our own children in the worktrees.
     let running = WorkingFolders::now()?;
     let worktrees = project.worktrees()?;
-    let mainline = Mainline::for_listing(project, &worktrees)?;
-    let comparer = Comparer::new(project, &mainline);
-    let summarise_all = |share: &[Checkout]| -> Vec<_> {
-        share
-            .iter()
-            .map(|worktree| summarise(project, worktree, &mainline, &comparer, &running))
-            .collect()
-    };
-    // Two threads to a core, since each spends much of its time waiting for git to start.
-    let threads = 2 * thread::available_parallelism().map_or(1, NonZero::get);
-    let shares = worktrees.chunks(worktrees.len().div_ceil(threads).max(1));
-    let summaries: Vec<_> = thread::scope(|scope| {
-        let started: Vec<_> = shares
-            .map(|share| scope.spawn(|| summarise_all(share)))
-            .collect();
-        started
-            .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)))
-            .collect()
-    });
-    Ok(summaries.into_iter().flatten().collect())
+    if worktrees.is_empty() {
+        return Ok(Vec::new());
+    }
+    // One damaged branch fails the shared query. Each worktree then asks for itself.
+    let branches = Branches::of(project, &worktrees).unwrap_or_default();
+    let (comparer, files) = rayon::join(
+        || Comparer::new(project, branches.clone()),
+        || {
+            Vec::from_par_iter(
+                worktrees
+                    .par_iter()
+                    .map(|worktree| Files::of(project, worktree, &branches)),
+            )
+        },
+    );
+    let comparer = comparer?;
+    let summaries = worktrees.par_iter().zip(files);
+    Ok(summaries
+        .map(|(worktree, files)| summarise(project, worktree, files, &comparer, &running))
+        .collect())
+}
+
+/// What a worktree's folder tells, which can be learnt while git works on the commits.
+struct Files {
+    loose: Result<LooseFiles>,
+    borrowed: Vec<Borrowed>,
+}
+
+impl Files {
+    fn of(project: &Project, worktree: &Checkout, branches: &Branches) -> Self {
+        let index = Index::read(worktree, branches);
+        let loose = LooseFiles::at_a_glance(project, worktree, index.as_ref());
+        let borrowed = match (&index, &loose) {
+            (Some(index), Ok(loose)) => {
+                let files = index.paths().chain(loose.untracked.clone());
+                borrowing::find_among(worktree, files.collect())
+            }
+            _ => borrowing::find(worktree),
+        };
+        Self { loose, borrowed }
+    }
 }
 
 fn summarise(
     project: &Project,
     worktree: &Checkout,
-    mainline: &Mainline,
+    Files { loose, borrowed }: Files,
     comparer: &Comparer,
     running: &WorkingFolders,
 ) -> Summary {
     let use_detail = occupants::user_of(worktree, running)
         .unwrap_or_else(|error| Some(format!("perhaps locked: {error:#}")));
-    let (state, state_detail, changes) =
-        match Work::survey(project, worktree, mainline, Scrutiny::Quick) {
-            Ok(work) => (
-                work.state(),
-                work.description(),
-                comparer.changes(worktree, &work),
-            ),
-            Err(error) => (State::Unknown, Some(format!("{error:#}")), Ok(None)),
-        };
+    let work =
+        loose.and_then(|loose| Work::with_files(project, worktree, &comparer.mainline, loose));
+    let (state, state_detail, changes) = match work {
+        Ok(work) => (
+            work.state(),
+            work.description(),
+            comparer.changes(worktree, &work),
+        ),
+        Err(error) => (State::Unknown, Some(format!("{error:#}")), Ok(None)),
+    };
     let changes_error = changes.as_ref().err().map(|error| format!("{error:#}"));
     let mut changes = changes.unwrap_or_default();
     if let Some(changes) = &mut changes {
@@ -142,7 +162,7 @@ fn summarise(
         processes: running.ids_in(&worktree.root),
         changes,
         changes_error,
-        borrowed: borrowing::find(worktree),
+        borrowed,
     }
 }
 

@@ -13,6 +13,15 @@ use crate::sys::path::{CASE, for_patterns};
 pub struct Patterns(Vec<Pattern>);
 
 impl Patterns {
+    /// The patterns of a `.gitignore` file.
+    pub fn of_file(bytes: &[u8]) -> Self {
+        Self(
+            gix_ignore::parse(bytes, false)
+                .map(|(pattern, ..)| pattern)
+                .collect(),
+        )
+    }
+
     /// Adds lines in gitignore's syntax. `~/` stands for the home folder.
     pub fn extend(&mut self, lines: impl IntoIterator<Item = impl AsRef<str>>) {
         for line in lines {
@@ -21,8 +30,7 @@ impl Patterns {
             let path = expand_home(path).unwrap_or_else(|| path.into());
             let path = for_patterns(&path);
             let line = [negation.as_bytes(), path.as_os_str().as_encoded_bytes()].concat();
-            self.0
-                .extend(gix_ignore::parse(&line, false).map(|(pattern, ..)| pattern));
+            self.0.extend(Self::of_file(&line).0);
         }
     }
 

@@ -2,18 +2,20 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 
 use crate::checkout::Checkout;
 use crate::lifecycle::project::Project;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Branches {
     tips: HashMap<String, Tip>,
 }
 
+#[derive(Clone)]
 pub struct Tip {
     pub commit: String,
+    pub tree: String,
     pub subject: String,
     /// The commits below it that no remote, tag or other branch has.
     pub only_here: HashSet<String>,
@@ -28,13 +30,14 @@ impl Branches {
         let refs = project
             .git()
             .args(["for-each-ref", "refs/heads"])
-            .arg("--format=%(objectname) %(refname:lstrip=2) %(subject)")
+            .arg("--format=%(objectname) %(tree) %(refname:lstrip=2) %(subject)")
             .text()?;
         let mut tips = HashMap::new();
         let mut revisions = String::new();
         for line in refs.lines() {
-            let (commit, rest) = line.split_once(' ').context("git listed no branch name")?;
-            let (name, subject) = rest.split_once(' ').unwrap_or((rest, ""));
+            let [commit, tree, name, subject] = Vec::from_iter(line.splitn(4, ' '))[..] else {
+                bail!("git listed a branch in an unknown form");
+            };
             if !wanted.contains(name) {
                 revisions.extend(["^", commit, "\n"]);
                 continue;
@@ -42,6 +45,7 @@ impl Branches {
             revisions.extend([commit, "\n"]);
             let tip = Tip {
                 commit: commit.into(),
+                tree: tree.into(),
                 subject: subject.into(),
                 only_here: HashSet::new(),
             };
@@ -73,6 +77,10 @@ impl Branches {
 
     pub fn tip(&self, branch: Option<&str>) -> Option<&Tip> {
         self.tips.get(branch?)
+    }
+
+    pub fn commits(&self) -> impl Iterator<Item = &str> {
+        self.tips.values().map(|tip| tip.commit.as_str())
     }
 }
 

@@ -11,7 +11,8 @@ use bstr::ByteSlice;
 use serde::Serialize;
 
 use super::memo::Memo;
-use super::{Mainline, Work};
+use super::tree_diffs::{Records, TreeDiffs};
+use super::{Branches, LooseFiles, Mainline, Work};
 use crate::checkout::{Checkout, GitDirs};
 use crate::git::{self, Git};
 use crate::lifecycle::project::Project;
@@ -34,20 +35,38 @@ pub struct Changes {
 /// Compares worktrees with the main checkout.
 pub struct Comparer<'a> {
     project: &'a Project,
-    mainline: &'a Mainline<'a>,
-    /// The files that main has changed since each base.
-    changed_in_main: Memo<Arc<BTreeSet<String>>>,
+    pub mainline: Mainline<'a>,
+    line_counts: TreeDiffs<'a>,
     uncommitted_in_main: Memo<Arc<BTreeSet<String>>>,
 }
 
 impl<'a> Comparer<'a> {
-    pub fn new(project: &'a Project, mainline: &'a Mainline<'a>) -> Self {
-        Self {
+    pub fn new(project: &'a Project, branches: Branches) -> Result<Self> {
+        let comparer = Self {
             project,
-            mainline,
-            changed_in_main: Memo::default(),
+            mainline: Mainline::for_listing(project, branches)?,
+            line_counts: TreeDiffs::new(project, "--numstat"),
             uncommitted_in_main: Memo::default(),
+        };
+        // One damaged commit fails the shared queries. Each worktree then asks for itself.
+        _ = comparer.prepare();
+        Ok(comparer)
+    }
+
+    fn prepare(&self) -> Result<()> {
+        let Some(main) = self.mainline.main() else {
+            return Ok(());
+        };
+        let (mut own, mut mains) = (Vec::new(), Vec::new());
+        for head in self.mainline.branches.commits() {
+            if let Some(base) = self.mainline.base_of(head)? {
+                mains.extend(self.fork_of(&base, main)?.map(|fork| (fork, main)));
+                own.push((base, head));
+            }
         }
+        self.line_counts.prepare(&own)?;
+        self.mainline.names.prepare(&mains)?;
+        self.uncommitted().map(drop)
     }
 
     /// `None` for a worktree that shares no commit with the mainline.
@@ -67,23 +86,20 @@ impl<'a> Comparer<'a> {
             behind: distance.behind,
             ..Changes::default()
         };
-        let committed = || Git::in_git_dir(&git.own).args(["diff-tree", "-r", &base, head]);
-        if !work.files.changed.is_empty() && worktree.root.exists() {
-            let all = Git::in_tree(&worktree.root, &git.own).args(["diff-index", &base]);
-            changes.count(all, &work.files.changed, committed)?;
-            for path in &work.files.untracked {
-                changes.count_untracked(&worktree.root, path);
-            }
-        } else if base != *head {
-            for file in line_counts(committed())? {
-                changes.add(file);
-            }
+        let mut committed = line_counts(self.line_counts.between(&base, head)?.iter())?;
+        if worktree.root.exists() {
+            committed.retain(|file| !work.files.changed.contains(&file.path));
+            changes.count_loose(&worktree.root, git, &base, &work.files)?;
         }
+        committed.into_iter().for_each(|file| changes.add(file));
         if !changes.files.is_empty() {
-            for theirs in [self.committed_since(&base, main)?, self.uncommitted()?] {
-                let shared = changes.files.intersection(&theirs).cloned();
-                changes.also_in_main.extend(shared);
-            }
+            let committed = self.committed_since(&base, main)?;
+            let uncommitted = self.uncommitted()?;
+            let theirs = committed.iter().map(|path| text_of(path));
+            changes.also_in_main = theirs
+                .filter(|path| changes.files.contains(path))
+                .chain(changes.files.intersection(&uncommitted).cloned())
+                .collect();
         }
         Ok(Some(changes))
     }
@@ -99,19 +115,16 @@ impl<'a> Comparer<'a> {
             .text()
     }
 
-    fn committed_since(&self, base: &str, main: &str) -> Result<Arc<BTreeSet<String>>> {
-        self.changed_in_main.get(base, || {
-            // A base from the remote may be ahead of main.
-            let Some(fork) = self.mainline.distance(main, base)?.base else {
-                return Ok(Arc::default());
-            };
-            let names = self
-                .project
-                .git()
-                .args(["diff-tree", "-r", "--name-only", "-z", &fork, main])
-                .bytes()?;
-            Ok(Arc::new(git::records(&names).map(text_of).collect()))
-        })
+    /// A base from the remote may be ahead of main.
+    fn fork_of(&self, base: &str, main: &str) -> Result<Option<String>> {
+        Ok(self.mainline.distance(main, base)?.base)
+    }
+
+    fn committed_since(&self, base: &str, main: &str) -> Result<Records> {
+        match self.fork_of(base, main)? {
+            Some(fork) => self.mainline.names.between(&fork, main),
+            None => Ok(Records::default()),
+        }
     }
 
     fn uncommitted(&self) -> Result<Arc<BTreeSet<String>>> {
@@ -131,55 +144,58 @@ impl<'a> Comparer<'a> {
 }
 
 impl Changes {
-    /// Git lists a binary file that was merely touched. So one counts only if it is among the
-    /// `loose` files or the `committed` ones.
-    fn count(
+    fn count_loose(
         &mut self,
-        diff: Git,
-        loose: &BTreeSet<PathBuf>,
-        committed: impl FnOnce() -> Git,
+        root: &Path,
+        git: &GitDirs,
+        base: &str,
+        loose: &LooseFiles,
     ) -> Result<()> {
-        let mut doubtful = BTreeSet::new();
-        for file in line_counts(diff)? {
-            if file.added + file.deleted > 0 || loose.contains(&path_from(file.path.as_bytes())) {
+        let mut edited: BTreeSet<_> = loose.changed.iter().map(PathBuf::as_path).collect();
+        for path in &loose.untracked {
+            edited.remove(path.as_path());
+            self.add(LineCount {
+                path: path.clone(),
+                added: lines_in(&root.join(path)).unwrap_or(0),
+                deleted: 0,
+            });
+        }
+        if edited.is_empty() {
+            return Ok(());
+        }
+        let output = Git::in_tree(root, &git.own)
+            .args([
+                "diff-index",
+                "--numstat",
+                "-z",
+                "--ignore-submodules=dirty",
+                base,
+            ])
+            .narrowed_to(&Vec::from_iter(edited))
+            .bytes()?;
+        for file in line_counts(git::records(&output))? {
+            if loose.changed.contains(&file.path) {
                 self.add(file);
-            } else {
-                doubtful.insert(file.path);
             }
         }
-        if !doubtful.is_empty() {
-            let paths = line_counts(committed())?.into_iter().map(|file| file.path);
-            self.files
-                .extend(paths.filter(|path| doubtful.contains(path)));
-        }
         Ok(())
-    }
-
-    fn count_untracked(&mut self, root: &Path, path: &Path) {
-        self.add(LineCount {
-            path: text_of(&git::spelling(path)),
-            added: lines_in(&root.join(path)).unwrap_or(0),
-            deleted: 0,
-        });
     }
 
     fn add(&mut self, file: LineCount) {
         self.added += file.added;
         self.deleted += file.deleted;
-        self.files.insert(file.path);
+        self.files.insert(text_of(&git::spelling(&file.path)));
     }
 }
 
 struct LineCount {
-    path: String,
+    path: PathBuf,
     added: usize,
     deleted: usize,
 }
 
-fn line_counts(diff: Git) -> Result<Vec<LineCount>> {
-    let output = diff
-        .args(["--numstat", "-z", "--ignore-submodules=dirty", "--"])
-        .bytes()?;
+/// Reads the records of `--numstat`.
+fn line_counts(records: impl Iterator<Item = impl AsRef<[u8]>>) -> Result<Vec<LineCount>> {
     let parse = |record: &[u8]| {
         let mut fields = record.splitn_str(3, "\t");
         // A binary file has dashes for numbers.
@@ -187,11 +203,11 @@ fn line_counts(diff: Git) -> Result<Vec<LineCount>> {
         Some(LineCount {
             added: number()?,
             deleted: number()?,
-            path: text_of(fields.next()?),
+            path: path_from(fields.next()?),
         })
     };
-    git::records(&output)
-        .map(|record| parse(record).context("git counted lines in an unknown form"))
+    records
+        .map(|record| parse(record.as_ref()).context("git counted lines in an unknown form"))
         .collect()
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::merged::Mainline;
+use super::Mainline;
 use crate::checkout::GitDirs;
 use crate::files;
 use crate::git::Git;

@@ -68,11 +68,12 @@ fn parse(record: &[u8]) -> Option<(&str, Entry)> {
 }
 
 /// `git status`, made to look at the `unwatched` files too by way of a scratch index. A folder
-/// stands for all that is in it.
+/// stands for all that is in it. Unless `only` is empty, git looks at no other paths.
 pub fn differences(
     folder: &Path,
     git_dir: &Path,
     unwatched: &[&Path],
+    only: &[PathBuf],
 ) -> Result<Vec<(PathBuf, Difference)>> {
     let mut status = Git::in_tree(folder, git_dir);
     let scratch;
@@ -96,6 +97,7 @@ pub fn differences(
         .args(["status", "--porcelain", "-z", "--no-renames"])
         .args(["--untracked-files=normal", "--ignored=matching"])
         .arg("--ignore-submodules=dirty")
+        .narrowed_to(only)
         .bytes()?;
     git::records(&output).map(parse_difference).collect()
 }

@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::index::{self, Difference, Mode};
+use super::index::{self, Difference, Entry, Mode};
+use super::suspects::Index;
 use super::{Scrutiny, conversions};
 use crate::checkout::{Checkout, GitDirs, paths};
 use crate::lifecycle::origin::Origin;
@@ -28,6 +29,8 @@ const REPOSITORY_MARKS: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
 /// How far a quick survey looks for repositories in a rebuildable folder: as far as
 /// `venv/src/NAME`.
 const QUICK_DEPTH: usize = 2;
+/// Nor does it search a rebuildable folder with more entries than this, such as `node_modules`.
+const QUICK_BREADTH: usize = 64;
 
 /// All paths are relative to the worktree.
 #[derive(Default)]
@@ -67,7 +70,7 @@ struct Position {
 struct Survey<'a> {
     worktree: &'a Checkout,
     scrutiny: Scrutiny,
-    patterns: &'a Patterns,
+    patterns: Patterns,
     furnished: BTreeSet<String>,
     memory: Option<MergePlan>,
     /// The rights to read and write that git gives a new file.
@@ -82,32 +85,47 @@ struct Survey<'a> {
 
 impl LooseFiles {
     pub fn survey(project: &Project, worktree: &Checkout, scrutiny: Scrutiny) -> Result<Self> {
-        let git = worktree.git.as_ref().context("a copy has no index")?;
+        // A copy's own `status` command speaks for its files.
+        let Some(git) = &worktree.git else {
+            return Ok(Self::default());
+        };
         if !tree::exists(&worktree.root)? {
             return Ok(Self {
                 changed: index::staged(&git.own)?.into_iter().collect(),
                 ..Self::default()
             });
         }
-        let mut survey = Survey {
-            worktree,
-            scrutiny,
-            patterns: &project.settings.worktrees.rebuildable(),
-            furnished: Origin::of(worktree)?.unwrap_or_default().furnished,
-            memory: MergePlan::plan(worktree)?,
-            usual_rights: mode(&fs::metadata(git.own.join("commondir"))?) & 0o666,
-            tracked: HashMap::new(),
-            tracked_folders: HashSet::new(),
-            pointers: HashSet::new(),
-            standings: HashMap::new(),
-            found: Self::default(),
-        };
+        let mut survey = Survey::new(project, worktree, scrutiny)?;
         survey.ask_git(Path::new(""), &git.own)?;
-        let top = Position {
-            standing: Standing::Tracked,
-            rebuildable_depth: None,
+        survey.folder(Path::new(""), Position::TRACKED)?;
+        Ok(survey.found)
+    }
+
+    /// A quick survey, which the worktree's `index` makes quicker still.
+    pub fn at_a_glance(
+        project: &Project,
+        worktree: &Checkout,
+        index: Option<&Index>,
+    ) -> Result<Self> {
+        let Some(Ok(suspects)) = index.map(Index::suspects) else {
+            return Self::survey(project, worktree, Scrutiny::Quick);
         };
-        survey.folder(Path::new(""), top)?;
+        let mut survey = Survey::new(project, worktree, Scrutiny::Quick)?;
+        if !suspects.doubtful.is_empty() {
+            let git_dir = &git_dirs(worktree)?.own;
+            survey.compare(
+                Path::new(""),
+                git_dir,
+                &suspects.entries,
+                &suspects.doubtful,
+            )?;
+        }
+        for (path, difference) in suspects.settled {
+            survey.note(path, difference);
+        }
+        for (path, entry) in suspects.others {
+            survey.visit(path, &entry, Position::TRACKED)?;
+        }
         Ok(survey.found)
     }
 
@@ -122,14 +140,42 @@ impl LooseFiles {
     }
 }
 
-impl Survey<'_> {
+impl<'a> Survey<'a> {
+    fn new(project: &Project, worktree: &'a Checkout, scrutiny: Scrutiny) -> Result<Self> {
+        let written_by_git = git_dirs(worktree)?.own.join("commondir");
+        Ok(Self {
+            worktree,
+            scrutiny,
+            patterns: project.settings.worktrees.rebuildable(),
+            furnished: Origin::of(worktree)?.unwrap_or_default().furnished,
+            memory: MergePlan::plan(worktree)?,
+            usual_rights: mode(&fs::metadata(written_by_git)?) & 0o666,
+            tracked: HashMap::new(),
+            tracked_folders: HashSet::new(),
+            pointers: HashSet::new(),
+            standings: HashMap::new(),
+            found: LooseFiles::default(),
+        })
+    }
+
     /// Learns git's view of the worktree itself, or of the submodule at `prefix`.
     fn ask_git(&mut self, prefix: &Path, git_dir: &Path) -> Result<()> {
+        let entries = index::entries(&self.worktree.root.join(prefix), git_dir)?;
+        self.compare(prefix, git_dir, &entries, &[])
+    }
+
+    /// Unless `only` is empty, git is asked about no other paths.
+    fn compare(
+        &mut self,
+        prefix: &Path,
+        git_dir: &Path,
+        entries: &[Entry],
+        only: &[PathBuf],
+    ) -> Result<()> {
         let folder = self.worktree.root.join(prefix);
         self.pointers.insert(prefix.join(".git"));
-        let entries = index::entries(&folder, git_dir)?;
         let mut unwatched = Vec::new();
-        for entry in &entries {
+        for entry in entries {
             let path = prefix.join(&entry.path);
             // A restore cannot check out a submodule's files, nor those marked skip-worktree or
             // assume-unchanged, so they are saved.
@@ -141,16 +187,8 @@ impl Survey<'_> {
             }
             self.add_tracked(path, entry.mode)?;
         }
-        for (path, difference) in index::differences(&folder, git_dir, &unwatched)? {
-            let path = prefix.join(path);
-            match difference {
-                Difference::Ignored => _ = self.standings.insert(path, Standing::Ignored),
-                Difference::Untracked => _ = self.standings.insert(path, Standing::Untracked),
-                Difference::Changed if self.is_merged_into_main(&path) => {
-                    _ = self.found.restore_only.insert(path)
-                }
-                Difference::Changed => _ = self.found.changed.insert(path),
-            }
+        for (path, difference) in index::differences(&folder, git_dir, &unwatched, only)? {
+            self.note(prefix.join(path), difference);
         }
         if self.scrutiny == Scrutiny::Thorough {
             let is_unchanged = |path: PathBuf| {
@@ -167,6 +205,17 @@ impl Survey<'_> {
             }
         }
         Ok(())
+    }
+
+    fn note(&mut self, path: PathBuf, difference: Difference) {
+        match difference {
+            Difference::Ignored => _ = self.standings.insert(path, Standing::Ignored),
+            Difference::Untracked => _ = self.standings.insert(path, Standing::Untracked),
+            Difference::Changed if self.is_merged_into_main(&path) => {
+                _ = self.found.restore_only.insert(path)
+            }
+            Difference::Changed => _ = self.found.changed.insert(path),
+        }
     }
 
     fn add_tracked(&mut self, path: PathBuf, mode: Mode) -> Result<()> {
@@ -213,25 +262,33 @@ impl Survey<'_> {
         if is_repository && position.standing != Standing::Tracked {
             position = Position::FOREIGN;
         }
+        let is_crowded = position.is_rebuildable() && entries.len() > QUICK_BREADTH;
+        if is_crowded && self.scrutiny == Scrutiny::Quick {
+            return Ok(());
+        }
         if entries.is_empty() && !position.is_rebuildable() {
             self.found.restore_only.insert(path.to_path_buf());
         }
         for entry in entries {
-            let child = path.join(entry.file_name());
-            let is_dir = entry.file_type()?.is_dir();
-            let inner = if is_repository_mark(&entry) && !self.pointers.contains(&child) {
-                Position::FOREIGN
-            } else {
-                self.position_of(&child, is_dir, position)
-            };
-            if inner.is_rebuildable() && !position.is_rebuildable() {
-                self.found.rebuildable.push(child.clone());
-            }
-            if is_dir && self.is_worth_entering(inner) {
-                self.folder(&child, inner)?;
-            } else if !is_dir && !inner.is_rebuildable() {
-                self.file(child, &entry, inner)?;
-            }
+            self.visit(path.join(entry.file_name()), &entry, position)?;
+        }
+        Ok(())
+    }
+
+    fn visit(&mut self, path: PathBuf, entry: &DirEntry, outer: Position) -> Result<()> {
+        let is_dir = entry.file_type()?.is_dir();
+        let position = if is_repository_mark(entry) && !self.pointers.contains(&path) {
+            Position::FOREIGN
+        } else {
+            self.position_of(&path, is_dir, outer)
+        };
+        if position.is_rebuildable() && !outer.is_rebuildable() {
+            self.found.rebuildable.push(path.clone());
+        }
+        if is_dir && self.is_worth_entering(position) {
+            self.folder(&path, position)?;
+        } else if !is_dir && !position.is_rebuildable() {
+            self.file(path, entry, position)?;
         }
         Ok(())
     }
@@ -250,7 +307,7 @@ impl Survey<'_> {
         };
         if rebuildable_depth.is_none()
             && may_start
-            && is_rebuildable(&self.worktree.root, path, is_dir, self.patterns)
+            && is_rebuildable(&self.worktree.root, path, is_dir, &self.patterns)
         {
             rebuildable_depth = Some(0);
         }
@@ -362,6 +419,10 @@ impl Survey<'_> {
 }
 
 impl Position {
+    const TRACKED: Self = Self {
+        standing: Standing::Tracked,
+        rebuildable_depth: None,
+    };
     const FOREIGN: Self = Self {
         standing: Standing::Foreign,
         rebuildable_depth: None,
@@ -371,6 +432,10 @@ impl Position {
     fn is_rebuildable(self) -> bool {
         self.standing == Standing::Ignored && self.rebuildable_depth.is_some()
     }
+}
+
+fn git_dirs(worktree: &Checkout) -> Result<&GitDirs> {
+    worktree.git.as_ref().context("a copy has no index")
 }
 
 fn is_repository_mark(entry: &DirEntry) -> bool {

@@ -8,11 +8,15 @@ mod branches;
 mod changes;
 pub mod commits;
 mod conversions;
+mod graph;
 mod index;
 mod loose_files;
+mod mainline;
 mod memo;
-mod merged;
+mod squashes;
 mod submodule_commits;
+mod suspects;
+mod tree_diffs;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -26,10 +30,12 @@ use super::{commands, tree};
 use crate::checkout::Checkout;
 use crate::memory::{MergePlan, Report};
 use crate::text;
+pub use branches::Branches;
 pub use changes::{Changes, Comparer};
 use commits::Commits;
 pub use loose_files::LooseFiles;
-pub use merged::Mainline;
+pub use mainline::Mainline;
+pub use suspects::Index;
 
 /// The files in a git dir that mark an operation as unfinished.
 const OPERATIONS: [(&str, &str); 7] = [
@@ -78,21 +84,23 @@ impl Work {
     /// A thorough survey.
     pub fn of(project: &Project, worktree: &Checkout) -> Result<Self> {
         let mainline = Mainline::of(project)?;
-        Self::survey(project, worktree, &mainline, Scrutiny::Thorough)
+        let files = LooseFiles::survey(project, worktree, Scrutiny::Thorough)?;
+        Self::with_files(project, worktree, &mainline, files)
     }
 
-    pub fn survey(
+    /// Surveys all but the loose `files`.
+    pub fn with_files(
         project: &Project,
         worktree: &Checkout,
         mainline: &Mainline,
-        scrutiny: Scrutiny,
+        files: LooseFiles,
     ) -> Result<Self> {
         let Some(git) = &worktree.git else {
             return Self::in_copy(project, worktree);
         };
         let fetched = Origin::of(worktree)?.and_then(|origin| origin.fetched);
         Ok(Self {
-            files: LooseFiles::survey(project, worktree, scrutiny)?,
+            files,
             commits: Commits::survey(git, fetched.as_deref(), mainline)?,
             submodules: submodule_commits::with_own_commits(git)?,
             operation: unfinished_operation(&git.own)?,

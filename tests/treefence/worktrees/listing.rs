@@ -68,19 +68,19 @@ fn a_commit_that_another_worktrees_branch_has_is_not_unpushed() {
 }
 
 #[test]
-fn a_clean_worktree_costs_two_runs_of_git() {
+fn a_worktree_without_loose_files_costs_no_run_of_git() {
     let sandbox = Sandbox::new();
     let calls = |names: [&str; 2]| {
-        for name in names {
-            sandbox.worktree(name);
-        }
+        let [_, with_commit] = names.map(|name| sandbox.worktree(name));
+        sandbox.commit(&with_commit, names[1]);
+        sandbox.commit(&sandbox.main, names[0]);
         let mut list = sandbox.command(TREEFENCE, &sandbox.main);
         list.arg("list").env("PATH", sandbox.path_with_fatal_git(0));
         run(&mut list, "").ok();
         sandbox.git_calls()
     };
     let first = calls(["a", "b"]);
-    assert_eq!(calls(["c", "d"]) - first, 4);
+    assert_eq!(calls(["c", "d"]), first);
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod housekeeping;
 mod in_client;
 mod landing;
 mod listing;
+mod listing_by_index;
 mod obstacles;
 mod other_version_control;
 mod removal;
