@@ -1,8 +1,10 @@
 //! Reading without hanging and writing without tearing.
 
-use std::fs;
+use std::fs::{self, DirEntry};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+
+use anyhow::Context;
 
 use crate::sys;
 pub use crate::sys::file::create_private_dir;
@@ -58,6 +60,17 @@ pub fn optional<T>(result: io::Result<T>) -> io::Result<Option<T>> {
         }
         other => other.map(Some),
     }
+}
+
+pub fn list(folder: &Path) -> io::Result<Vec<DirEntry>> {
+    fs::read_dir(folder)?.collect()
+}
+
+/// Like [`list`], where a folder that does not exist is empty.
+pub fn list_if_any(folder: &Path) -> anyhow::Result<Vec<DirEntry>> {
+    let entries =
+        optional(list(folder)).with_context(|| format!("cannot list {}", folder.display()))?;
+    Ok(entries.unwrap_or_default())
 }
 
 /// Whether a write must survive a power cut once it has returned.

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::{env, fmt, process};
 
 use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 use crate::checkout::paths;
 use crate::{sys, text};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Process {
     id: u32,
     /// Tells the process from a later one with the same number, where the system says when it
@@ -153,12 +154,19 @@ impl WorkingFolders {
     }
 
     /// The processes in `root`, other than this one.
-    pub fn ids_in(&self, root: &Path) -> Vec<u32> {
+    fn ids_in(&self, root: &Path) -> Vec<u32> {
         let inside = self
             .0
             .iter()
             .filter(|(id, folder)| *id != process::id() && paths::below(folder, root).is_some());
         inside.map(|(id, _)| *id).collect()
+    }
+
+    pub fn all_in(&self, root: &Path) -> Vec<Running> {
+        self.ids_in(root)
+            .into_iter()
+            .map(Running::with_id)
+            .collect()
     }
 
     pub fn folder_of(&self, id: u32) -> Option<&Path> {
@@ -186,7 +194,9 @@ impl WorkingFolders {
 }
 
 /// A process, as a person is told of it.
+#[derive(Serialize)]
 pub struct Running {
+    #[serde(rename = "pid")]
     pub id: u32,
     program: String,
 }

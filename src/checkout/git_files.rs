@@ -1,5 +1,6 @@
 //! The few small files through which git ties a checkout to its repository.
 
+use std::io::ErrorKind::{InvalidFilename, PermissionDenied};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -29,15 +30,21 @@ impl GitDirs {
     /// to read.
     pub fn of(folder: &Path) -> io::Result<Option<Self>> {
         let dot_git = folder.join(".git");
-        let Ok(metadata) = fs::metadata(&dot_git) else {
-            return Ok(None);
+        let name = |error: io::Error| {
+            io::Error::new(error.kind(), format!("{}: {error}", dot_git.display()))
+        };
+        let metadata = match files::optional(fs::metadata(&dot_git)) {
+            Ok(Some(metadata)) => metadata,
+            Ok(None) => return Ok(None),
+            // Git, too, searches on above a folder that it cannot enter or name.
+            Err(error) if matches!(error.kind(), PermissionDenied | InvalidFilename) => {
+                return Ok(None);
+            }
+            Err(error) => return Err(name(error)),
         };
         if metadata.is_dir() {
             return Ok(Some(Self::from_git_dir(paths::resolve(&dot_git))));
         }
-        let name = |error: io::Error| {
-            io::Error::new(error.kind(), format!("{}: {error}", dot_git.display()))
-        };
         let pointer = files::read(&dot_git, POINTER_LIMIT).map_err(name)?;
         Ok(Self::named_by(&pointer).map(|target| Self::from_git_dir(target_of(folder, target))))
     }

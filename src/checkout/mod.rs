@@ -8,16 +8,21 @@
 pub mod copies;
 mod git_files;
 mod moved;
+pub mod names;
 pub mod paths;
 pub mod records;
 mod territory;
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
+use anyhow::Result;
 pub use git_files::{AGENT_WORKTREES, GitDirs, branch};
+pub use names::{folder_for, name_of};
 use serde::{Deserialize, Serialize};
 pub use territory::{Place, Territory};
+
+use crate::files;
 
 /// A folder of working files: a main checkout, a linked worktree, or a copy made with other version
 /// control.
@@ -140,17 +145,13 @@ impl Checkout {
     }
 
     /// Every worktree of this repository, this one included, and those whose folder is gone too.
-    pub fn worktrees(&self) -> Vec<Self> {
+    pub fn worktrees(&self) -> Result<Vec<Self>> {
         let Some(git) = &self.git else {
             let copies = copies::all().into_iter().map(Self::from);
-            return copies.filter(|copy| copy.main == self.main).collect();
+            return Ok(copies.filter(|copy| copy.main == self.main).collect());
         };
         let mut worktrees = Vec::new();
-        for entry in fs::read_dir(git.common.join("worktrees"))
-            .into_iter()
-            .flatten()
-            .flatten()
-        {
+        for entry in files::list_if_any(&git.common.join("worktrees"))? {
             let git = GitDirs {
                 own: entry.path(),
                 common: git.common.clone(),
@@ -159,7 +160,7 @@ impl Checkout {
                 worktrees.push(self.sibling(root, git));
             }
         }
-        worktrees
+        Ok(worktrees)
     }
 
     /// Another worktree of the same repository.
@@ -180,19 +181,4 @@ impl From<copies::Entry> for Checkout {
             git: None,
         }
     }
-}
-
-/// The folder that Claude Code gives a worktree called `name`.
-pub fn folder_for(name: &str) -> String {
-    name.replace('/', "+")
-}
-
-/// What `worktree` is called on the command line: the name of its folder.
-pub fn name_of(worktree: &Checkout) -> String {
-    worktree
-        .root
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned()
 }

@@ -24,7 +24,14 @@ pub struct Territory<'a> {
     /// Whether another worktree is a scratch one, made from this one.
     is_scratch: Box<dyn Fn(&Checkout) -> bool + 'a>,
     /// Listing them takes time in proportion to their number, so an ordinary call never does.
-    owned_and_siblings: OnceCell<(Vec<Checkout>, Vec<Checkout>)>,
+    listing: OnceCell<Listing>,
+}
+
+#[derive(Default)]
+struct Listing {
+    owned: Vec<Checkout>,
+    siblings: Vec<Checkout>,
+    failure: Option<String>,
 }
 
 impl<'a> Territory<'a> {
@@ -37,7 +44,7 @@ impl<'a> Territory<'a> {
             worktree,
             is_lost,
             is_scratch: Box::new(is_scratch),
-            owned_and_siblings: OnceCell::new(),
+            listing: OnceCell::new(),
         }
     }
 
@@ -71,20 +78,30 @@ impl<'a> Territory<'a> {
 
     /// The repository's other worktrees, less the scratch ones.
     pub fn siblings(&self) -> &[Checkout] {
-        &self.owned_and_siblings().1
+        &self.listing().siblings
     }
 
     /// This worktree and its scratch ones.
     pub fn owned(&self) -> &[Checkout] {
-        &self.owned_and_siblings().0
+        &self.listing().owned
     }
 
-    fn owned_and_siblings(&self) -> &(Vec<Checkout>, Vec<Checkout>) {
-        self.owned_and_siblings.get_or_init(|| {
-            self.worktree
-                .worktrees()
-                .into_iter()
-                .partition(|other| self.owns(other))
+    /// Why the worktrees could not be listed, if an answer so far has needed them.
+    pub fn failure(&self) -> Option<&str> {
+        self.listing.get()?.failure.as_deref()
+    }
+
+    fn listing(&self) -> &Listing {
+        self.listing.get_or_init(|| {
+            let mut listing = Listing::default();
+            match self.worktree.worktrees() {
+                Ok(all) => {
+                    (listing.owned, listing.siblings) =
+                        all.into_iter().partition(|other| self.owns(other))
+                }
+                Err(error) => listing.failure = Some(format!("{error:#}")),
+            }
+            listing
         })
     }
 

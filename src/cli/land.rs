@@ -9,7 +9,7 @@ use super::output::{GOOD, PLAIN};
 use super::status::Status;
 use super::{remove, show};
 use crate::checkout::Checkout;
-use crate::lifecycle::{self, MergeStyle, Project, Removal, Remover, name_of};
+use crate::lifecycle::{self, Landing, MergeStyle, Project, Removal, Remover, name_of};
 use crate::memory;
 
 /// Merge a worktree's work into this checkout, then remove the worktree
@@ -25,6 +25,9 @@ pub struct Land {
     /// Do not remove the worktree
     #[arg(long)]
     keep: bool,
+    /// Land it even if it is locked or in use
+    #[arg(long)]
+    force: bool,
     /// Land only if this shell command succeeds in a temporary checkout of the merged result
     #[arg(long, value_name = "COMMAND")]
     check: Option<String>,
@@ -46,7 +49,12 @@ impl Land {
         } else {
             MergeStyle::KeepCommits
         };
-        let summary = lifecycle::land(project, worktree, style, self.check.as_deref())
+        let landing = Landing {
+            style,
+            check: self.check.as_deref(),
+            is_forced: self.force,
+        };
+        let summary = lifecycle::land(project, worktree, &landing)
             .with_context(|| format!("cannot land {name}"))?;
         match summary.as_deref() {
             Some("") => show::line(GOOD, format!("landed {name}: no file changed"))?,

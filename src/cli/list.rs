@@ -16,6 +16,7 @@ use super::status::Status;
 use crate::cli::output::{self, BAD, DOUBTFUL, FAINT, GOOD, HEADING, PLAIN, paint};
 use crate::lifecycle::overview::{self, Overlap, Summary};
 use crate::lifecycle::{Project, State, Stored, standby};
+use crate::processes::Running;
 use crate::text;
 
 const WIDTH: usize = 80;
@@ -129,8 +130,7 @@ fn show_worktree(worktree: &Summary) -> io::Result<()> {
         field("borrows", DOUBTFUL, &text)?;
     }
     if !worktree.processes.is_empty() {
-        let ids: Vec<_> = worktree.processes.iter().map(u32::to_string).collect();
-        field("running", PLAIN, &clip(&format!("pid {}", ids.join(", "))))?;
+        field("running", PLAIN, &clip(&Running::list(&worktree.processes)))?;
     } else if let Some(detail) = &worktree.use_detail {
         field("in use", PLAIN, detail)?;
     }

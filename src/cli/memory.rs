@@ -34,8 +34,9 @@ enum Action {
     /// Bring back what a merge took out of the main checkout's memory; without an id, list it
     #[command(after_help = "Example:\n  treefence memory restore 5f0c2a9e41d7b386")]
     Restore {
-        /// As the list or the merge's message shows it
-        id: Option<String>,
+        /// As the list or the merge's message shows it, or the start of that
+        #[arg(value_name = "ID")]
+        ids: Vec<String>,
     },
 }
 
@@ -45,8 +46,8 @@ impl Memory {
         let checkout = Checkout::around(&cwd)?;
         let workspace = Workspace::new(&cwd, checkout.as_ref());
         let is_all_well = match &self.action {
-            Some(Action::Restore { id: Some(id) }) => self.restore(&workspace, id)?,
-            Some(Action::Restore { id: None }) => self.list_removals(&workspace)?,
+            Some(Action::Restore { ids }) if ids.is_empty() => self.list_removals(&workspace)?,
+            Some(Action::Restore { ids }) => self.restore(&workspace, ids)?,
             Some(Action::Collect) => self.collect(&workspace)?,
             None => self.review(&workspace)?,
         };
@@ -67,8 +68,8 @@ impl Memory {
         Ok(review.findings.is_empty())
     }
 
-    fn restore(&self, workspace: &Workspace, id: &str) -> Result<bool> {
-        let report = removals::restore(workspace, id)?;
+    fn restore(&self, workspace: &Workspace, ids: &[String]) -> Result<bool> {
+        let report = removals::restore(workspace, ids)?;
         if self.json {
             output::json(&report)?;
             return Ok(true);
@@ -113,7 +114,7 @@ impl Memory {
     fn collect(&self, workspace: &Workspace) -> Result<bool> {
         let mut has_failed = false;
         let mut reports = Vec::new();
-        for worktree in workspace.worktrees() {
+        for worktree in workspace.worktrees()? {
             let name = name_of(&worktree);
             let report = match memory::merge_into_main(&worktree) {
                 Ok(report) => report,

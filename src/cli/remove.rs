@@ -41,9 +41,9 @@ impl Remove {
     fn remove(&self, project: &Project, worktree: &Checkout) -> Result<()> {
         let name = name_of(worktree);
         if !self.force
-            && let Some(lock) = occupants::live_lock(worktree)?
+            && let Some(holder) = occupants::holder(worktree)?
         {
-            bail!("{name} is {lock}; --force removes it anyway");
+            bail!("{name} is {holder}; --force removes it anyway");
         }
         if self.stop {
             let stopped = lifecycle::stop_processes(project, worktree)?;

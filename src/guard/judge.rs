@@ -32,6 +32,11 @@ impl<'a> Judge<'a> {
 
     /// What is wrong with the next effect, if anything.
     pub fn cause(&mut self, effect: &Effect) -> Option<Cause> {
+        let cause = self.cause_by_rules(effect);
+        cause.or_else(|| Some(Cause::Failure(self.territory.failure()?.into())))
+    }
+
+    fn cause_by_rules(&mut self, effect: &Effect) -> Option<Cause> {
         match &effect.action {
             Action::Touch(target) if target.access == Access::Read => None,
             Action::Touch(target) => {

@@ -4,25 +4,18 @@
 use std::path::Path;
 
 use super::cause::Cause;
-use crate::checkout::{Checkout, Territory, folder_for, name_of, paths};
+use crate::checkout::names::GivenName;
+use crate::checkout::{Checkout, Territory};
 use crate::path::partial::is_known;
 
 /// `path` is where `name` leads if it is taken for a path.
 pub fn cause(territory: &Territory, name: &str, path: &Path) -> Option<Cause> {
-    let own = territory.worktree;
-    let all = || territory.siblings().iter().chain(territory.owned());
-    let folder = folder_for(name);
-    let mut meant: Vec<_> = all().filter(|it| name_of(it) == folder).collect();
-    if meant.is_empty() {
-        meant.extend(all().filter(|it| {
-            name_of(it).starts_with(&folder)
-                || it.branch().is_some_and(|branch| branch.starts_with(name))
-                || paths::same(&it.root, path)
-        }));
+    let is_its_to_take =
+        |it: &&Checkout| it.root != territory.worktree.root && territory.owned().contains(it);
+    let all = territory.siblings().iter().chain(territory.owned());
+    // A name that fits nothing here may still fit a worktree that has been moved.
+    match GivenName::new(name, path.into()).among(all) {
+        Some((_, meant)) if is_known(name) && meant.iter().all(is_its_to_take) => None,
+        _ => Some(Cause::Treefence(None)),
     }
-    let is_its_to_take = |it: &&Checkout| it.root != own.root && territory.owned().contains(it);
-    if is_known(name) && meant.iter().all(is_its_to_take) {
-        return None;
-    }
-    Some(Cause::Treefence(None))
 }

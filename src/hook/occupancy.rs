@@ -6,10 +6,11 @@ use super::delivery::{person_messages, tell_later};
 use super::other_hooks;
 use super::rescues::Rescued;
 use crate::checkout::Checkout;
-use crate::lifecycle::{self, Author, Project, Removal, Remover, occupants, standby};
+use crate::lifecycle::{self, Project, Removal, Remover, occupants, standby};
 use crate::memory::{self, Workspace, definition};
 use crate::protocol::{Caller, Messages};
-use crate::state::{assignments, children};
+use crate::state::assignments;
+use crate::state::subagent::Subagent;
 use crate::text;
 
 /// SessionStart and SubagentStart.
@@ -29,10 +30,10 @@ pub fn agent_start(caller: &Caller) -> Result<()> {
         Some(id) => {
             if is_subagents_own(caller, &checkout) {
                 occupants::claim(&checkout, id)?;
-                note_author(caller, &checkout, id);
-                if let Some(parent) = assignments::of_session(caller).and_then(|it| it.worktree) {
-                    children::note_start(&checkout, id, &parent)?;
-                }
+            }
+            if occupants::belongs_to(&checkout, id) {
+                let parent = assignments::of_session(caller).and_then(|session| session.worktree);
+                Subagent::start(&checkout, caller, id, parent)?;
             }
             if is_ours {
                 occupants::arrive(&checkout, id)?;
@@ -57,16 +58,17 @@ pub fn subagent_stop(caller: &Caller) -> Result<Messages> {
     let (Some(worktree), Some(id)) = (worktree, &caller.agent_id) else {
         return Ok(Messages::default());
     };
-    note_author(caller, &worktree, id);
     let mut news = match memory::merge_into_main(&worktree) {
         Ok(report) => report.warnings(),
         Err(error) => vec![format!("cannot merge the agent's memory: {error:#}")],
     };
-    if let Err(error) = children::note_stop(&worktree, id) {
+    let may_go_on =
+        other_hooks::may_keep_running(caller, &Workspace::new(&caller.cwd, Some(&worktree)));
+    if !may_go_on && let Err(error) = Subagent::stop(&worktree, id) {
         news.push(format!("{error:#}"));
     }
     if lifecycle::is_ours(&worktree) {
-        match leave(caller, &worktree, id) {
+        match leave(caller, &worktree, id, may_go_on) {
             Ok(Some(Removal::Removed(removed))) => news.extend(removed.news()),
             Ok(_) => {}
             Err(error) => news.push(format!("{} stays: {error:#}", worktree.root.display())),
@@ -79,19 +81,10 @@ pub fn subagent_stop(caller: &Caller) -> Result<Messages> {
     Ok(person_messages(news))
 }
 
-/// The record only serves `list`, so a failure stops nothing.
-fn note_author(caller: &Caller, worktree: &Checkout, id: &str) {
-    if occupants::belongs_to(worktree, id)
-        && let Err(error) = Author::record(worktree, caller, id)
-    {
-        tracing::warn!(%error, "cannot note whose worktree this is");
-    }
-}
-
 /// Tells a parent where its subagent's work is. The client names the branch only of a worktree
 /// that it made itself.
 pub fn branch_of_child(caller: &Caller, id: &str) -> Option<String> {
-    let worktrees = Checkout::around(&caller.cwd).ok()??.worktrees();
+    let worktrees = Checkout::around(&caller.cwd).ok()??.worktrees().ok()?;
     let worktree = worktrees
         .iter()
         .find(|worktree| occupants::belongs_to(worktree, id) && lifecycle::is_ours(worktree))?;
@@ -104,14 +97,14 @@ pub fn branch_of_child(caller: &Caller, id: &str) -> Option<String> {
 }
 
 /// Notes that the agent `id` has left, and removes the worktree if it was the last one there.
-fn leave(caller: &Caller, worktree: &Checkout, id: &str) -> Result<Option<Removal>> {
-    let is_its_own = occupants::belongs_to(worktree, id);
+fn leave(
+    caller: &Caller,
+    worktree: &Checkout,
+    id: &str,
+    may_go_on: bool,
+) -> Result<Option<Removal>> {
     occupants::leave(worktree, id)?;
-    let workspace = Workspace::new(&caller.cwd, Some(worktree));
-    if !is_its_own
-        || other_hooks::may_keep_running(caller, &workspace)
-        || !occupants::have_all_left(worktree)?
-    {
+    if may_go_on || !occupants::belongs_to(worktree, id) || !occupants::have_all_left(worktree)? {
         return Ok(None);
     }
     occupants::unlock(worktree)?;

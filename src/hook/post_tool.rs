@@ -11,7 +11,8 @@ use crate::guard::Situation;
 use crate::lifecycle;
 use crate::log::Outcome;
 use crate::protocol::{Call, Caller, Ending, Messages, Tool};
-use crate::state::{assignments, call_start, children};
+use crate::state::subagent::Subagent;
+use crate::state::{assignments, call_start};
 
 pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Messages> {
     let situation = Situation::of(caller, lifecycle::is_hand_made)?;
@@ -43,12 +44,9 @@ pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Messages>
         }
         // The client sends no SubagentStop for an agent that is stopped.
         Tool::TaskStop { task_id } if outcome == Outcome::Ok => {
-            for worktree in situation
-                .home()
-                .map(Checkout::worktrees)
-                .unwrap_or_default()
-            {
-                children::note_stop(&worktree, task_id)?;
+            let worktrees = situation.home().map(Checkout::worktrees).transpose()?;
+            for worktree in worktrees.unwrap_or_default() {
+                Subagent::stop(&worktree, task_id)?;
             }
         }
         Tool::ExitWorktree { .. } if outcome == Outcome::Ok => assignments::set(caller, None),

@@ -21,33 +21,44 @@ pub struct Rescued {
 /// Rescues the worktrees that a call would remove.
 pub fn before_call(situation: &Situation, tool: &Tool, analysis: &Analysis) -> Rescued {
     let mut rescued = Rescued::default();
-    let Some(checkout) = situation.home() else {
-        return rescued;
-    };
-    match tool {
-        // For a worktree that treefence made, the WorktreeRemove event follows and rescues it.
-        Tool::ExitWorktree { removes: true }
-            if checkout.is_worktree() && !lifecycle::is_ours(checkout) =>
-        {
-            rescued.add(checkout);
-        }
-        Tool::TaskStop { task_id } => {
-            for worktree in checkout.worktrees() {
-                if occupants::belongs_to(&worktree, task_id) && !lifecycle::is_ours(&worktree) {
-                    rescued.add_unless_kept(&worktree);
-                }
-            }
-        }
-        _ => {
-            for worktree in threatened::removed_by(analysis, checkout) {
-                rescued.add(&worktree);
-            }
-        }
+    if let Some(checkout) = situation.home()
+        && let Err(error) = rescued.add_threatened(checkout, tool, analysis)
+    {
+        rescued.failures.push(format!("{error:#}"));
     }
     rescued
 }
 
 impl Rescued {
+    fn add_threatened(
+        &mut self,
+        checkout: &Checkout,
+        tool: &Tool,
+        analysis: &Analysis,
+    ) -> Result<()> {
+        match tool {
+            // For a worktree that treefence made, the WorktreeRemove event follows and rescues it.
+            Tool::ExitWorktree { removes: true }
+                if checkout.is_worktree() && !lifecycle::is_ours(checkout) =>
+            {
+                self.add(checkout);
+            }
+            Tool::TaskStop { task_id } => {
+                for worktree in checkout.worktrees()? {
+                    if occupants::belongs_to(&worktree, task_id) && !lifecycle::is_ours(&worktree) {
+                        self.add_unless_kept(&worktree);
+                    }
+                }
+            }
+            _ => {
+                for worktree in threatened::removed_by(analysis, checkout)? {
+                    self.add(&worktree);
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// For the client's own worktree of a subagent that is ending. The client removes it unless git
     /// shows a change, and so with its ignored files.
     pub fn add_unless_kept(&mut self, worktree: &Checkout) {

@@ -22,6 +22,7 @@ use super::tree::{self, fingerprint};
 use super::work::{LooseFiles, Mainline, Scrutiny, Work, commits};
 use super::{commands, interrupted, moved, occupants};
 use crate::checkout::{Checkout, copies, records};
+use crate::files;
 use crate::git::{self, Git};
 use crate::log::{self, Outcome, Record};
 use crate::memory;
@@ -113,7 +114,7 @@ impl Creation<'_> {
             interrupted::clear_registrations(self.project)?;
         }
         ensure!(
-            tree::list_if_any(&self.root)?.is_empty(),
+            files::list_if_any(&self.root)?.is_empty(),
             "{} exists and is not a worktree of this project; move it away or choose another name",
             self.root.display()
         );

@@ -15,7 +15,7 @@ use crate::files;
 pub fn clear_registrations(project: &Project) -> Result<()> {
     let _lock = project.lock_repository()?;
     let common = project.here.repository();
-    for entry in tree::list_if_any(&common.join("worktrees"))? {
+    for entry in files::list_if_any(&common.join("worktrees"))? {
         let git = GitDirs {
             own: entry.path(),
             common: common.to_path_buf(),

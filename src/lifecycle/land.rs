@@ -15,12 +15,21 @@ use super::work::unfinished_operation;
 use super::{land_check, occupants};
 use crate::checkout::{Checkout, GitDirs};
 use crate::git::{self, Git};
-use crate::processes::WorkingFolders;
+use crate::processes::{Running, WorkingFolders};
+use crate::text;
 
 #[derive(Clone, Copy)]
 pub enum MergeStyle {
     KeepCommits,
     Squash,
+}
+
+pub struct Landing<'a> {
+    pub style: MergeStyle,
+    /// A shell command that must succeed on the merged result.
+    pub check: Option<&'a str>,
+    /// Whether to go on if the worktree is locked or in use.
+    pub is_forced: bool,
 }
 
 /// One side of the merge.
@@ -31,12 +40,7 @@ struct Side<'a> {
 }
 
 /// Returns git's summary of the changes, or `None` if the target has all the work already.
-pub fn land(
-    project: &Project,
-    worktree: &Checkout,
-    style: MergeStyle,
-    check: Option<&str>,
-) -> Result<Option<String>> {
+pub fn land(project: &Project, worktree: &Checkout, landing: &Landing) -> Result<Option<String>> {
     ensure!(
         worktree.root != project.here.root,
         "you are in it; run `treefence land` in the checkout that should get the work"
@@ -48,17 +52,17 @@ pub fn land(
         "it has been replaced by something else"
     );
     ensure!(!is_unfinished(worktree)?, "its creation never finished");
-    ensure_unused(worktree)?;
+    ensure_unused(worktree, landing)?;
     land_check::clear(project, worktree)?;
 
     let (start, branch) = (target.head()?, target.dirs.branch()?);
     commit_loose_work(project, &source)?;
-    let Some(merged) = merge(&source, &target, &start, style)? else {
+    let Some(merged) = merge(&source, &target, &start, landing.style)? else {
         return Ok(None);
     };
-    if let Some(command) = check {
+    if let Some(command) = landing.check {
         land_check::run(project, worktree, &merged, command)?;
-        ensure_unused(worktree)?;
+        ensure_unused(worktree, landing)?;
     }
     let summary = target
         .git()
@@ -110,6 +114,14 @@ impl<'a> Side<'a> {
         head.with_context(|| format!("{} has no commit yet", self.name))
     }
 
+    /// Its branch or else its commit, as one word of a command.
+    fn revision(&self) -> Result<String> {
+        match self.dirs.branch()? {
+            Some(branch) => Ok(shell_words::quote(&branch).into_owned()),
+            None => self.head(),
+        }
+    }
+
     fn tree_of(&self, commit: &str) -> Result<String> {
         self.git()
             .args(["rev-parse", &format!("{commit}^{{tree}}")])
@@ -117,11 +129,20 @@ impl<'a> Side<'a> {
     }
 }
 
-fn ensure_unused(worktree: &Checkout) -> Result<()> {
-    match occupants::user_of(worktree, &WorkingFolders::now()?)? {
-        Some(user) => bail!("it is {user}; land it once that has ended"),
-        None => Ok(()),
+fn ensure_unused(worktree: &Checkout, landing: &Landing) -> Result<()> {
+    if landing.is_forced {
+        return Ok(());
     }
+    if let Some(holder) = occupants::holder(worktree)? {
+        bail!("it is {holder}; land it once that has ended, or use --force");
+    }
+    let running = WorkingFolders::now()?.all_in(&worktree.root);
+    ensure!(
+        running.is_empty(),
+        "it is in use by {}; end that first, or use --force",
+        Running::list(&running)
+    );
+    Ok(())
 }
 
 fn commit_loose_work(project: &Project, source: &Side) -> Result<()> {
@@ -185,15 +206,26 @@ fn merged_tree(source: &Side, target: &Side, start: &str, head: &str) -> Result<
     match (output.status.code(), records.next()) {
         (Some(0), Some(tree)) => Ok(tree.into_owned()),
         (Some(1), Some(_)) => bail!(
-            "it conflicts with this checkout in: {}\nThis checkout is unchanged. Run `git -C {} \
-             merge {}`, resolve the conflicts there, commit, and land it again.",
+            "it conflicts with this checkout in: {}\nThis checkout is unchanged. {}, commit, and land \
+             it again.",
             Vec::from_iter(records).join(", "),
-            shell_words::quote(&source.checkout.root.to_string_lossy()),
-            shell_words::quote(target.dirs.branch()?.as_deref().unwrap_or(start)),
+            conflict_advice(source, target)?,
         ),
         _ => bail!(
             "`git merge-tree` failed: {}",
             output.stderr.trim().as_bstr()
         ),
     }
+}
+
+/// The client lets a session in a worktree run git in no other checkout.
+fn conflict_advice(source: &Side, target: &Side) -> Result<String> {
+    if target.checkout.is_worktree() {
+        let theirs = source.revision()?;
+        return Ok(format!("Run `git merge {theirs}`, resolve the conflicts"));
+    }
+    let (root, ours) = (text::quoted(&source.checkout.root), target.revision()?);
+    Ok(format!(
+        "Run `git -C {root} merge {ours}`, resolve the conflicts there"
+    ))
 }

@@ -15,8 +15,12 @@ use crate::protocol::Caller;
 /// Brings home the notes in the worktrees of sessions that have ended, and removes those whose
 /// removal was put off. Returns what the person should hear.
 pub fn clear_leftovers(checkout: &Checkout, caller: &Caller) -> Vec<String> {
+    let worktrees = match checkout.worktrees() {
+        Ok(worktrees) => worktrees,
+        Err(error) => return vec![format!("{error:#}")],
+    };
     let mut news = Vec::new();
-    for worktree in checkout.worktrees() {
+    for worktree in worktrees {
         if occupants::has_lost_its_client(&worktree)
             && is_ours(&worktree)
             && let Err(error) = clear(checkout, &worktree, caller, &mut news)

@@ -5,7 +5,6 @@
 //! stays. Each operation holds a lock on its worktree, and orders its steps so that the next try
 //! finishes one that was killed. `docs/worktrees.md` describes the behaviour and the formats.
 
-mod author;
 mod base;
 mod commands;
 mod create;
@@ -36,11 +35,10 @@ mod tree;
 mod work;
 
 pub use crate::processes::{Process, WorkingFolders};
-pub use author::Author;
 pub use create::create;
 pub use diff::diff;
 pub use include::included_files;
-pub use land::{MergeStyle, land};
+pub use land::{Landing, MergeStyle, land};
 pub use leftovers::{clear_leftovers, secure_notes};
 pub use name::name_of;
 pub use origin::{is_for_agents, is_hand_made, is_ours};

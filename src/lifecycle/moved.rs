@@ -13,7 +13,7 @@ use crate::files;
 pub fn follow(worktrees: &mut [Checkout], main: &Path, places: &[PathBuf]) -> Result<()> {
     let mut folders = Vec::new();
     for place in places {
-        folders.extend(tree::list_if_any(place)?.iter().map(|entry| entry.path()));
+        folders.extend(files::list_if_any(place)?.iter().map(|entry| entry.path()));
     }
     // Removal and restoring keep their unfinished folders under hidden names.
     folders.retain(|folder| {

@@ -1,6 +1,6 @@
 //! Worktree names, by Claude Code's rules.
 
-use anyhow::{Error, Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 
 pub use crate::checkout::{folder_for, name_of};
 
@@ -52,9 +52,4 @@ pub(super) fn is_for_workflow(name: &str) -> bool {
 /// The branch that Claude Code gives the worktree in `folder`.
 pub(super) fn branch_for(folder: &str) -> String {
     format!("worktree-{folder}")
-}
-
-pub(super) fn ambiguous(given: &str, names: impl IntoIterator<Item = String>) -> Error {
-    let names = Vec::from_iter(names).join(", ");
-    anyhow!("{given} could mean any of {names}; give more of the name")
 }

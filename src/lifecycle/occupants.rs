@@ -1,6 +1,6 @@
 //! Who is at work in a worktree.
 
-use std::fs;
+use std::fs::{self, DirEntry};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -11,6 +11,7 @@ use crate::checkout::Checkout;
 use crate::checkout::records::{self, RUNNING, STOPPED};
 use crate::files;
 use crate::processes::WorkingFolders;
+use crate::state::subagent::Subagent;
 
 /// The record that names the agent of a Workflow's worktree.
 const OWNER: &str = "owner";
@@ -60,8 +61,7 @@ pub fn leave(worktree: &Checkout, agent_id: &str) -> Result<()> {
 
 /// Whether no subagent and no process is left. A subagent is no process, so it takes both to tell.
 pub fn have_all_left(worktree: &Checkout) -> Result<bool> {
-    let agents = files::optional(fs::read_dir(records::folder(worktree)?.join(RUNNING)))?;
-    Ok(agents.is_none_or(|mut agents| agents.next().is_none())
+    Ok(present_agents(worktree)?.is_empty()
         && WorkingFolders::now()?
             .without_this_hook()
             .first_in(&worktree.root)
@@ -88,15 +88,36 @@ pub fn has_stopped(worktree: &Checkout) -> bool {
     records::folder(worktree).is_ok_and(|folder| folder.join(STOPPED).exists())
 }
 
-/// A lock that still counts, in words that complete "the worktree is ...".
-pub fn live_lock(worktree: &Checkout) -> Result<Option<String>> {
-    let lock = Lock::of(worktree)?.filter(|lock| !lock.is_dead());
+/// Who has a claim on it, in words that complete "the worktree is ...".
+pub fn holder(worktree: &Checkout) -> Result<Option<String>> {
+    let subagent = Subagent::of(worktree);
+    let lock = match (Lock::of(worktree)?.filter(|lock| !lock.is_dead()), subagent) {
+        // No hook releases the lock of an agent that ends without SubagentStop.
+        (Some(Lock::Client(_)), Some(subagent))
+            if subagent.has_ended() && !has_agent_besides(worktree, subagent.id())? =>
+        {
+            None
+        }
+        (None, Some(subagent)) => subagent.resumer().map(Lock::Client),
+        (lock, _) => lock,
+    };
     Ok(lock.map(|lock| lock.describe()))
+}
+
+fn has_agent_besides(worktree: &Checkout, agent_id: &str) -> Result<bool> {
+    let own = presence(worktree, agent_id)?;
+    Ok(present_agents(worktree)?
+        .iter()
+        .any(|agent| agent.path() != own))
+}
+
+fn present_agents(worktree: &Checkout) -> Result<Vec<DirEntry>> {
+    files::list_if_any(&records::folder(worktree)?.join(RUNNING))
 }
 
 /// What keeps `worktree` in use, in words that complete "the worktree is ...".
 pub fn user_of(worktree: &Checkout, running: &WorkingFolders) -> Result<Option<String>> {
-    Ok(live_lock(worktree)?.or_else(|| {
+    Ok(holder(worktree)?.or_else(|| {
         running
             .first_in(&worktree.root)
             .map(|pid| format!("in use by process {pid}"))

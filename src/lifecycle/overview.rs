@@ -9,7 +9,6 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::author::Author;
 use super::name::name_of;
 use super::occupants;
 use super::origin::{self, is_for_agents};
@@ -17,8 +16,9 @@ use super::project::Project;
 use super::work::{Branches, Changes, Comparer, Index, LooseFiles, State, Work};
 use crate::borrowing::{self, Borrowed};
 use crate::checkout::{Checkout, records};
-use crate::processes::WorkingFolders;
+use crate::processes::{Running, WorkingFolders};
 use crate::secrets;
+use crate::state::subagent::{Author, Subagent};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -36,8 +36,8 @@ pub struct Summary {
     /// The work that it holds, or why its state is unknown.
     pub state_detail: Option<String>,
     pub agent: Option<Author>,
-    /// The ids of those that have their working directory in it.
-    pub processes: Vec<u32>,
+    /// Those that have their working directory in it.
+    pub processes: Vec<Running>,
     pub changes: Option<Changes>,
     /// Why `changes` could not be found out.
     pub changes_error: Option<String>,
@@ -158,8 +158,8 @@ fn summarise(
         missing: !worktree.root.exists(),
         state,
         state_detail,
-        agent: Author::of(worktree),
-        processes: running.ids_in(&worktree.root),
+        agent: Subagent::of(worktree).map(Subagent::into_author),
+        processes: running.all_in(&worktree.root),
         changes,
         changes_error,
         borrowed,

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::name::{ambiguous, folder_for, name_of};
 use super::{moved, tree};
+use crate::checkout::names::{Fit, GivenName, folder_for, name_of};
 use crate::checkout::{AGENT_WORKTREES, Checkout, paths};
 use crate::dirs;
 use crate::file_lock::FileLock;
+use crate::files;
 use crate::git::Git;
 use crate::path::expand_home;
 use crate::settings::{PROJECT_FILE, Settings};
@@ -63,11 +64,7 @@ impl Project {
 
     /// Sorted by path. A worktree that was moved without git's knowledge has its present path.
     pub fn worktrees(&self) -> Result<Vec<Checkout>> {
-        if self.here.git.is_some() {
-            // The list below is empty if it cannot be read.
-            tree::list_if_any(&self.git_dir_called(Path::new("")))?;
-        }
-        let mut worktrees = self.here.worktrees();
+        let mut worktrees = self.here.worktrees()?;
         if worktrees.iter().any(|worktree| !worktree.root.exists()) {
             let mut places = vec![self.root.join(AGENT_WORKTREES)];
             places.extend(self.location());
@@ -81,32 +78,21 @@ impl Project {
     /// first of these forms that fits any worktree must fit only one.
     pub fn find(&self, name: &str) -> Result<Checkout> {
         ensure!(!name.is_empty(), "a worktree's name cannot be empty");
-        let all = self.worktrees()?;
-        let (folder, path) = (folder_for(name), paths::resolve(Path::new(name)));
-        let matching = |fits: &dyn Fn(&Checkout) -> bool| -> Vec<_> {
-            all.iter().filter(|worktree| fits(worktree)).collect()
-        };
-        let mut found = matching(&|worktree| name_of(worktree) == folder);
-        if found.len() > 1 {
-            bail!(
-                "{} worktrees are called {name}; give the path that `treefence list --json` shows",
-                found.len()
-            );
-        }
-        if found.is_empty() {
-            found = matching(&|worktree| paths::same(&worktree.root, &path));
-        }
-        if found.is_empty() {
-            found = matching(&|worktree| worktree.branch().as_deref() == Some(name));
-        }
+        let (all, given) = (self.worktrees()?, GivenName::from_here(name));
+        let unknown =
+            || anyhow!("there is no worktree called {name}; `treefence list` shows them all");
+        let (fit, found) = given.among(&all).ok_or_else(unknown)?;
         // The whole name of a removed worktree does not stand for a longer one.
-        if found.is_empty() && !self.has_rescue_called(&folder)? {
-            found = matching(&|worktree| name_of(worktree).starts_with(&folder));
+        if fit == Fit::StartOfName && self.has_rescue_called(&folder_for(name))? {
+            return Err(unknown());
         }
         match found[..] {
-            [] => bail!("there is no worktree called {name}; `treefence list` shows them all"),
             [only] => Ok(only.clone()),
-            _ => Err(ambiguous(name, found.into_iter().map(name_of))),
+            _ if fit == Fit::Name => bail!(
+                "{} worktrees are called {name}; give the path that `treefence list --json` shows",
+                found.len()
+            ),
+            _ => Err(given.ambiguous(found.into_iter().map(name_of))),
         }
     }
 
@@ -127,7 +113,7 @@ impl Project {
     }
 
     fn has_rescue_called(&self, name: &str) -> Result<bool> {
-        let rescues = tree::list_if_any(&self.rescues_folder()?)?;
+        let rescues = files::list_if_any(&self.rescues_folder()?)?;
         Ok(rescues.iter().any(|rescue| {
             let id = rescue.file_name();
             id.to_string_lossy().rsplit_once('@').unzip().0 == Some(name)

@@ -8,8 +8,9 @@ use jiff::Timestamp;
 use super::origin::is_for_agents;
 use super::project::Project;
 use super::remove::{self, Removal, Remover};
-use super::{lock, occupants, overview, trash, tree};
+use super::{lock, occupants, overview, trash};
 use crate::checkout::Checkout;
+use crate::files;
 use crate::processes::WorkingFolders;
 
 pub struct Pruner<'a> {
@@ -113,7 +114,7 @@ impl<'a> Pruner<'a> {
 }
 
 fn folders_named(location: &Path, prefix: &str) -> Result<Vec<PathBuf>> {
-    let mut entries = tree::list_if_any(location)?;
+    let mut entries = files::list_if_any(location)?;
     entries.retain(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
     Ok(entries.iter().map(|entry| entry.path()).collect())
 }

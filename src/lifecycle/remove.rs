@@ -231,7 +231,7 @@ pub(super) fn is_replaced(worktree: &Checkout) -> Result<bool> {
     if worktree.root.is_symlink() {
         return Ok(true);
     }
-    // `GitDirs::of` takes a `.git` that it cannot look at for a missing one.
+    // `GitDirs::of` takes a `.git` that it may not look at for a missing one.
     files::optional(fs::symlink_metadata(worktree.root.join(".git")))?;
     match (&worktree.git, GitDirs::of(&worktree.root)?) {
         (Some(git), Some(found)) => Ok(git.own != found.own && tree::exists(&found.own)?),

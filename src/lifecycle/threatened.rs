@@ -1,5 +1,7 @@
 //! Which worktrees a shell command would remove.
 
+use anyhow::Result;
+
 use crate::analysis::Analysis;
 use crate::checkout::{Checkout, paths};
 use crate::effect::{GitChange, Report, Target};
@@ -13,7 +15,7 @@ pub fn has_worktrees(checkout: &Checkout) -> bool {
 }
 
 /// The worktrees of `checkout`'s repository that the effects would take away.
-pub fn removed_by(analysis: &Analysis, checkout: &Checkout) -> Vec<Checkout> {
+pub fn removed_by(analysis: &Analysis, checkout: &Checkout) -> Result<Vec<Checkout>> {
     let removals: Vec<_> = analysis
         .writes()
         .filter(|target| target.access.removes())
@@ -32,9 +34,9 @@ pub fn removed_by(analysis: &Analysis, checkout: &Checkout) -> Vec<Checkout> {
         }
     }
     if removals.is_empty() && cleaned.is_empty() && !removes_any && !prunes {
-        return Vec::new();
+        return Ok(Vec::new());
     }
-    let mut worktrees = checkout.worktrees();
+    let mut worktrees = checkout.worktrees()?;
     worktrees.retain(|worktree| {
         let root = &worktree.root;
         removes_any
@@ -44,7 +46,7 @@ pub fn removed_by(analysis: &Analysis, checkout: &Checkout) -> Vec<Checkout> {
                 .any(|top| root != *top && root.starts_with(top))
             || prunes && !worktree.exists()
     });
-    worktrees
+    Ok(worktrees)
 }
 
 fn removes(target: &Target, worktree: &Checkout) -> bool {

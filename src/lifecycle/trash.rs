@@ -141,7 +141,7 @@ impl Sweep<'_> {
         tree::open_up(&folder);
         for _ in 0..MOST_ROUNDS {
             let mut is_empty = true;
-            for entry in tree::list(&folder)? {
+            for entry in files::list(&folder)? {
                 is_empty &= match self.entry(&relative.join(entry.file_name())) {
                     Ok(is_gone) => is_gone,
                     Err(error) if tree::is_error(&error, io::ErrorKind::PermissionDenied) => false,

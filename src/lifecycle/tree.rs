@@ -1,6 +1,6 @@
 //! Looking at, copying and deleting folders without ever following a link.
 
-use std::fs::{self, DirEntry, File, Metadata};
+use std::fs::{self, File, Metadata};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
@@ -26,17 +26,6 @@ pub fn exists(path: &Path) -> Result<bool> {
 /// False only if there is certainly nothing at `path`.
 pub fn may_exist(path: &Path) -> bool {
     exists(path).unwrap_or(true)
-}
-
-pub fn list(folder: &Path) -> io::Result<Vec<DirEntry>> {
-    fs::read_dir(folder)?.collect()
-}
-
-/// Like [`list`], where a folder that does not exist is empty.
-pub fn list_if_any(folder: &Path) -> Result<Vec<DirEntry>> {
-    let entries = files::optional(list(folder))
-        .with_context(|| format!("cannot list {}", folder.display()))?;
-    Ok(entries.unwrap_or_default())
 }
 
 /// What is at `relative`. A link on the way counts as a dead end.
@@ -268,7 +257,7 @@ pub fn delete(path: &Path) -> io::Result<()> {
         return Ok(());
     }
     open_up(path);
-    let results: Vec<_> = list(path)?
+    let results: Vec<_> = files::list(path)?
         .iter()
         .map(|entry| delete(&entry.path()))
         .collect();

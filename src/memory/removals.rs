@@ -71,6 +71,23 @@ impl Removal {
         files::seal(&file).with_context(|| format!("cannot sync {}", file.display()))
     }
 
+    fn undo(&self, store: &Store, main: &Path, report: &mut Report) -> Result<()> {
+        let path = &self.path;
+        ensure!(notes::is_note_path(path), "{path} is not a note");
+        ensure!(
+            self.id.chars().all(|c| c.is_ascii_hexdigit()),
+            "{} is not an id",
+            self.id
+        );
+        let present =
+            Note::read(&main.join(path)).with_context(|| format!("cannot read {path}"))?;
+        let mut merged = Replay::new(path, present.clone());
+        let base = present.as_ref().and(self.after.as_ref());
+        merged.apply(base, Some(&self.before), Deletions::Ignore);
+        main_writes::write(store, main, &merged, merged.note != present, report)?;
+        Ok(fs::remove_file(file(&store.folder, &self.id))?)
+    }
+
     pub(super) fn remark(&self) -> Remark {
         let loss = match (&self.after, self.lines()) {
             (None, _) => "was deleted".to_owned(),
@@ -101,24 +118,28 @@ pub fn all(workspace: &Workspace) -> Result<(Vec<Removal>, Vec<anyhow::Error>)> 
     Ok((removals, errors))
 }
 
-/// Puts the removed lines back. Whatever the note has gained since stays.
-pub fn restore(workspace: &Workspace, id: &str) -> Result<Report> {
-    let unknown = || format!("there is no removal {id}; `treefence memory restore` lists them");
-    ensure!(id.chars().all(|c| c.is_ascii_hexdigit()), unknown());
+/// Puts the removed lines back. Whatever the notes have gained since stays. Nothing is done unless
+/// each of `ids` is the start of just one id.
+pub fn restore(workspace: &Workspace, ids: &[String]) -> Result<Report> {
     let (main, folder) = locate(workspace)?;
     let store = Store::lock(folder)?;
-    let file = file(&store.folder, id);
-    let removal: Removal = records::read(&file)?.with_context(unknown)?;
-    let path = &removal.path;
-    ensure!(notes::is_note_path(path), "{path} is not a note");
-
-    let present = Note::read(&main.join(path)).with_context(|| format!("cannot read {path}"))?;
-    let mut merged = Replay::new(path, present.clone());
-    let base = present.as_ref().and(removal.after.as_ref());
-    merged.apply(base, Some(&removal.before), Deletions::Ignore);
+    let (mut removals, _) = all(workspace)?;
+    for id in ids {
+        let count = removals.iter().filter(|it| it.id.starts_with(id)).count();
+        ensure!(
+            count > 0 && !id.is_empty(),
+            "there is no removal {id}; `treefence memory restore` lists them"
+        );
+        ensure!(
+            count == 1,
+            "{count} removals start with {id}; give more of the id"
+        );
+    }
+    removals.retain(|removal| ids.iter().any(|id| removal.id.starts_with(id)));
     let mut report = Report::default();
-    main_writes::write(&store, main, &merged, merged.note != present, &mut report)?;
-    fs::remove_file(file)?;
+    for removal in removals.iter().rev() {
+        removal.undo(&store, main, &mut report)?;
+    }
     Ok(report)
 }
 

@@ -65,7 +65,7 @@ pub fn of(workspace: &Workspace) -> Result<Review> {
     }
     review.check_scope(Scope::User, workspace.project(), workspace, &agents)?;
     workspace
-        .worktrees()
+        .worktrees()?
         .iter()
         .for_each(|worktree| review.check_worktree(worktree));
     Ok(review)

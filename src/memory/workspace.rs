@@ -3,6 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
+
 use crate::checkout::{Checkout, copies, paths};
 use crate::dirs;
 
@@ -26,14 +28,14 @@ impl<'a> Workspace<'a> {
     }
 
     /// The project's worktrees and copies, by path.
-    pub fn worktrees(&self) -> Vec<Checkout> {
+    pub fn worktrees(&self) -> Result<Vec<Checkout>> {
         let is_copied_from_here = |copy: &Checkout| {
             copy.main
                 .as_ref()
                 .is_some_and(|main| self.cwd.starts_with(main))
         };
         let mut worktrees = match self.checkout {
-            Some(checkout) => checkout.worktrees(),
+            Some(checkout) => checkout.worktrees()?,
             None => copies::all()
                 .into_iter()
                 .map(Checkout::from)
@@ -41,7 +43,7 @@ impl<'a> Workspace<'a> {
                 .collect(),
         };
         worktrees.sort_by(|a, b| a.root.cmp(&b.root));
-        worktrees
+        Ok(worktrees)
     }
 
     /// The folders whose `.claude` the client may be using, the likeliest first. The client uses

@@ -6,9 +6,9 @@
 
 pub mod assignments;
 pub mod call_start;
-pub mod children;
 pub mod news;
 pub mod pause;
 pub mod ports;
 pub mod scratch;
 pub mod store;
+pub mod subagent;

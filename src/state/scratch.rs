@@ -10,8 +10,8 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::children;
 use super::store::SCRATCH;
+use super::subagent::Subagent;
 use crate::checkout::{AGENT_WORKTREES, Checkout, GitDirs, Territory};
 use crate::files;
 use crate::path::PartialPath;
@@ -90,13 +90,13 @@ impl Claim {
     }
 }
 
-/// The territory of `worktree`, with its scratch worktrees and its stopped children's. The claims are read only if another
-/// worktree comes up.
+/// The territory of `worktree`, with its scratch worktrees and its ended children's. The claims are
+/// read only if another worktree comes up.
 pub fn territory(worktree: &Checkout, is_lost: bool) -> Territory<'_> {
     let claims = LazyCell::new(|| claims_of(worktree));
     Territory::new(worktree, is_lost, move |other| {
         claims.iter().any(|claim| claim.covers(other))
             || has_owner(other, worktree)
-            || children::is_stopped_child(other, worktree)
+            || Subagent::of(other).is_some_and(|agent| agent.is_ended_child_of(worktree))
     })
 }

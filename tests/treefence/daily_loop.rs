@@ -1,11 +1,11 @@
 //! The whole loop in the real client: a session in a worktree starts three agents, sees an overlap,
-//! lands two of them, and is stopped by the third one's conflict.
+//! lands two of them, and resolves the third one's conflict as it is told to.
 
 use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::client::{self, Step, Transcript, agent, bash, tool_use};
+use crate::support::client::{self, Step, Transcript, agent, bash, meanwhile, tool_use};
 use crate::support::fixture::read;
 use crate::support::{Sandbox, TREEFENCE};
 
@@ -38,6 +38,7 @@ fn with_name<'a>(sandbox: &'a Sandbox, file: &'a str, command: &'a str) -> Step<
 fn run_the_loop(install: &[&str]) {
     let sandbox = Sandbox::new();
     sandbox.treefence(&sandbox.home, install).ok();
+    let lead = sandbox.main.join(".claude/worktrees/lead");
     let isolated = |script| agent(script, json!({"isolation": "worktree"}));
     let parent = vec![
         isolated("title"),
@@ -52,6 +53,19 @@ fn run_the_loop(install: &[&str]) {
             "tests.txt",
             "treefence land NAME --squash --check 'test -e title.txt'",
         ),
+        with_name(&sandbox, "rival.txt", "treefence land NAME"),
+        meanwhile(|_| {
+            assert_eq!(read(lead.join("README.md")), "one\n");
+            assert_eq!(sandbox.git(&lead, &["status", "--porcelain"]), "");
+        }),
+        Box::new(|transcript: &Transcript| {
+            let advice = transcript.of("main")[8].text.split('`').nth(1)?;
+            Some(tool_use(
+                "Bash",
+                json!({"command": format!("{advice} || true")}),
+            ))
+        }),
+        bash("echo both > README.md; git commit -qam Merge"),
         with_name(&sandbox, "rival.txt", "treefence land NAME"),
     ];
     let scripts = vec![
@@ -84,14 +98,18 @@ fn run_the_loop(install: &[&str]) {
     );
     let results = transcript.of("main");
     let failed: Vec<_> = results.iter().map(|result| result.is_error).collect();
-    assert_eq!(failed, [&[false; 8][..], &[true]].concat(), "{results:#?}");
+    assert_eq!(
+        failed,
+        [&[false; 8][..], &[true], &[false; 3]].concat(),
+        "{results:#?}"
+    );
     let listed: Value = serde_json::from_str(&results[3].text).unwrap();
-    let of_rival = listed["worktrees"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|it| it["name"] == holder(&sandbox, "rival.txt"));
-    assert_eq!(of_rival.unwrap()["agent"]["task"], "rival", "{listed:#}");
+    let worktrees = listed["worktrees"].as_array().unwrap().iter();
+    let mut tasks: Vec<_> = worktrees
+        .filter_map(|it| it["agent"]["task"].as_str())
+        .collect();
+    tasks.sort();
+    assert_eq!(tasks, ["rival", "tests", "title"], "{listed:#}");
     assert!(
         listed["overlaps"].to_string().contains("README.md"),
         "{listed:#}"
@@ -99,15 +117,15 @@ fn run_the_loop(install: &[&str]) {
     assert!(results[5].text.contains("title.txt"), "{results:#?}");
     assert!(results[8].text.contains("README.md"), "{results:#?}");
 
-    let lead = sandbox.main.join(".claude/worktrees/lead");
-    assert_eq!(read(lead.join("README.md")), "one\n");
-    assert!(lead.join("tests.txt").exists() && lead.join("built.txt").exists());
-    assert!(!lead.join("rival.txt").exists());
+    assert_eq!(read(lead.join("README.md")), "both\n");
+    for file in ["title.txt", "tests.txt", "built.txt", "rival.txt"] {
+        assert!(lead.join(file).exists(), "{file}");
+    }
     for checkout in [&lead, &sandbox.main] {
         assert_eq!(sandbox.git(checkout, &["status", "--porcelain"]), "");
     }
     let left = sandbox.git(&sandbox.main, &["worktree", "list"]);
-    assert_eq!(left.matches("/agent-").count(), 1, "{left}");
+    assert!(!left.contains("/agent-"), "{left}");
 }
 
 #[test]

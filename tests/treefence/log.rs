@@ -291,6 +291,7 @@ fn each_filter_picks_its_records() {
         (&["--denied"], &all[3..4]),
         (&["--worktree", "other"], &all[2..4]),
         (&["--worktree", "worktree-feat"], &all[1..2]),
+        (&["--worktree", "oth", "--worktree", "feat"], &all[1..4]),
         (&["--worktree", ".claude/worktrees/feat"], &all[1..2]),
         (&["--agent", "a1"], &all[1..2]),
         (&["--agent", "editor"], &all[1..2]),
@@ -413,4 +414,19 @@ fn a_closed_pipe_ends_it_quietly() {
         (ran.code, ran.stderr.as_str(), ran.stdout.lines().count()),
         (0, "", 1)
     );
+}
+
+#[test]
+fn the_start_of_a_worktrees_name_counts_only_if_it_means_one() {
+    let sandbox = Sandbox::new();
+    for name in ["fix", "fix-a", "feat-a", "feat-b"] {
+        let call = json!({"tool_name": "Bash", "tool_input": {"command": "true"}});
+        sandbox
+            .hook("PostToolUse", &sandbox.worktree(name), call)
+            .ok();
+    }
+    let log = |name| sandbox.treefence(&sandbox.main, &["log", "--json", "--worktree", name]);
+    assert_eq!(log("fix").json()["branch"], "worktree-fix");
+    assert_eq!(log("fix-").json()["branch"], "worktree-fix-a");
+    log("feat").fails_with("any of feat-a, feat-b");
 }

@@ -4,6 +4,7 @@
 
 mod borrowing;
 mod check;
+mod children;
 mod daily_loop;
 mod delivery;
 mod docs;

@@ -5,7 +5,15 @@ use crate::borrowing;
 use crate::checkout::Checkout;
 
 pub fn inspect(findings: &mut Findings, checkout: &Checkout) {
-    for worktree in checkout.worktrees() {
+    let worktrees = checkout.worktrees().unwrap_or_else(|error| {
+        findings.warning(
+            Check::Borrowed,
+            format!("{error:#}"),
+            "Make that folder readable.",
+        );
+        Vec::new()
+    });
+    for worktree in worktrees {
         for borrowed in borrowing::find(&worktree) {
             let message = format!("{}: {}", worktree.root.display(), borrowed.problem);
             findings.warning(Check::Borrowed, message, borrowed.advice());

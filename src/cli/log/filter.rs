@@ -8,8 +8,10 @@ use clap::Args;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, civil};
 
+use super::worktree_name::WorktreeName;
 use crate::checkout::{Checkout, paths};
 use crate::cli::show;
+use crate::log::reader::Reader;
 use crate::log::{Record, Text};
 use crate::path::pattern;
 
@@ -18,9 +20,9 @@ pub struct Filter {
     /// Only the calls that the guard or the fence objected to
     #[arg(long)]
     denied: bool,
-    /// Only this worktree, by name, branch or path
-    #[arg(long, value_name = "NAME")]
-    worktree: Option<String>,
+    /// Only this worktree, by name or the start of it, branch or path; repeat it for several
+    #[arg(long = "worktree", value_name = "NAME")]
+    worktrees: Vec<String>,
     /// Only this subagent, by type or by the start of its id
     #[arg(long)]
     agent: Option<String>,
@@ -42,13 +44,13 @@ pub struct Filter {
 pub struct Matcher {
     filter: Filter,
     repository: Option<String>,
-    worktree: Option<PathBuf>,
+    worktrees: Vec<WorktreeName>,
     absolute: Option<PathBuf>,
     in_checkout: Option<PathBuf>,
 }
 
 impl Filter {
-    pub fn matcher(&self) -> Result<Matcher> {
+    pub fn matcher(&self, reader: &mut Reader) -> Result<Matcher> {
         let checkout = Checkout::around(&env::current_dir()?)?;
         let mut repository = None;
         if !self.all {
@@ -65,11 +67,8 @@ impl Filter {
             in_checkout = path.strip_prefix(&checkout.root).ok().map(Into::into);
         }
         Ok(Matcher {
+            worktrees: WorktreeName::all(&self.worktrees, reader, repository.as_deref())?,
             repository,
-            worktree: self
-                .worktree
-                .as_deref()
-                .map(|name| paths::resolve(name.as_ref())),
             in_checkout,
             absolute,
             filter: self.clone(),
@@ -85,7 +84,6 @@ impl Matcher {
         };
         let is = |field: &Option<Text>, wanted: &str| field.as_deref() == Some(wanted);
         let is_agent = |agent| starts(&record.agent_id, agent) || is(&record.agent_type, agent);
-        let is_worktree = |name| is(&record.branch, name) || self.is_in_worktree(record, name);
         let is_session = |id| starts(&record.session, id);
         let is_repository = |path| is(&record.repository, path);
         self.repository.as_deref().is_none_or(is_repository)
@@ -93,14 +91,8 @@ impl Matcher {
             && filter.since.is_none_or(|since| record.time >= since)
             && filter.session.as_deref().is_none_or(is_session)
             && filter.agent.as_deref().is_none_or(is_agent)
-            && filter.worktree.as_deref().is_none_or(is_worktree)
+            && (self.worktrees.is_empty() || self.worktrees.iter().any(|name| name.fits(record)))
             && (filter.path.is_none() || self.wrote_path(record))
-    }
-
-    fn is_in_worktree(&self, record: &Record, name: &str) -> bool {
-        let root = record.worktree.as_deref().unwrap_or("");
-        Path::new(root).file_name() == Some(name.replace('/', "+").as_ref())
-            || self.worktree.as_deref() == Some(Path::new(root))
     }
 
     fn wrote_path(&self, record: &Record) -> bool {

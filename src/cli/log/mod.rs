@@ -7,6 +7,7 @@
 mod filter;
 mod rows;
 mod summary;
+mod worktree_name;
 
 use std::collections::VecDeque;
 use std::io::{self, BufWriter, Write};
@@ -48,8 +49,8 @@ pub struct Log {
 
 impl Log {
     pub fn run(self) -> Result<Status> {
-        let matcher = self.filter.matcher()?;
         let mut reader = Reader::open()?;
+        let matcher = self.filter.matcher(&mut reader)?;
         let mut table = rows::table();
         let bytes = match self.count {
             None if self.json || self.summary => u64::MAX,

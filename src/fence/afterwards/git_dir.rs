@@ -162,7 +162,7 @@ fn only_hides_agents_files(worktree: &Checkout, old: &str, new: &str) -> bool {
     let Some(added) = new.strip_prefix(old) else {
         return false;
     };
-    let worktrees = worktree.worktrees();
+    let worktrees = worktree.worktrees().unwrap_or_default();
     added.lines().all(|line| {
         let folder = worktree.project().join(line.trim_matches('/'));
         line.is_empty()

@@ -103,6 +103,7 @@ fn opened_by_allow(checkout: &Checkout, settings: &Settings) -> Vec<PathBuf> {
             || checkout
                 .worktrees()
                 .iter()
+                .flatten()
                 .any(|other| path.starts_with(&other.root))
     };
     let opened = |start: PathBuf| {

@@ -12,14 +12,14 @@ pub mod standby;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::name::{ambiguous, folder_for, name_of};
 use super::project::Project;
 use super::tree::{self, Copier, Linking};
 use super::work::Work;
+use crate::checkout::names::{self, Fit, GivenName, folder_for, name_of};
 use crate::checkout::{Checkout, paths, records};
 use crate::files;
 pub(super) use draft::{Draft, upstream_of};
@@ -69,7 +69,7 @@ impl Stored {
     /// By name, oldest first.
     pub fn all(project: &Project) -> Result<Vec<Self>> {
         let mut all = Vec::new();
-        for entry in tree::list_if_any(&project.rescues_folder()?)? {
+        for entry in files::list_if_any(&project.rescues_folder()?)? {
             all.extend(Self::read(entry.path()));
         }
         all.sort_by(|a, b| (&a.name, a.number).cmp(&(&b.name, b.number)));
@@ -80,32 +80,33 @@ impl Stored {
     /// least one, all are of one worktree, and the oldest is first.
     pub fn named(project: &Project, name: &str) -> Result<Vec<Self>> {
         ensure!(!name.is_empty(), "a rescue's name cannot be empty");
-        let wanted = folder_for(name);
-        let is_called = |stored: &Self| stored.name == wanted || stored.id() == wanted;
-        let is_of_branch = |stored: &Self| {
-            let rescue = stored.rescue.as_ref();
-            rescue.is_ok_and(|rescue| rescue.branch.as_deref() == Some(name))
+        let (given, folder) = (GivenName::from_here(name), folder_for(name));
+        let unknown =
+            || anyhow!("there is no rescue called {name}; `treefence list` shows them all");
+        let fit = |stored: &Self| {
+            if stored.id() == folder {
+                return Some(Fit::Name);
+            }
+            given.fit(stored.name.as_ref(), || {
+                stored.rescue.as_ref().ok()?.branch.clone()
+            })
         };
-        let mut all = Self::all(project)?;
-        if all.iter().any(is_called) {
-            all.retain(is_called);
-        } else if all.iter().any(is_of_branch) {
-            all.retain(is_of_branch);
-        } else {
-            // The whole name of a worktree does not stand for a longer one.
-            let is_whole = project
+        let (fit, found) = names::best(Self::all(project)?, fit).ok_or_else(unknown)?;
+        // The whole name of a worktree does not stand for a longer one.
+        if fit == Fit::StartOfName
+            && project
                 .worktrees()?
                 .iter()
-                .any(|live| name_of(live) == wanted);
-            all.retain(|stored| !is_whole && stored.name.starts_with(&wanted));
+                .any(|live| name_of(live) == folder)
+        {
+            return Err(unknown());
         }
-        let mut names = Vec::from_iter(all.iter().map(|stored| stored.name.clone()));
+        let mut names = Vec::from_iter(found.iter().map(|stored| stored.name.clone()));
         names.dedup();
-        match names.len() {
-            0 => bail!("there is no rescue called {name}; `treefence list` shows them all"),
-            1 => Ok(all),
-            _ => Err(ambiguous(name, names)),
+        if names.len() > 1 {
+            return Err(given.ambiguous(names));
         }
+        Ok(found)
     }
 
     /// `None` if the folder's name is not a rescue's.

@@ -55,7 +55,7 @@ pub fn refresh(project: &Project, worktree: &Checkout) -> Result<()> {
 /// Adds to the list the standby copies whose worktrees are gone, and returns them.
 pub fn publish_orphans(project: &Project) -> Result<Vec<Rescue>> {
     let mut published = Vec::new();
-    for entry in tree::list_if_any(&project.store()?.join("standby"))? {
+    for entry in files::list_if_any(&project.store()?.join("standby"))? {
         let Some(rescue) = read(project, &entry.path())? else {
             continue;
         };

@@ -15,6 +15,7 @@ use super::index::{self, Difference, Entry, Mode};
 use super::suspects::Index;
 use super::{Scrutiny, conversions};
 use crate::checkout::{Checkout, GitDirs, paths};
+use crate::files;
 use crate::lifecycle::origin::Origin;
 use crate::lifecycle::project::Project;
 use crate::lifecycle::tree::{self, fingerprint};
@@ -254,7 +255,7 @@ impl<'a> Survey<'a> {
     }
 
     fn folder(&mut self, path: &Path, mut position: Position) -> Result<()> {
-        let entries = match tree::list(&self.worktree.root.join(path)) {
+        let entries = match files::list(&self.worktree.root.join(path)) {
             Ok(entries) => entries,
             Err(error) => return self.cannot_read(path, position, error),
         };

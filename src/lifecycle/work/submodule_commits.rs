@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::checkout::GitDirs;
+use crate::files;
 use crate::git::Git;
 use crate::lifecycle::tree;
 
@@ -28,7 +29,7 @@ fn search(git: &GitDirs, name: &Path, names: &mut Vec<String>) -> Result<()> {
         }
         return search(git, &name.join("modules"), names);
     }
-    for entry in tree::list(&folder)? {
+    for entry in files::list(&folder)? {
         if entry.file_type()?.is_dir() {
             search(git, &name.join(entry.file_name()), names)?;
         }

@@ -68,7 +68,8 @@ fn find(process: &mut Process, repository: &Repository, name: &str) -> String {
     let is_path =
         !is_known(name) || process.files().kind(&join(name, ".git"), true) == FileKind::File;
     if !is_path && let Some(checkout) = repository.checkout() {
-        for worktree in checkout.worktrees() {
+        // Git cannot find it either if the list is unreadable.
+        for worktree in checkout.worktrees().unwrap_or_default() {
             if worktree.root.ends_with(name) {
                 return worktree.root.to_string_lossy().into_owned();
             }
@@ -81,10 +82,12 @@ fn list(process: &mut Process, repository: &Repository, porcelain: bool) {
     let Some(checkout) = repository.checkout() else {
         return;
     };
+    let Ok(worktrees) = checkout.worktrees() else {
+        return;
+    };
     let facts = &process.machine.view.git;
     let main_branch = facts.branch(&repository.dirs.common);
-    let mut linked: Vec<_> = checkout
-        .worktrees()
+    let mut linked: Vec<_> = worktrees
         .into_iter()
         .map(|it| (it.root, it.git.and_then(|git| facts.branch(&git.own))))
         .collect();

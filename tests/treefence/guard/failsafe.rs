@@ -1,12 +1,13 @@
 //! The client runs the tool if the hook crashes or hangs, so both must end in a denial.
 
 use std::env;
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::json;
 
 use crate::support::fixture::script;
-use crate::support::{Answer, Sandbox, TREEFENCE, run};
+use crate::support::{Answer, Sandbox, TREEFENCE, run, system};
 
 /// For each kind of rule, an event to which only that kind applies.
 fn events(sandbox: &Sandbox, command: &str) -> [String; 3] {
@@ -109,4 +110,27 @@ fn only_a_tool_call_is_blocked_by_an_unusable_event() {
     let sandbox = Sandbox::new();
     let code = |name| sandbox.hook(name, &sandbox.main, json!({"cwd": 1})).code;
     assert_eq!([code("PreToolUse"), code("Stop")], [2, 1]);
+}
+
+#[test]
+fn a_failing_disk_hides_no_worktree() {
+    if system::lacks_strace() {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    let [worktree, _] = ["a", "b"].map(|name| sandbox.worktree(name));
+    let answer = |failing: &Path, command: &str| {
+        let call = json!({"tool_name": "Bash", "tool_input": {"command": command}});
+        let mut strace = sandbox.command("strace", &sandbox.root);
+        strace.args(["-qo", "/dev/null", "-e", "inject=all:error=EIO", "-P"]);
+        strace.arg(failing).args([TREEFENCE, "hook"]);
+        let event = Sandbox::event("PreToolUse", &worktree, call);
+        run(&mut strace, &event.to_string()).answer()
+    };
+    let list = sandbox.main.join(".git/worktrees");
+    let refusal = answer(&list, "git update-ref refs/heads/worktree-b HEAD").denied();
+    assert!(refusal.contains("cannot list"), "{refusal}");
+    assert_eq!(answer(&list, "echo x > new"), Answer::Pass);
+    let refusal = answer(&worktree.join(".git"), "touch ~/repo/new").denied();
+    assert!(refusal.contains("which checkout"), "{refusal}");
 }

@@ -38,6 +38,7 @@ fn a_parent_owns_its_childs_worktree_while_the_child_is_stopped() {
         "treefence remove agent-a1 other",
         "treefence land agent-",
         "treefence remove lead",
+        "treefence remove unheard-of",
         "treefence remove $(cat name)",
         "cd ~/repo && treefence land agent-a1",
         "treefence land agent-a1 --check 'touch ~/repo/x'",

@@ -45,9 +45,9 @@ impl Sandbox {
             .treefence(&self.main, &["memory", "restore", "--json"])
             .json();
         let ids = column(&list, "id");
-        for id in &ids {
-            self.treefence(&self.main, &["memory", "restore", id]).ok();
-        }
+        let starts = ids.iter().map(|id| &id[..8]);
+        let args: Vec<_> = ["memory", "restore"].into_iter().chain(starts).collect();
+        self.treefence(&self.main, &args).ok();
         ids.len()
     }
 

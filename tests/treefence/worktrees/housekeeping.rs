@@ -74,7 +74,7 @@ fn the_table_shows_worktrees_of_any_maker_and_rescues_as_inert_text() {
         .treefence(&sandbox.main, &["remove", ".claude/worktrees/gone"])
         .ok();
     let table = sandbox.treefence(&sandbox.main, &["list"]).ok();
-    let pattern = r"(?s)^mine \(\d{4}d old\)\n  branch +mine\n.*changed: 1 changed file \(\\u\{1b\}\[2J\)\n  running pid \d+\n\nRescues\n  gone@1 \(worktree-gone, \d+[sm] old, [\d.]+ K?i?B\): 1 unpushed commit$";
+    let pattern = r"(?s)^mine \(\d{4}d old\)\n  branch +mine\n.*changed: 1 changed file \(\\u\{1b\}\[2J\)\n  running sleep \(\d+\)\n\nRescues\n  gone@1 \(worktree-gone, \d+[sm] old, [\d.]+ K?i?B\): 1 unpushed commit$";
     assert!(
         regex_lite::Regex::new(pattern).unwrap().is_match(&table),
         "{table}"

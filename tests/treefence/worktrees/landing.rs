@@ -184,9 +184,11 @@ fn the_persons_files_are_never_overwritten() {
 fn a_worktree_in_use_is_not_landed() {
     let sandbox = Sandbox::new();
     let _process = Bystander::at(&sandbox.create("x"));
-    tf(&sandbox, &["land", "x"]).fails_with("in use by process");
+    tf(&sandbox, &["land", "x"]).fails_with("in use by sleep (");
     sandbox.create_for(std::process::id(), "y");
     tf(&sandbox, &["land", "y"]).fails_with("in use by Claude Code");
+    tf(&sandbox, &["land", "--force", "x", "y"]).ok();
+    assert_eq!(sandbox.list()["worktrees"], json!([]));
 }
 
 #[test]

@@ -29,7 +29,10 @@ fn it_counts_commits_and_lines_and_finds_overlaps() {
         json!({"subject": "Shorten", "ahead": 1, "behind": 1, "added": 5, "deleted": 1,
                "files": ["new", "x", "y"], "also_in_main": ["x"]})
     );
-    assert_eq!(list["worktrees"][0]["processes"], json!([bystander.pid()]));
+    assert_eq!(
+        list["worktrees"][0]["processes"],
+        json!([{"pid": bystander.pid(), "program": "sleep"}])
+    );
     assert_eq!(list["worktrees"][1]["changes"]["subject"], "files");
     assert_eq!(
         list["overlaps"],
@@ -38,7 +41,13 @@ fn it_counts_commits_and_lines_and_finds_overlaps() {
                {"path": "z", "worktrees": ["b"], "main": true}])
     );
     let text = sandbox.treefence(main, &["list"]).ok();
-    for words in ["+5 -1", "1 ahead, 1 behind", "Shorten", "new: a, b"] {
+    for words in [
+        "+5 -1",
+        "1 ahead, 1 behind",
+        "Shorten",
+        "sleep (",
+        "new: a, b",
+    ] {
         assert!(text.contains(words), "no {words} in {text}");
     }
 }

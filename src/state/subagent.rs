@@ -1,0 +1,136 @@
+//! The subagent that a worktree was made for: its task, its parent, and whether it has ended.
+//!
+//! No hook event names a running agent's task, and none comes when it runs out of turns. The
+//! client's own file about the agent tells both.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use walkdir::WalkDir;
+
+use crate::checkout::{Checkout, records};
+use crate::processes::Process;
+use crate::protocol::Caller;
+use crate::secrets;
+
+const RECORD: &str = "agent.json";
+
+#[derive(Serialize, Deserialize)]
+pub struct Subagent {
+    agent: Author,
+    /// Where the client keeps its files about the session's subagents.
+    subagents: Option<PathBuf>,
+    /// The worktree of its session.
+    parent: Option<PathBuf>,
+    #[serde(default)]
+    has_stopped: bool,
+    /// The client that last resumed it.
+    resumed_by: Option<Process>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Author {
+    pub id: String,
+    #[serde(rename = "type")]
+    pub kind: Option<String>,
+    /// The description that its parent gave, with secrets masked.
+    pub task: Option<String>,
+}
+
+impl Subagent {
+    /// `None` also if the record cannot be read, which gives nobody any right to the worktree.
+    pub fn of(worktree: &Checkout) -> Option<Self> {
+        records::read(&records::folder(worktree).ok()?.join(RECORD)).ok()?
+    }
+
+    /// Notes that the calling subagent has started in its own `worktree`, or has been resumed there.
+    pub fn start(
+        worktree: &Checkout,
+        caller: &Caller,
+        id: &str,
+        parent: Option<Checkout>,
+    ) -> Result<()> {
+        let is_resumed = Self::of(worktree).is_some_and(|earlier| earlier.agent.id == id);
+        let transcript = caller.transcript.as_ref();
+        let subagent = Self {
+            agent: Author {
+                id: id.into(),
+                kind: caller.agent_type.clone(),
+                task: None,
+            },
+            subagents: transcript.map(|file| file.with_extension("").join("subagents")),
+            parent: parent.map(|parent| parent.root),
+            has_stopped: false,
+            resumed_by: if is_resumed { Process::client() } else { None },
+        };
+        subagent.save(worktree)
+    }
+
+    /// Does nothing if `worktree` is not that subagent's own.
+    pub fn stop(worktree: &Checkout, id: &str) -> Result<()> {
+        match Self::of(worktree) {
+            Some(mut subagent) if subagent.agent.id == id => {
+                subagent.has_stopped = true;
+                subagent.save(worktree)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn save(mut self, worktree: &Checkout) -> Result<()> {
+        // The record outlasts the client's file.
+        self.look_up_task();
+        records::write(&records::folder(worktree)?.join(RECORD), &self)
+    }
+
+    pub fn id(&self) -> &str {
+        &self.agent.id
+    }
+
+    pub fn into_author(mut self) -> Author {
+        // The client may write its file only after SubagentStart.
+        self.look_up_task();
+        self.agent
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.has_stopped
+            || self
+                .clients_file()
+                .is_some_and(|file| file["finished"] == true)
+    }
+
+    /// Once it has ended, its worktree is the parent's to test, land and remove.
+    pub fn is_ended_child_of(&self, parent: &Checkout) -> bool {
+        self.parent.as_ref() == Some(&parent.root) && self.has_ended()
+    }
+
+    /// The client that has resumed it and is still running it. The client takes no lock for that.
+    pub fn resumer(&self) -> Option<Process> {
+        self.resumed_by
+            .filter(|client| client.is_alive() && !self.has_ended())
+    }
+
+    fn look_up_task(&mut self) {
+        if self.agent.task.is_none()
+            && let Some(file) = self.clients_file()
+            && let Some(task) = file["description"].as_str()
+        {
+            self.agent.task = Some(secrets::mask_text(task).into_owned());
+        }
+    }
+
+    /// That of a Workflow's agent lies deeper.
+    fn clients_file(&self) -> Option<Value> {
+        let name = format!("agent-{}.meta.json", self.agent.id);
+        let walk = WalkDir::new(self.subagents.as_ref()?).max_depth(3);
+        let file = walk
+            .into_iter()
+            .flatten()
+            .find(|entry| entry.file_name() == name.as_str())?;
+        serde_json::from_slice(&fs::read(file.path()).ok()?).ok()
+    }
+}
