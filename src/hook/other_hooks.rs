@@ -42,11 +42,15 @@ pub fn may_keep_running(caller: &Caller, workspace: &Workspace) -> bool {
         || definition::find(workspace, agent_type).is_some_and(|agent| agent.has_stop_hooks)
 }
 
+pub fn has_powershell_tool() -> bool {
+    let switch = env::var("CLAUDE_CODE_USE_POWERSHELL_TOOL").unwrap_or_default();
+    !matches!(switch.as_str(), "" | "0" | "false")
+}
+
 /// Whether the PowerShell tool is on, and may be given variables through `CLAUDE_ENV_FILE`. The
 /// client gives it none if any hook has put shell code there.
 pub fn may_export_to_powershell(situation: &Situation) -> bool {
-    let switch = env::var("CLAUDE_CODE_USE_POWERSHELL_TOOL").unwrap_or_default();
-    if matches!(switch.as_str(), "" | "0" | "false") {
+    if !has_powershell_tool() {
         return false;
     }
     let has_one = |settings: &Value| {

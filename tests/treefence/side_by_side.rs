@@ -114,6 +114,21 @@ fn the_shell_has_the_port_with_and_without_the_fence() {
 }
 
 #[test]
+fn an_agent_with_powershell_is_not_promised_the_variable() {
+    let sandbox = Sandbox::new();
+    let worktree = sandbox.worktree("feat");
+    let port = port_of(&sandbox, &worktree);
+    let reply = sandbox.send("SessionStart", &worktree, json!({}), |hook| {
+        hook.env("CLAUDE_CODE_USE_POWERSHELL_TOOL", "1")
+    });
+    assert!(
+        reply
+            .ok()
+            .contains(&format!("(set TREEFENCE_PORT to {port} "))
+    );
+}
+
+#[test]
 fn setup_has_the_port() {
     let sandbox = Sandbox::new();
     sandbox.settings("[worktrees]\nsetup = ['printf %s $TREEFENCE_PORT > port']");
