@@ -23,6 +23,13 @@ pub fn hook(sandbox: &Sandbox, event: &str) -> Duration {
     time(sandbox.command(TREEFENCE, &sandbox.root).arg("hook"), event)
 }
 
+/// The time of PreToolUse. As in a session, the call ends before the next begins.
+fn guarded_call(sandbox: &Sandbox, cwd: &Path, command: &str) -> Duration {
+    let taken = hook(sandbox, &bash("PreToolUse", cwd, command));
+    hook(sandbox, &bash("PostToolUse", cwd, command));
+    taken
+}
+
 fn commands(sandbox: &Sandbox) -> Vec<String> {
     let text = env::var_os("TREEFENCE_COMMANDS")
         .map_or(include_str!("commands.txt").into(), |file| {
@@ -51,9 +58,7 @@ pub fn ordinary_calls() {
         let mut times = Vec::new();
         for _ in 0..REPEATS {
             floor.push(time(&mut bin_true(&sandbox), &event));
-            times.push(hook(&sandbox, &event));
-            // As in a session, each call ends before the next begins.
-            hook(&sandbox, &bash("PostToolUse", &worktree, command));
+            times.push(guarded_call(&sandbox, &worktree, command));
         }
         medians.push(percentile(&mut times, 0.5));
     }
@@ -69,7 +74,7 @@ pub fn ordinary_calls() {
         floor,
     );
 
-    let guarded = |round| hook(&sandbox, &bash("PreToolUse", &worktree, nth(round)));
+    let guarded = |round| guarded_call(&sandbox, &worktree, nth(round));
     match which::which("rippy") {
         Ok(rippy) => compare("  against rippy", rounds, guarded, |round| {
             time(
@@ -94,13 +99,13 @@ pub fn ordinary_calls() {
         in_zsh("PostToolUse");
         taken
     });
-    let refused = bash(
-        "PreToolUse",
-        &worktree,
-        &format!("cp README.md {}/", sandbox.main.display()),
-    );
-    beside_true("refused call, logged", &sandbox, 1000, |_| {
-        hook(&sandbox, &refused)
+    // A call that is repeated at once would be put to the person.
+    let refused = |round: usize| {
+        let command = format!("cp README.md {}/{round}", sandbox.main.display());
+        bash("PreToolUse", &worktree, &command)
+    };
+    beside_true("refused call, logged", &sandbox, 1000, |round| {
+        hook(&sandbox, &refused(round))
     });
     let main = sandbox.main.to_str().unwrap();
     let cmdlets: Vec<_> = include_str!("powershell.txt").lines().collect();
@@ -132,20 +137,11 @@ pub fn ordinary_calls() {
     } = Session::new();
     (1..200).for_each(|number| _ = crowded.worktree(&format!("w{number}")));
     let in_crowd = |round| {
-        hook(
-            &crowded,
-            &bash(
-                "PreToolUse",
-                &own,
-                &nth(round).replace(
-                    sandbox.main.to_str().unwrap(),
-                    crowded.main.to_str().unwrap(),
-                ),
-            ),
-        )
+        let command = nth(round).replace(main, crowded.main.to_str().unwrap());
+        guarded_call(&crowded, &own, &command)
     };
     compare("200 worktrees, against one", rounds, in_crowd, guarded);
-    print_memory(&sandbox, &refused);
+    print_memory(&sandbox, &refused(0));
 }
 
 /// A child's peak includes that of the process which started it, so a small one has to do the

@@ -24,12 +24,16 @@ pub fn offer(caller: &Caller, call: &Call, objection: &mut Objection) {
         } => format!("{written:?} {removed:?}"),
         _ => question.clone(),
     };
+    // Every identity has the same length, so one can overwrite another.
     let identity = files::name_for(format!("{} {:?} {input}", call.tool_name, caller.cwd));
     if REFUSED.get::<String>(&caller.session).as_ref() == Some(&identity) {
         REFUSED.remove(&caller.session);
         objection.mode = Mode::Ask;
         objection.message = question;
-    } else if REFUSED.try_put(&caller.session, &identity).is_ok() {
+    } else if REFUSED
+        .overwrite(&caller.session, format!("{identity:?}").as_bytes())
+        .is_ok()
+    {
         objection.message = format!("{}\n{HINT}", objection.message);
     }
 }

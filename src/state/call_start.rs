@@ -1,8 +1,7 @@
 //! Where and when an agent's latest shell call began. PostToolUse tells neither: its `cwd` is where
 //! the command ended.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -20,12 +19,7 @@ pub struct CallStart {
     pub baseline: Vec<u8>,
 }
 
-/// Overwrites the note in place: a new file for each call would cost a good part of the hook's
-/// time.
 pub fn note(caller: &Caller, call_id: &str, baseline: &[u8]) {
-    let Some(path) = CALLS.path(assignments::key(caller)) else {
-        return;
-    };
     let line = [
         call_id.as_bytes(),
         b"\0",
@@ -35,17 +29,7 @@ pub fn note(caller: &Caller, call_id: &str, baseline: &[u8]) {
         b"\0",
     ]
     .concat();
-    let write = || -> io::Result<()> {
-        File::options()
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(&path)?
-            .write_all(&line)
-    };
-    _ = write().or_else(|_| {
-        files::create_private_dir(path.parent().unwrap_or(&path)).and_then(|()| write())
-    });
+    _ = CALLS.overwrite(assignments::key(caller), &line);
 }
 
 pub fn of(caller: &Caller, call_id: &str) -> Option<CallStart> {

@@ -1,7 +1,7 @@
-//! A folder of records that expire. Each is replaced whole, so parallel calls need no lock.
+//! A folder of records that expire. Each is written in one step, so parallel calls need no lock.
 
-use std::fs;
-use std::io::Read;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -95,6 +95,24 @@ impl ExpiringStore {
         if let Err(error) = self.try_put(key, record) {
             tracing::warn!("{error:#}");
         }
+    }
+
+    /// Writes over the start of the record in place: a new file would cost a good part of a hook's
+    /// time. What an earlier, longer record had beyond `bytes` stays.
+    pub fn overwrite(self, key: impl AsRef<[u8]>, bytes: &[u8]) -> io::Result<()> {
+        let path = self.path(key).ok_or(io::ErrorKind::NotFound)?;
+        let write = || {
+            let file = File::options()
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(&path);
+            file?.write_all(bytes)
+        };
+        write().or_else(|_| {
+            files::create_private_dir(path.parent().unwrap_or(&path))?;
+            write()
+        })
     }
 
     /// Returns whether there was such a record.
