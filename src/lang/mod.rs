@@ -8,3 +8,4 @@ pub mod bash;
 pub mod cmd;
 pub mod inline;
 pub mod powershell;
+mod unparsed;

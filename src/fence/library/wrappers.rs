@@ -174,6 +174,22 @@ fn by_flags(dir: c_int, path: Text, flags: c_int) -> Named {
     }
 }
 
+fn by_path(program: Text, arguments: Strings, environment: Strings) -> Start {
+    Start {
+        program,
+        searches_path: false,
+        arguments,
+        environment,
+    }
+}
+
+fn by_name(program: Text, arguments: Strings, environment: Strings) -> Start {
+    Start {
+        searches_path: true,
+        ..by_path(program, arguments, environment)
+    }
+}
+
 fn may_write(flags: c_int) -> bool {
     const WRITING_CREATE_OR_TRUNCATE: c_int = 0o1103;
     const PATH_ONLY_OR_NAMELESS: c_int = 0o30000000;
@@ -230,16 +246,10 @@ unsafe fn check_link(from: Named, to: Named) -> Answer {
 
 /// For the `exec` functions, which set `errno`.
 unsafe fn replace_program(
-    asked: (Text, bool, Strings, Strings),
+    asked: Start,
     real: unsafe extern "C" fn(Text, Strings, Strings) -> c_int,
 ) -> Step<c_int> {
-    let (program, searches_path, arguments, environment) = asked;
-    let asked = Start {
-        program,
-        searches_path,
-        arguments,
-        environment,
-    };
+    let arguments = asked.arguments;
     // SAFETY: the caller's.
     let result = unsafe {
         exec::check(asked, |program, environment| {
@@ -262,12 +272,7 @@ unsafe fn replace_program_at(
         return pass_unchecked().into();
     }
     let named = full.as_c_str().as_ptr();
-    let asked = Start {
-        program: named,
-        searches_path: false,
-        arguments,
-        environment,
-    };
+    let asked = by_path(named, arguments, environment);
     // SAFETY: the caller's.
     let result = unsafe {
         exec::check(asked, |program, environment| {
@@ -292,17 +297,7 @@ fn join(dir: c_int, path: &[u8], full: &mut Buffer) -> Option<()> {
 }
 
 /// For the `posix_spawn` functions, which return the error.
-unsafe fn spawn(
-    asked: (Text, bool, Strings, Strings),
-    real: impl FnOnce(Text, Strings) -> c_int,
-) -> Step<c_int> {
-    let (program, searches_path, arguments, environment) = asked;
-    let asked = Start {
-        program,
-        searches_path,
-        arguments,
-        environment,
-    };
+unsafe fn spawn(asked: Start, real: impl FnOnce(Text, Strings) -> c_int) -> Step<c_int> {
     // SAFETY: the caller's.
     Step::Done(unsafe { exec::check(asked, real) }.unwrap_or(EROFS))
 }
@@ -405,9 +400,9 @@ wrap! { real;
     fn lremovexattr(path: Text, name: Any) -> c_int = check(Attributes, entry(HERE, path));
 
     fn execve(program: Text, arguments: Strings, environment: Strings) -> c_int =
-        replace_program((program, false, arguments, environment), real);
+        replace_program(by_path(program, arguments, environment), real);
     fn execvpe(program: Text, arguments: Strings, environment: Strings) -> c_int =
-        replace_program((program, true, arguments, environment), real);
+        replace_program(by_name(program, arguments, environment), real);
     fn fexecve(file: c_int, argv: Strings, envp: Strings) -> c_int =
         replace_program_at((file, c"".as_ptr(), argv, envp), |envp| real(file, argv, envp));
     fn execveat(dir: c_int, path: Text, argv: Strings, envp: Strings, flags: Any) -> c_int =
@@ -415,9 +410,9 @@ wrap! { real;
     fn posix_spawn_file_actions_addopen(a: Any, b: Any, path: Text, flags: c_int, c: Any) -> c_int =
         check_later_open(path, flags);
     fn posix_spawn(pid: Any, program: Text, a: Any, b: Any, argv: Strings, envp: Strings) -> c_int =
-        spawn((program, false, argv, envp), |program, envp| real(pid, program, a, b, argv, envp));
+        spawn(by_path(program, argv, envp), |file, envp| real(pid, file, a, b, argv, envp));
     fn posix_spawnp(pid: Any, program: Text, a: Any, b: Any, argv: Strings, envp: Strings) -> c_int =
-        spawn((program, true, argv, envp), |program, envp| real(pid, program, a, b, argv, envp));
+        spawn(by_name(program, argv, envp), |file, envp| real(pid, file, a, b, argv, envp));
 
     fn pthread_create(thread: Any, attributes: Any, start: Any, argument: Any) -> c_int =
         prepare_for_concurrency();

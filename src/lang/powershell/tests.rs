@@ -1,12 +1,13 @@
 //! The parser against pwsh's own, and the walker on a Windows file system in memory.
 
+use std::cell::RefCell;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use super::parse::{Problem, parse};
+use super::parse::{Problem, parse, parse_watched};
 use crate::analysis::{self, Options};
 use crate::machine::{Disk, MemoryFileSystem};
 use crate::path::Platform;
@@ -24,9 +25,12 @@ foreach ($text in [Console]::In.ReadToEnd() | ConvertFrom-Json -DateKind String)
     $tree = [Management.Automation.Language.Parser]::ParseInput($text, [ref] $null, [ref] $problems)
     [string[]] $rows = @(foreach ($node in $tree.FindAll({ $true }, $true)) {
             switch ($node.GetType().Name) {
-                CommandAst { 'C ' + ($node.CommandElements.Extent.Text -join ' · ') }
-                FileRedirectionAst { 'R ' + $node.Location.Extent.Text }
-                InvokeMemberExpressionAst { 'M ' + ($node.Arguments.Extent.Text -join ' · ') }
+                CommandAst {
+                    $role = 'name'
+                    foreach ($word in $node.CommandElements) { $role + ' ' + $word.Extent.Text; $role = 'argument' }
+                }
+                FileRedirectionAst { 'redirect ' + $node.Location.Extent.Text }
+                InvokeMemberExpressionAst { foreach ($word in $node.Arguments) { 'method argument ' + $word.Extent.Text } }
             }
         })
     if ($problems) { $outlines.Add($null) } else { $outlines.Add($rows) }
@@ -36,12 +40,10 @@ ConvertTo-Json -InputObject $outlines -Depth 3 -Compress
 
 /// The words of each command, redirect and method call, or null for a syntax error.
 fn outline(text: &str) -> Value {
-    let parsed = parse(text);
-    let mut rows = Vec::new();
-    for (kind, spans) in parsed.outline {
-        let words: Vec<_> = spans.into_iter().map(|span| &text[span]).collect();
-        rows.push(format!("{kind} {}", words.join(" · ")));
-    }
+    let rows = RefCell::new(Vec::new());
+    let note = |role: &str, word: &str| rows.borrow_mut().push(format!("{role} {word}"));
+    let parsed = parse_watched(text, Some(&note));
+    let mut rows = rows.into_inner();
     rows.sort();
     if parsed.problem.is_some() {
         Value::Null

@@ -103,8 +103,7 @@ impl Parser<'_> {
             self.next();
             self.skip_blanks();
         }
-        #[cfg(test)]
-        let mut words = vec![self.at];
+        let name_start = self.at;
         let name = if has_operator {
             self.argument_value()?
         } else {
@@ -112,25 +111,19 @@ impl Parser<'_> {
         };
         let (mut arguments, mut redirects) = (Vec::new(), Vec::new());
         let mut end = self.at;
-        #[cfg(test)]
-        words.push(end);
+        self.note_word("name", name_start);
         loop {
             self.skip_blanks();
             if self.is_at_statement_end() || self.sees("|") || self.sees("&") {
                 break;
             }
+            let word_start = self.at;
             if !self.redirect(&mut redirects)? {
-                #[cfg(test)]
-                words.push(self.at);
                 self.nested(|parser| parser.argument(&mut arguments))?;
-                #[cfg(test)]
-                words.push(self.at);
+                self.note_word("argument", word_start);
             }
             end = self.at;
         }
-        #[cfg(test)]
-        self.outline
-            .push(('C', words.chunks(2).map(|word| word[0]..word[1]).collect()));
         Ok(Stage {
             work: Work::Command {
                 name,
@@ -155,16 +148,13 @@ impl Parser<'_> {
         self.eat(">");
         let appends = self.eat(">");
         self.skip_blanks();
-        #[cfg(test)]
         let start = self.at;
         redirects.push(Redirect {
             target: self.argument_value()?,
             appends,
             takes_output: matches!(stream, Some('1' | '*')),
         });
-        #[cfg(test)]
-        self.outline
-            .push(('R', std::iter::once(start..self.at).collect()));
+        self.note_word("redirect", start);
         Ok(true)
     }
 

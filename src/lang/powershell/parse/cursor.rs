@@ -17,15 +17,16 @@ pub enum Problem {
 
 pub type Result<T> = std::result::Result<T, Problem>;
 
+pub type OnWord<'a> = &'a dyn Fn(&str, &str);
+
 pub struct Parser<'a> {
     pub text: &'a str,
     pub at: usize,
     depth: u32,
     nodes: u32,
     pub here_strings: Vec<Span>,
-    /// The words of each command (`C`), redirect (`R`) and method call (`M`).
-    #[cfg(test)]
-    pub outline: Vec<(char, Vec<Span>)>,
+    /// Is told the role and the text of each word, which lets a test compare them with pwsh's.
+    pub on_word: Option<OnWord<'a>>,
 }
 
 impl<'a> Parser<'a> {
@@ -36,8 +37,14 @@ impl<'a> Parser<'a> {
             depth: 0,
             nodes: 0,
             here_strings: Vec::new(),
-            #[cfg(test)]
-            outline: Vec::new(),
+            on_word: None,
+        }
+    }
+
+    /// For the word from `start` to here.
+    pub fn note_word(&self, role: &str, start: usize) {
+        if let Some(on_word) = self.on_word {
+            on_word(role, &self.text[start..self.at]);
         }
     }
 

@@ -253,19 +253,15 @@ impl Parser<'_> {
     fn method_arguments(&mut self) -> Result<Vec<Expr>> {
         let has_brackets = self.eat("(");
         let mut arguments = Vec::new();
-        #[cfg(test)]
-        let mut spans = Vec::new();
         self.skip_lines();
         while !self.sees(")") {
-            #[cfg(test)]
             let start = self.at;
             arguments.push(if has_brackets {
                 self.expression_without_commas()?
             } else {
                 self.value()?
             });
-            #[cfg(test)]
-            spans.push(start..self.at);
+            self.note_word("method argument", start);
             if !has_brackets {
                 break;
             }
@@ -278,8 +274,6 @@ impl Parser<'_> {
         if has_brackets {
             self.expect(")")?;
         }
-        #[cfg(test)]
-        self.outline.push(('M', spans));
         Ok(arguments)
     }
 }

@@ -10,8 +10,8 @@ mod expressions;
 mod statements;
 mod strings;
 
-use cursor::Parser;
 pub use cursor::Problem;
+use cursor::{OnWord, Parser};
 
 use super::syntax::{Expr, ScriptBlock};
 use crate::effect::Span;
@@ -21,12 +21,15 @@ pub struct Parsed {
     pub script: ScriptBlock,
     pub problem: Option<Problem>,
     pub here_strings: Vec<Span>,
-    #[cfg(test)]
-    pub outline: Vec<(char, Vec<Span>)>,
 }
 
 pub fn parse(text: &str) -> Parsed {
+    parse_watched(text, None)
+}
+
+pub fn parse_watched(text: &str, on_word: Option<OnWord>) -> Parsed {
     let mut parser = Parser::new(text);
+    parser.on_word = on_word;
     let mut script = ScriptBlock::default();
     let mut problem = parser.script(&mut script).err();
     if problem.is_none() && !parser.rest().is_empty() {
@@ -36,8 +39,6 @@ pub fn parse(text: &str) -> Parsed {
         script,
         problem,
         here_strings: parser.here_strings,
-        #[cfg(test)]
-        outline: parser.outline,
     }
 }
 

@@ -1,22 +1,20 @@
 //! Whole texts: the call's command, `Invoke-Expression`, `pwsh -Command` and `.ps1` files.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::calls::Scope;
 use super::state::State;
 use super::value::{self, Code, Given, Value, as_text};
 use super::walker::Walker;
-use crate::effect::{Action, Report, Span};
+use crate::effect::{Report, Span};
 use crate::lang::powershell::parse::{Problem, parse, parse_word};
 use crate::lang::powershell::syntax::Jump;
+use crate::lang::unparsed;
 use crate::limits::Exceeded;
 use crate::machine::{Process, Script, Walk};
+use crate::path::Flavour;
 use crate::path::partial::{dir_name, is_known, starts_unknown};
-use crate::path::{Flavour, to_native};
 use crate::programs;
-
-const LONGEST_WORD: usize = 1024;
 
 /// Walks the call's own command, and returns where its here-strings are.
 pub fn run_command(process: &mut Process, text: &str) -> Vec<Span> {
@@ -128,24 +126,13 @@ impl Walker<'_> {
     }
 
     fn mention_paths(&mut self, text: &str, problem: &Rc<str>) -> Value {
-        let bare = text.split(|c: char| c.is_whitespace() || ";&|<>()'\"=,".contains(c));
-        let mut quoted: Vec<_> = text.split(['\'', '"']).collect();
-        quoted.retain(|piece| piece.contains(['/', '\\']) && !piece.contains(['\n', '(']));
-        let mut words: BTreeSet<&str> = bare.chain(quoted).chain(["."]).collect();
-        words.retain(|word| (1..LONGEST_WORD).contains(&word.len()));
-        for word in words {
-            // Each word costs a look at the disk.
-            if !self.machine.budget.spend(LONGEST_WORD) {
-                break;
-            }
+        for word in unparsed::words(self.machine, text, &['(']) {
             let Some(expr) = parse_word(&word.replace(' ', "` ")) else {
                 continue;
             };
             let text = as_text(&self.evaluate(&expr));
             if let Some(path) = self.full_path(&text) {
-                let path = to_native(&self.files().resolve(&path));
-                let problem = Rc::clone(problem);
-                self.machine.record(Action::Mention { path, problem });
+                unparsed::mention(self.machine, &self.state.env, &path, problem);
             }
         }
         Value::new()
