@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::finding::{Borrowed, Tool};
 use super::site::{Site, children};
-use super::{Borrowed, Tool};
 use crate::checkout::paths;
 use crate::files;
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
+use super::finding::{Borrowed, Tool};
 use super::site::{Site, children};
-use super::{Borrowed, Tool};
 use crate::checkout::paths;
 use crate::files;
 use crate::path::{from_native, to_native};

@@ -2,8 +2,8 @@
 
 use std::env;
 
+use super::finding::{Borrowed, Tool};
 use super::site::Site;
-use super::{Borrowed, Tool};
 use crate::sys::path::slashed;
 use crate::text;
 

@@ -19,8 +19,7 @@ use crate::path::partial;
 use crate::protocol::{Caller, Shell, Tool};
 use crate::settings::{Mode, Settings};
 use crate::state::scratch;
-use crate::sys;
-use crate::{lifecycle, secrets, text};
+use crate::{lifecycle, secrets, sys, text};
 
 /// Show what a shell command would write, and the verdict on it, without running it
 #[derive(Args)]

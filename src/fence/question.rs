@@ -21,9 +21,8 @@ use super::ruling::Policy;
 use super::wire::{self, Answer, Change};
 use crate::guard::{self, Cause, Isolation, Standing, Violation};
 use crate::path::partial::base_name;
-use crate::programs;
 use crate::state::scratch;
-use crate::{secrets, text};
+use crate::{programs, secrets, text};
 
 /// The program waits for us with its signals blocked.
 const TIMEOUT_SECONDS: u32 = 10;

@@ -25,10 +25,10 @@ mod worktree;
 use std::io::{self, Read};
 
 use anyhow::{Context, Result, ensure};
+use delivery::send;
 
 use crate::protocol::{Event, EventKind, Reply};
 use crate::{limits, text};
-use delivery::send;
 
 /// The client takes this exit code as a refusal, and shows the agent our stderr.
 const BLOCK: u8 = 2;

@@ -6,13 +6,12 @@ use super::delivery::person_messages;
 use super::{briefing, changes, fencing, logging, notes, occupancy, rescues};
 use crate::checkout::Checkout;
 use crate::fence::{namespace, tickets};
-use crate::guard;
 use crate::guard::Situation;
-use crate::lifecycle;
 use crate::log::Outcome;
 use crate::protocol::{Call, Caller, Ending, Messages, Tool};
 use crate::state::subagent::Subagent;
 use crate::state::{assignments, call_start};
+use crate::{guard, lifecycle};
 
 pub fn answer(caller: &Caller, call: &Call, ending: &Ending) -> Result<Messages> {
     let situation = Situation::of(caller, lifecycle::is_hand_made)?;

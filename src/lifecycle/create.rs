@@ -17,18 +17,18 @@ use super::lock::{self, Lock};
 use super::name::{Name, branch_for};
 use super::origin::{Origin, is_for_agents};
 use super::project::Project;
-use super::remove::{self, Removal, Remover};
+use super::remove::{self, Removal};
+use super::remover::{self, Remover};
 use super::tree::{self, fingerprint};
 use super::work::{LooseFiles, Mainline, Scrutiny, Work, commits};
 use super::{commands, interrupted, moved, occupants};
 use crate::checkout::{Checkout, copies, records};
-use crate::files;
 use crate::git::{self, Git};
 use crate::log::{self, Outcome, Record};
-use crate::memory;
 use crate::processes::WorkingFolders;
 use crate::protocol::Caller;
 use crate::settings::claude::ClaudeSettings;
+use crate::{files, memory};
 
 /// Returns the path of the worktree called `name`, ready for `caller` to work in. `tell` gets
 /// what the person should hear.
@@ -86,7 +86,7 @@ impl Creation<'_> {
         };
         if remove::is_unfinished(&worktree)? {
             ensure!(
-                !remove::is_replaced(&worktree)?,
+                !remover::is_replaced(&worktree)?,
                 "{} has been replaced by something else; move it away or choose another name",
                 self.root.display()
             );

@@ -25,6 +25,7 @@ pub mod precaution;
 mod project;
 pub mod prune;
 mod remove;
+mod remover;
 mod rescue;
 mod restore;
 mod stop;
@@ -34,7 +35,6 @@ mod trash;
 mod tree;
 mod work;
 
-pub use crate::processes::{Process, WorkingFolders};
 pub use create::create;
 pub use diff::diff;
 pub use include::included_files;
@@ -43,8 +43,11 @@ pub use leftovers::{clear_leftovers, secure_notes};
 pub use name::name_of;
 pub use origin::{is_for_agents, is_hand_made, is_ours};
 pub use project::Project;
-pub use remove::{Removal, Removed, Remover, leftover_news, remove, remove_path};
+pub use remove::{Removal, Removed, leftover_news, remove, remove_path};
+pub use remover::Remover;
 pub use rescue::{Rescue, Stored, standby};
 pub use restore::restore;
 pub use stop::stop_processes;
 pub use work::State;
+
+pub use crate::processes::{Process, WorkingFolders};

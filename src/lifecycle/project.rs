@@ -8,12 +8,11 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::{moved, tree};
 use crate::checkout::names::{Fit, GivenName, folder_for, name_of};
 use crate::checkout::{AGENT_WORKTREES, Checkout, paths};
-use crate::dirs;
 use crate::file_lock::FileLock;
-use crate::files;
 use crate::git::Git;
 use crate::path::expand_home;
 use crate::settings::{PROJECT_FILE, Settings};
+use crate::{dirs, files};
 
 pub struct Project {
     /// The main checkout, or the folder above a bare repository.

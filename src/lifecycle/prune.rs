@@ -7,7 +7,8 @@ use jiff::Timestamp;
 
 use super::origin::is_for_agents;
 use super::project::Project;
-use super::remove::{self, Removal, Remover};
+use super::remove::{self, Removal};
+use super::remover::{self, Remover};
 use super::{lock, occupants, overview, trash};
 use crate::checkout::Checkout;
 use crate::files;
@@ -47,7 +48,7 @@ impl<'a> Pruner<'a> {
         if let Some(reason) = self.reason_to_pass_over(worktree)? {
             return Ok(Forecast::Kept { reason });
         }
-        if let Some(reason) = remove::obstacle(self.project, worktree, Remover::Prune)? {
+        if let Some(reason) = remover::obstacle(self.project, worktree, Remover::Prune)? {
             return Ok(Forecast::Kept { reason });
         }
         if remove::is_unfinished(worktree)? {

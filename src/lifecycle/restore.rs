@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::project::Project;
-use super::remove::{Removal, Remover, remove_locked};
+use super::remove::{Removal, remove_locked};
+use super::remover::Remover;
 use super::rescue::{DELETED, FILES, GIT_DIR, OBJECTS, Rescue, upstream_of};
 use super::tree::{self, Copier};
 use crate::checkout::{Checkout, GitDirs};

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::name::name_of;
 use super::project::Project;
-use super::remove::{Remover, obstacle};
+use super::remover::{Remover, obstacle};
 use crate::checkout::Checkout;
 use crate::processes::{Running, WorkingFolders};
 use crate::sys;

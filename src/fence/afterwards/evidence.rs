@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::change::Move;
-use super::change::Subject;
+use super::change::{Move, Subject};
 use super::refs;
 use crate::analysis::Analysis;
 use crate::checkout::Checkout;

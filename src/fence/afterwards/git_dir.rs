@@ -7,10 +7,8 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 
-use super::baseline::Baseline;
-use super::baseline::{Before, STASH_LOG, hook_names};
-use super::change::git_command;
-use super::change::{Change, Subject};
+use super::baseline::{Baseline, Before, STASH_LOG, hook_names};
+use super::change::{Change, Subject, git_command};
 use super::files::has_changed;
 use crate::checkout::{Checkout, Territory};
 use crate::files;

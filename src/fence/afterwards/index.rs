@@ -9,8 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::change::git_command;
-use super::change::{Change, Subject};
+use super::change::{Change, Subject, git_command};
 use super::files::change_time;
 use crate::checkout::{GitDirs, records};
 use crate::git::Git;

@@ -7,8 +7,7 @@ use std::io;
 use std::path::Path;
 use std::time::SystemTime;
 
-use super::change::{Change, Subject};
-use super::change::{Move, git_command};
+use super::change::{Change, Move, Subject, git_command};
 use super::files::{change_time, has_changed};
 use crate::checkout::Checkout;
 use crate::files;

@@ -17,14 +17,14 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use anyhow::Result;
+use layout::Layout;
+pub use refusal::refusal_in;
 
 use super::calls::Ticket;
 use crate::analysis::Analysis;
 use crate::path::partial::base_name;
 use crate::settings::Settings;
 use crate::state::scratch;
-use layout::Layout;
-pub use refusal::refusal_in;
 
 /// The argument that makes the binary try a namespace and exit.
 pub const PROBE: &str = "--probe-fence";

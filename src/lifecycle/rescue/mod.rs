@@ -13,6 +13,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+pub(super) use draft::{Draft, upstream_of};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +23,6 @@ use super::work::Work;
 use crate::checkout::names::{self, Fit, GivenName, folder_for, name_of};
 use crate::checkout::{Checkout, paths, records};
 use crate::files;
-pub(super) use draft::{Draft, upstream_of};
 
 const MANIFEST: &str = "rescue.json";
 pub(super) const FILES: &str = "files";

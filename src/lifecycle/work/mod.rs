@@ -7,21 +7,23 @@
 mod branches;
 mod changes;
 pub mod commits;
-mod conversions;
 mod graph;
-mod index;
 mod loose_files;
 mod mainline;
 mod memo;
 mod squashes;
 mod submodule_commits;
-mod suspects;
 mod tree_diffs;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+pub use branches::Branches;
+pub use changes::{Changes, Comparer};
+use commits::Commits;
+pub use loose_files::{Index, LooseFiles};
+pub use mainline::Mainline;
 use serde::Serialize;
 
 use super::origin::Origin;
@@ -30,12 +32,6 @@ use super::{commands, tree};
 use crate::checkout::Checkout;
 use crate::memory::{MergePlan, Report};
 use crate::text;
-pub use branches::Branches;
-pub use changes::{Changes, Comparer};
-use commits::Commits;
-pub use loose_files::LooseFiles;
-pub use mainline::Mainline;
-pub use suspects::Index;
 
 /// The files in a git dir that mark an operation as unfinished.
 const OPERATIONS: [(&str, &str); 7] = [

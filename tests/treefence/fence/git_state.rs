@@ -2,8 +2,7 @@
 
 use crate::support::fixture::script;
 use crate::support::session::Session;
-use crate::support::system;
-use crate::support::{Sandbox, write};
+use crate::support::{Sandbox, system, write};
 
 /// A session whose main checkout has an edit, a stash entry and a hook, beside a sibling and a
 /// remote.

@@ -7,8 +7,7 @@ use std::{fs, thread};
 use serde_json::json;
 
 use crate::support::session::Session;
-use crate::support::system;
-use crate::support::{Sandbox, TREEFENCE, run};
+use crate::support::{Sandbox, TREEFENCE, run, system};
 
 const LEAK: &str = "touch ~/repo/x";
 

@@ -3,8 +3,7 @@
 use std::thread;
 
 use crate::support::session::Session;
-use crate::support::system;
-use crate::support::write;
+use crate::support::{system, write};
 
 /// Compiles the C `source` into the session's temporary folder.
 fn compile(session: &Session, options: &str, source: &str) {

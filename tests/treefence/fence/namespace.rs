@@ -1,9 +1,8 @@
 //! The namespace, for code that bypasses the C library.
 
-use crate::support::Sandbox;
 use crate::support::fixture::script;
 use crate::support::session::Session;
-use crate::support::system;
+use crate::support::{Sandbox, system};
 
 #[test]
 fn only_calls_that_run_go_or_bun_code_get_it() {

@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use serde_json::json;
-
-use super::cases::playground;
 use treefence::protocol::Shell;
 
+use super::cases::playground;
 use crate::support::{Answer, Sandbox, TREEFENCE, run};
 
 /// With at most 1 GiB of memory, where the system can enforce that.

@@ -6,8 +6,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::support::system;
-use crate::support::{Answer, Sandbox, TREEFENCE, run, write};
+use crate::support::{Answer, Sandbox, TREEFENCE, run, system, write};
 
 /// Hard links are made much faster than files.
 fn fill(folder: &Path, count: usize) {

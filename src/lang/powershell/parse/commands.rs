@@ -1,7 +1,8 @@
 //! Pipelines, commands and their arguments.
 
-use super::cursor::{DASHES, DOUBLE_QUOTES, Parser, Result, SINGLE_QUOTES};
-use super::cursor::{ends_word, is_line_end, is_name_char};
+use super::cursor::{
+    DASHES, DOUBLE_QUOTES, Parser, Result, SINGLE_QUOTES, ends_word, is_line_end, is_name_char,
+};
 use crate::lang::powershell::syntax::{Argument, Expr, Link, Redirect, Stage, Statement, Work};
 
 const ASSIGNMENTS: [&str; 7] = ["=", "+=", "-=", "*=", "/=", "%=", "??="];

@@ -1,7 +1,6 @@
 //! Quoted strings, here-strings, words and variables.
 
-use super::cursor::{DOUBLE_QUOTES, Parser, Result, SINGLE_QUOTES};
-use super::cursor::{ends_word, is_name_char};
+use super::cursor::{DOUBLE_QUOTES, Parser, Result, SINGLE_QUOTES, ends_word, is_name_char};
 use crate::lang::powershell::syntax::{Expr, Part};
 
 impl Parser<'_> {

@@ -1,15 +1,14 @@
 //! The builtins that only zsh has, or that it reads otherwise than bash.
 
 use super::{directory, variables};
-use crate::escapes;
 use crate::lang::bash::scope::Scope;
 use crate::lang::bash::syntax::Assignment;
 use crate::lang::bash::walk::flow::Flow;
 use crate::lang::bash::walk::frame::Frame;
 use crate::machine::{Lines, Value};
 use crate::path::partial::{UNKNOWN_FOLDER, is_known};
-use crate::programs;
 use crate::programs::options::{Style, scan_with};
+use crate::{escapes, programs};
 
 /// `argv` is not empty. A command that zsh reads as bash does goes to `run_common`.
 pub fn run(

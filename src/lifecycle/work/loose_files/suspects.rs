@@ -15,11 +15,11 @@ use gix_index::entry::stat::{Options, Time};
 use gix_index::entry::{Flags, Mode as StoredMode};
 use gix_index::hash::{Kind, ObjectId};
 
-use super::Branches;
 use super::index::{self, Difference, Entry, Mode};
 use crate::checkout::{Checkout, GitDirs};
 use crate::files;
 use crate::git::MOST_PATHSPECS;
+use crate::lifecycle::work::Branches;
 use crate::settings::Patterns;
 use crate::sys::file::{changed_at, mode, path_from};
 

@@ -1,18 +1,21 @@
 //! The one gateway to the `git` program.
 
-use std::borrow::Cow;
+mod ignore;
+mod records;
+
 use std::ffi::OsStr;
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
+pub use ignore::{exclude, ignores};
+pub use records::{COMMIT_MARK, join_paths, records, records_by_commit, spelling};
 
 use crate::sys::file::path_from;
-use crate::{files, subprocess, sys};
+use crate::{subprocess, sys};
 
 /// Variables that tie git to one repository or one command. A hook may inherit them from a git
 /// process far above it.
@@ -43,8 +46,6 @@ const INHERITED_VARIABLES: [&str; 22] = [
 
 /// How many paths one run of git is given by name. Windows takes a command line of 32 KB.
 pub const MOST_PATHSPECS: usize = 100;
-/// Makes git start each commit in the way that [`records_by_commit`] reads.
-pub const COMMIT_MARK: &str = "--format=/%H";
 
 /// One run of git, which never prompts and takes no lock just to read.
 pub struct Git {
@@ -270,76 +271,4 @@ pub fn clear_inherited_variables(command: &mut Command) {
     for name in INHERITED_VARIABLES {
         command.env_remove(name);
     }
-}
-
-/// The records of `-z` output.
-pub fn records(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    bytes
-        .split(|byte| *byte == 0)
-        .filter(|record| !record.is_empty())
-}
-
-/// Each commit of `-z` output under [`COMMIT_MARK`], with the records of its diff.
-pub fn records_by_commit(bytes: &[u8]) -> Vec<(Cow<'_, str>, Vec<&[u8]>)> {
-    let mut commits = Vec::new();
-    for record in records(bytes) {
-        // No path starts with a slash.
-        if let Some(id) = record.strip_prefix(b"/") {
-            commits.push((id.to_str_lossy(), Vec::new()));
-        } else if let Some((_, diff)) = commits.last_mut() {
-            // A newline stands between a commit and its diff.
-            diff.push(if diff.is_empty() {
-                &record[1..]
-            } else {
-                record
-            });
-        }
-    }
-    commits
-}
-
-/// `path` as git spells it in its files and its output.
-pub fn spelling(path: &Path) -> Cow<'_, [u8]> {
-    match sys::path::slashed(path) {
-        Cow::Borrowed(path) => path.as_os_str().as_encoded_bytes().into(),
-        Cow::Owned(path) => path.into_os_string().into_encoded_bytes().into(),
-    }
-}
-
-/// The opposite of [`records`].
-pub fn join_paths(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<u8> {
-    paths
-        .into_iter()
-        .flat_map(|path| [&*spelling(path.as_ref()), b"\0"].concat())
-        .collect()
-}
-
-/// Whether git is known to ignore `relative` in the checkout at `root`.
-pub fn ignores(root: &Path, relative: &str) -> bool {
-    Git::hookless(root)
-        .args(["check-ignore", "-q", "--", relative])
-        .says_yes()
-        .unwrap_or(false)
-}
-
-/// Makes git ignore `relative` in every checkout of the repository, without touching a tracked
-/// file.
-pub fn exclude(root: &Path, common_dir: &Path, relative: &str) -> Result<()> {
-    if ignores(root, relative) {
-        return Ok(());
-    }
-    let path = common_dir.join("info/exclude");
-    let mut patterns = files::optional(fs::read(&path))?.unwrap_or_default();
-    let line = format!("/{relative}");
-    if patterns
-        .split(|byte| *byte == b'\n')
-        .any(|known| known == line.as_bytes())
-    {
-        return Ok(());
-    }
-    if !patterns.is_empty() && !patterns.ends_with(b"\n") {
-        patterns.push(b'\n');
-    }
-    writeln!(patterns, "{line}")?;
-    files::replace(&path, &patterns).with_context(|| format!("cannot write {}", path.display()))
 }
