@@ -13,7 +13,7 @@ use super::project::Project;
 use super::remove::is_unfinished;
 use super::remover::is_replaced;
 use super::work::unfinished_operation;
-use super::{land_check, occupants};
+use super::{land_check, occupants, submodules};
 use crate::checkout::{Checkout, GitDirs};
 use crate::git::{self, Git};
 use crate::processes::{Running, WorkingFolders};
@@ -61,6 +61,7 @@ pub fn land(project: &Project, worktree: &Checkout, landing: &Landing) -> Result
     let Some(merged) = merge(&source, &target, &start, landing.style)? else {
         return Ok(None);
     };
+    submodules::share_commits(&worktree.root, &project.here.root)?;
     if let Some(command) = landing.check {
         land_check::run(project, worktree, &merged, command)?;
         ensure_unused(worktree, landing)?;

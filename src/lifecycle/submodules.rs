@@ -1,4 +1,4 @@
-//! Checking out a new worktree's submodules.
+//! Bringing submodules into a new worktree, and their commits out of a landed one.
 
 use std::path::{Path, PathBuf};
 
@@ -16,6 +16,25 @@ pub(super) fn populate(source: &Path, root: &Path) -> Result<()> {
         if is_there && let Some(original) = GitDirs::of(&source.join(&path))? {
             check_out(root, &name, &path, &original.own)?;
             populate(&source.join(&path), &root.join(&path))?;
+        }
+    }
+    Ok(())
+}
+
+/// Gives each submodule that is checked out in `target` the commit that it has in `source`, whose
+/// repository goes with the worktree.
+pub(super) fn share_commits(source: &Path, target: &Path) -> Result<()> {
+    for (_, path) in declared(source)? {
+        let (source, target) = (source.join(&path), target.join(&path));
+        if let (Some(from), Some(to)) = (GitDirs::of(&source)?, GitDirs::of(&target)?) {
+            Git::in_git_dir(&to.own)
+                .config("protocol.file.allow", "always")
+                .args(["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"])
+                .args(["--no-write-fetch-head", "--no-auto-maintenance"])
+                .arg(&from.own)
+                .arg("HEAD")
+                .run()?;
+            share_commits(&source, &target)?;
         }
     }
     Ok(())

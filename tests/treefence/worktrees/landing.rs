@@ -322,3 +322,13 @@ fn a_subagents_worktree_lands_once_it_has_stopped() {
     tf(&sandbox, &["land", "agent"]).ok();
     assert!(sandbox.main.join("code").exists());
 }
+
+#[test]
+fn a_submodules_own_commit_can_be_checked_out_after_landing() {
+    let sandbox = Sandbox::new();
+    sandbox.add_submodule();
+    let commit = sandbox.commit(&sandbox.create("x").join("lib"), "fix");
+    tf(&sandbox, &["land", "x", "--check", "test -e lib/fix"]).ok();
+    sandbox.git(&sandbox.main, &["submodule", "update", "--no-fetch"]);
+    assert_eq!(sandbox.head(&sandbox.main.join("lib")), commit);
+}
