@@ -162,3 +162,16 @@ fn a_write_that_the_fence_fails_to_judge_is_checked_afterwards() {
     assert_eq!(called.ran.code, 0, "{called:?}");
     assert!(called.for_person.contains(".git/config"), "{called:?}");
 }
+
+#[test]
+fn a_change_whose_question_dies_is_reported_afterwards() {
+    let mut sandbox = Sandbox::new();
+    let git = sandbox.sh(&sandbox.root, "command -v git");
+    let fatal = format!(
+        "grep -qa fence-question /proc/$PPID/cmdline && kill -9 $PPID\nexec '{git}' \"$@\""
+    );
+    script(sandbox.tmp.join("git"), &fatal);
+    sandbox.path = format!("{}:{}", sandbox.tmp.display(), sandbox.path.display()).into();
+    let called = Session::start(sandbox, |hook| hook).unread("git config user.name Other\n");
+    assert!(called.for_person.contains("user.name"), "{called:?}");
+}

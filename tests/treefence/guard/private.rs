@@ -78,3 +78,18 @@ fn the_reading_tools_are_registered_only_when_needed() {
     sandbox.settings("");
     assert!(installs_reading());
 }
+
+#[test]
+fn a_file_too_large_to_search_counts_as_a_match() {
+    let sandbox = with_private_files();
+    let call = json!({"agent_id": "a1", "tool_name": "Grep", "tool_input": {"pattern": "unheard"}});
+    assert_eq!(sandbox.ask(&sandbox.main, call.clone()), Answer::Pass);
+    let file = fs::File::create(sandbox.main.join("SOUL.md")).unwrap();
+    file.set_len(20 << 20).unwrap();
+    assert!(
+        sandbox
+            .ask(&sandbox.main, call)
+            .denied()
+            .contains("SOUL.md")
+    );
+}

@@ -238,3 +238,15 @@ fn the_last_good_version_outlasts_a_file_that_is_not_toml() {
     sandbox.settings("");
     assert_eq!(sandbox.bash(&worktree, "touch key"), Answer::Pass);
 }
+
+#[test]
+fn an_exception_may_start_at_home() {
+    let sandbox = Sandbox::new();
+    let worktree = sandbox.worktree("feat");
+    sandbox.settings("protect = ['~/.ssh/*', '!~/.ssh/known_hosts']");
+    sandbox.bash(&worktree, "touch ~/.ssh/config").denied();
+    assert_eq!(
+        sandbox.bash(&worktree, "touch ~/.ssh/known_hosts"),
+        Answer::Pass
+    );
+}

@@ -4,8 +4,8 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::fixture::{column, read};
-use crate::support::{Sandbox, TREEFENCE, write};
+use crate::support::fixture::{column, read, script};
+use crate::support::{Sandbox, TREEFENCE, run, write};
 
 #[test]
 fn a_damaged_rescue_blocks_nothing_else() {
@@ -256,4 +256,48 @@ fn a_clone_in_the_place_of_a_killed_creation_stays() {
     sandbox.git(&sandbox.main, &["clone", "-q", ".", ".claude/worktrees/a"]);
     sandbox.try_create("a").fails_with("replaced");
     assert!(worktree.join(".git").is_dir());
+}
+
+#[test]
+fn a_commit_during_the_removal_joins_the_rescued_files() {
+    let sandbox = Sandbox::new();
+    let worktree = sandbox.create("x");
+    write(worktree.join("loose"), "work");
+    let (late, root) = (
+        sandbox.git(
+            &worktree,
+            &["commit-tree", "-pHEAD", "-mlate", "HEAD^{tree}"],
+        ),
+        worktree.display(),
+    );
+    let git = sandbox.sh(&sandbox.root, "command -v git");
+    // The first git after the folder has gone moves the branch.
+    script(
+        sandbox.tmp.join("git"),
+        &format!(
+            "[ -e '{root}' ] || ! mkdir ~/once || '{git}' -C ~/repo update-ref refs/heads/worktree-x {late}\n\
+             exec '{git}' \"$@\""
+        ),
+    );
+    let path = format!("{}:{}", sandbox.tmp.display(), sandbox.path.display());
+    let mut remove = sandbox.command(TREEFENCE, &sandbox.main);
+    run(remove.env("PATH", path).args(["remove", "x"]), "").ok();
+    sandbox.treefence(&sandbox.main, &["restore", "x"]).ok();
+    assert_eq!(sandbox.head(&worktree), late);
+    assert_eq!(read(worktree.join("loose")), "work");
+}
+
+#[test]
+fn submodules_are_not_restored_into_a_git_dir_of_another_name() {
+    let sandbox = Sandbox::new();
+    sandbox.add_submodule();
+    let worktree = sandbox.create("x");
+    let commit = sandbox.commit(&worktree.join("lib"), "fix");
+    sandbox.treefence(&sandbox.main, &["remove", "x"]).ok();
+    sandbox.sh(&sandbox.main, "git worktree add -q ../x");
+    let restore = || sandbox.treefence(&sandbox.main, &["restore", "x"]);
+    restore().fails_with("another worktree has taken");
+    sandbox.sh(&sandbox.main, "git worktree remove ../x");
+    restore().ok();
+    assert_eq!(sandbox.head(&worktree.join("lib")), commit);
 }
