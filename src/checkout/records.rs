@@ -24,8 +24,17 @@ pub const REMOVAL: &str = "removal.json";
 pub const STANDBY: &str = "standby";
 /// The worktree's agent may end after any call, without SubagentStop.
 pub const STANDBY_AFTER_EACH_CALL: &str = "standby-after-each-call";
+/// Git is moving this checkout to the result of a landing, or was killed while it did.
+pub const UPDATING: &str = "updating";
 /// The records that say what is going on now, and would be untrue after a restore.
-pub const TRANSIENT: [&str; 5] = [RUNNING, STOPPED, REMOVAL, STANDBY, STANDBY_AFTER_EACH_CALL];
+pub const TRANSIENT: [&str; 6] = [
+    UPDATING,
+    RUNNING,
+    STOPPED,
+    REMOVAL,
+    STANDBY,
+    STANDBY_AFTER_EACH_CALL,
+];
 
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {

@@ -31,7 +31,9 @@ impl Diff {
             if worktrees.len() > 1 {
                 show::line(HEADING, name_of(worktree))?;
             }
-            lifecycle::diff(&project, worktree, options)?;
+            if let Some(notice) = lifecycle::diff(&project, worktree, options)? {
+                show::notice(&name_of(worktree), &notice);
+            }
         }
         Ok(Status::Success)
     }

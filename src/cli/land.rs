@@ -53,6 +53,7 @@ impl Land {
             style,
             check: self.check.as_deref(),
             is_forced: self.force,
+            tell: &|text| show::notice(&name, &text),
         };
         let summary = lifecycle::land(project, worktree, &landing)
             .with_context(|| format!("cannot land {name}"))?;

@@ -10,6 +10,7 @@ use jiff::{Span, Timestamp, ZonedDateTime};
 
 use crate::cli::output::{DOUBTFUL, PLAIN, paint};
 use crate::memory::Report;
+use crate::text;
 
 /// Prints one line of text that anybody may have written.
 pub fn line(style: Style, text: impl AsRef<str>) -> io::Result<()> {
@@ -65,4 +66,9 @@ pub fn time_before(age: &str) -> Result<Timestamp> {
     Ok(ZonedDateTime::now()
         .checked_sub(duration(age)?)?
         .timestamp())
+}
+
+/// A line on stderr about the worktree called `name`, beside a command's own output.
+pub fn notice(name: &str, text: &str) {
+    eprintln!("{}", text::inert(&format!("{name}: {text}")));
 }

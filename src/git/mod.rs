@@ -154,6 +154,13 @@ impl Git {
         self.command.output().context("cannot run git")
     }
 
+    /// Like [`Self::output`], for a change that must not stop halfway. Neither Ctrl-C nor our own
+    /// end stops git.
+    pub fn output_undisturbed(mut self) -> Result<Output> {
+        sys::process::detach(&mut self.command);
+        subprocess::run(&mut self.command, b"", None).context("cannot run git")
+    }
+
     /// What git printed, or `None` if it answered "no" with exit code 1. Any other failure is an
     /// error: it says nothing about the answer.
     pub fn query(mut self) -> Result<Option<Vec<u8>>> {

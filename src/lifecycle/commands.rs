@@ -13,7 +13,7 @@ use crate::settings::worktrees::Commands;
 use crate::state::ports;
 use crate::{git, subprocess, sys};
 
-/// How much of a failed command's output is shown.
+/// How much of each stream of a failed command is shown.
 const LAST_LINES: usize = 20;
 
 pub(super) fn for_copies(project: &Project) -> Result<&Commands> {
@@ -21,9 +21,8 @@ pub(super) fn for_copies(project: &Project) -> Result<&Commands> {
     commands.with_context(|| format!("{PROJECT_FILE} has no [worktrees.commands]"))
 }
 
-/// Runs `script` in `cwd` and returns what it printed. Names and paths reach it as variables, never
-/// as shell text.
-pub(super) fn run(script: &str, cwd: &Path, worktree: &Checkout) -> Result<String> {
+/// A shell for `script` in `cwd`. Names and paths reach it as variables, never as shell text.
+pub(super) fn shell(script: &str, cwd: &Path, worktree: &Checkout) -> Command {
     let mut command = Command::new(sys::process::posix_shell());
     command.args(["-ec", script]).current_dir(cwd);
     command
@@ -37,16 +36,27 @@ pub(super) fn run(script: &str, cwd: &Path, worktree: &Checkout) -> Result<Strin
         command.env("TREEFENCE_PORT", port.to_string());
     }
     git::clear_inherited_variables(&mut command);
-    let ran = subprocess::run(&mut command, b"", None)
+    command
+}
+
+/// Runs `script` in `cwd` and returns what it printed.
+pub(super) fn run(script: &str, cwd: &Path, worktree: &Checkout) -> Result<String> {
+    let ran = subprocess::run(&mut shell(script, cwd, worktree), b"", None)
         .with_context(|| format!("cannot run a shell in {}", cwd.display()))?;
     let (status, output) = (ran.status, String::from_utf8_lossy(&ran.stdout));
     let errors = String::from_utf8_lossy(&ran.stderr);
-    let lines: Vec<_> = output.lines().chain(errors.lines()).collect();
-    let last_lines = lines[lines.len().saturating_sub(LAST_LINES)..].join("\n");
+    let last_lines = [last_lines(&output), last_lines(&errors)]
+        .concat()
+        .join("\n");
     ensure!(
         status.success(),
         "`{}` failed ({status})\n{last_lines}",
         script.trim()
     );
     Ok(output.into_owned())
+}
+
+fn last_lines(text: &str) -> Vec<&str> {
+    let mut lines: Vec<_> = text.lines().collect();
+    lines.split_off(lines.len().saturating_sub(LAST_LINES))
 }

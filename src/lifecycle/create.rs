@@ -103,7 +103,7 @@ impl Creation<'_> {
         if matches!(Lock::of(&worktree)?, Some(Lock::Creating(_))) {
             interrupted::clear_lock_files(&worktree)?;
             // Somebody may have worked here since, so nothing is recorded as furnished.
-            furnish(self.project, &worktree, &self.settings, &self.included()?)?;
+            self.furnish(&worktree, &self.included()?)?;
             return self.hand_over(&worktree);
         }
         self.reuse(&worktree)
@@ -251,7 +251,7 @@ impl Creation<'_> {
             search.join().unwrap_or_else(|panic| resume_unwind(panic))
         })?;
         origin.save(worktree)?;
-        furnish(self.project, worktree, &self.settings, &included)?;
+        self.furnish(worktree, &included)?;
         let mut furnished = BTreeSet::from_iter(included);
         if worktree.git.is_some() && !self.project.settings.worktrees.setup.is_empty() {
             let made = LooseFiles::survey(self.project, worktree, Scrutiny::Quick)?;
@@ -264,6 +264,11 @@ impl Creation<'_> {
         }
         origin.save(worktree)?;
         self.hand_over(worktree)
+    }
+
+    fn furnish(&self, worktree: &Checkout, included: &[PathBuf]) -> Result<()> {
+        let linked = self.settings.list("/worktree/symlinkDirectories");
+        furnish(self.project, worktree, &linked, included)
     }
 
     fn included(&self) -> Result<Vec<PathBuf>> {

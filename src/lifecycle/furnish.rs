@@ -9,24 +9,19 @@ use super::project::Project;
 use super::tree::{self, Copier};
 use super::{commands, submodules};
 use crate::checkout::Checkout;
-use crate::settings::claude::ClaudeSettings;
 use crate::{memory, sys};
 
-/// `included` is what `.worktreeinclude` lists in the main checkout.
+/// The folders in `linked` become links to the main checkout's. `included` is what `.worktreeinclude` lists in the main checkout.
 pub(super) fn furnish(
     project: &Project,
     worktree: &Checkout,
-    settings: &ClaudeSettings,
+    linked: &[String],
     included: &[PathBuf],
 ) -> Result<()> {
     if let Some(main) = &worktree.main {
         if worktree.git.is_some() {
             add_submodules(main, worktree);
-            link_folders(
-                main,
-                &worktree.root,
-                &settings.list("/worktree/symlinkDirectories"),
-            )?;
+            link_folders(main, &worktree.root, linked)?;
             let copier = Copier::new(main, &worktree.root);
             let mut lacking = included
                 .iter()

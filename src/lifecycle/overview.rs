@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::land::check;
 use super::name::name_of;
 use super::occupants;
 use super::origin::{self, is_for_agents};
@@ -79,7 +80,8 @@ pub fn overlaps(worktrees: &[Summary]) -> Vec<Overlap<'_>> {
 pub fn of(project: &Project) -> Result<Vec<Summary>> {
     // Before any git starts, or we would find our own children in the worktrees.
     let running = WorkingFolders::now()?;
-    let worktrees = project.worktrees()?;
+    let mut worktrees = project.worktrees()?;
+    worktrees.retain(|worktree| !check::is_trial(worktree));
     if worktrees.is_empty() {
         return Ok(Vec::new());
     }

@@ -25,7 +25,12 @@ pub fn rescue(project: &Project, worktree: &Checkout, merge: &Report) -> Result<
     Ok(rescue)
 }
 
-fn rescue_if_any(project: &Project, worktree: &Checkout, work: &Work) -> Result<Option<Rescue>> {
+/// The caller holds the lock on the worktree.
+pub(super) fn rescue_if_any(
+    project: &Project,
+    worktree: &Checkout,
+    work: &Work,
+) -> Result<Option<Rescue>> {
     if work.is_empty() {
         return Ok(None);
     }

@@ -12,6 +12,7 @@ use crate::file_lock::FileLock;
 use crate::git::Git;
 use crate::path::expand_home;
 use crate::settings::{PROJECT_FILE, Settings};
+use crate::state::store::REMOVED;
 use crate::{dirs, files};
 
 pub struct Project {
@@ -82,7 +83,7 @@ impl Project {
             || anyhow!("there is no worktree called {name}; `treefence list` shows them all");
         let (fit, found) = given.among(&all).ok_or_else(unknown)?;
         // The whole name of a removed worktree does not stand for a longer one.
-        if fit == Fit::StartOfName && self.has_rescue_called(&folder_for(name))? {
+        if fit == Fit::StartOfName && self.has_had(&folder_for(name))? {
             return Err(unknown());
         }
         match found[..] {
@@ -111,7 +112,19 @@ impl Project {
         Ok(self.store()?.join("rescues"))
     }
 
-    fn has_rescue_called(&self, name: &str) -> Result<bool> {
+    pub(super) fn note_removal(&self, worktree: &Checkout) {
+        REMOVED.put(self.key_for(&name_of(worktree)), &());
+    }
+
+    fn key_for(&self, name: &str) -> String {
+        format!("{}/{name}", self.here.repository().display())
+    }
+
+    /// Whether a worktree called `name` was removed lately, or has left a rescue.
+    fn has_had(&self, name: &str) -> Result<bool> {
+        if REMOVED.get::<()>(self.key_for(name)).is_some() {
+            return Ok(true);
+        }
         let rescues = files::list_if_any(&self.rescues_folder()?)?;
         Ok(rescues.iter().any(|rescue| {
             let id = rescue.file_name();
@@ -159,6 +172,20 @@ impl Project {
         Git::hookless(&self.root).env("GIT_DIR", self.here.repository())
     }
 
+    /// A commit with the files of `commit` and other `parents`, which decide the base of a merge.
+    /// `merge-tree` takes a base only from git 2.40 on.
+    pub(super) fn stand_in_for(&self, commit: &str, parents: &[String]) -> Result<String> {
+        let mut git = self.git().args(["commit-tree", "-m", "Stand-in"]);
+        for role in ["AUTHOR", "COMMITTER"] {
+            git = git
+                .env(&format!("GIT_{role}_NAME"), "treefence")
+                .env(&format!("GIT_{role}_EMAIL"), "treefence");
+        }
+        git.args(parents.iter().flat_map(|parent| ["-p", parent]))
+            .arg(format!("{commit}^{{tree}}"))
+            .text()
+    }
+
     /// Where rescues and other records of the whole project live: in the git dir, to share the life
     /// of the commits.
     pub(super) fn store(&self) -> Result<PathBuf> {
@@ -174,6 +201,11 @@ impl Project {
         let folder = self.store()?.join("locks");
         FileLock::acquire(&folder, root.as_os_str().as_encoded_bytes())
             .with_context(|| format!("cannot lock a file in {}", folder.display()))
+    }
+
+    /// The right to land work in this checkout. Take it first.
+    pub(super) fn lock_landing(&self) -> Result<FileLock> {
+        self.lock_worktree(&self.here.root.join(".git"))
     }
 
     /// The right to change the list of worktrees and their branches. Git trips over a

@@ -111,6 +111,7 @@ pub(super) fn remove_locked(
         let reason = format!("holds {work}");
         return Ok(Removal::Kept { reason });
     }
+    project.note_removal(worktree);
     if let Ok(running) = WorkingFolders::now() {
         removed.running = running.others_in(&worktree.root);
     }

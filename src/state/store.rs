@@ -51,6 +51,11 @@ pub const REFUSED: ExpiringStore = ExpiringStore {
     name: "refused",
     lifetime: HOUR,
 };
+/// The names of worktrees that have been removed.
+pub const REMOVED: ExpiringStore = ExpiringStore {
+    name: "removed",
+    lifetime: MONTH,
+};
 /// The scratch worktrees that each worktree has made.
 pub const SCRATCH: ExpiringStore = ExpiringStore {
     name: "scratch",
@@ -153,7 +158,9 @@ pub fn sweep() {
         return;
     }
     SWEPT.put("", &());
-    for store in [AGENTS, CALLS, NEWS, REFUSED, SCRATCH, SHELLS, TOLD, UNDO] {
+    for store in [
+        AGENTS, CALLS, NEWS, REFUSED, REMOVED, SCRATCH, SHELLS, TOLD, UNDO,
+    ] {
         store.delete_expired();
     }
 }

@@ -32,7 +32,11 @@ impl<'a> Mainline<'a> {
             tips.extend(base::default_tip(project)?);
             tips.dedup();
         }
-        Ok(Self {
+        Ok(Self::at(project, tips))
+    }
+
+    pub fn at(project: &'a Project, tips: Vec<String>) -> Self {
+        Self {
             project,
             tips,
             names: TreeDiffs::new(project, "--name-only"),
@@ -40,7 +44,7 @@ impl<'a> Mainline<'a> {
             branches: Branches::default(),
             graph: Graph::default(),
             untouched: HashSet::new(),
-        })
+        }
     }
 
     /// Asks git about all the `branches` at once. The answers age, so nothing may be deleted by them.

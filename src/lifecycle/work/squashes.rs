@@ -11,6 +11,8 @@ use crate::sys::file::path_from;
 
 /// How many commits are tried as the squash of one branch.
 const CANDIDATE_LIMIT: usize = 8;
+/// How many of the branch's commits are tried as the end of an earlier squash.
+const EARLIER_LIMIT: usize = 30;
 const NAMES: [&str; 4] = [
     "--name-only",
     "--no-renames",
@@ -18,12 +20,21 @@ const NAMES: [&str; 4] = [
     "-z",
 ];
 
+#[derive(PartialEq, Eq)]
+enum Merge {
+    GainsNothing,
+    Changes,
+    Conflicts,
+}
+
 impl Mainline<'_> {
     /// Whether all that the branch at `head` changed has arrived in other commits.
     pub fn has_changes_of(&self, head: &str) -> Result<bool> {
         for tip in &self.tips {
             for candidate in self.candidates(tip, head)? {
-                if self.gains_nothing(&candidate, head)? {
+                if self.merge(&candidate, head)? == Merge::GainsNothing
+                    && !self.undoes_part_of(&candidate, head)?
+                {
                     return Ok(true);
                 }
             }
@@ -110,16 +121,39 @@ impl Mainline<'_> {
         Ok(files)
     }
 
-    fn gains_nothing(&self, commit: &str, head: &str) -> Result<bool> {
+    /// Whether the branch has taken back something that `commit` got from it. The branch's sum does
+    /// not show that, but a merge from one of its earlier commits does.
+    fn undoes_part_of(&self, commit: &str, head: &str) -> Result<bool> {
+        let earlier = self
+            .project
+            .git()
+            .args(["rev-list", "--first-parent", "--skip=1"])
+            .arg(format!("--max-count={EARLIER_LIMIT}"))
+            .args([&format!("{commit}..{head}"), "--"])
+            .text()?;
+        for base in earlier.lines() {
+            let from_there = self.project.stand_in_for(commit, &[base.into()])?;
+            if self.merge(&from_there, head)? == Merge::Changes {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn merge(&self, commit: &str, head: &str) -> Result<Merge> {
         let merge = self.git_without_drivers()?;
         let Some(merged) = merge
             .args(["merge-tree", "--write-tree", commit, head])
             .query_text()?
         else {
-            return Ok(false);
+            return Ok(Merge::Conflicts);
         };
         let tree = self.project.git().resolve(&format!("{commit}^{{tree}}"))?;
-        Ok(tree == Some(merged))
+        Ok(if tree == Some(merged) {
+            Merge::GainsNothing
+        } else {
+            Merge::Changes
+        })
     }
 
     /// A merge driver such as `ours` or `union` can drop one side's change without a conflict, so

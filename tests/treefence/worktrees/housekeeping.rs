@@ -26,6 +26,11 @@ fn list_tells_every_state_apart() {
             "merged",
         ),
         (
+            "g-squashed-then-undone",
+            "commit && echo bug >> README.md && git commit -qam bug && squash && git revert --no-edit HEAD",
+            "unpushed",
+        ),
+        (
             "h-squashed-then-continued",
             "commit && squash && commit",
             "unpushed",

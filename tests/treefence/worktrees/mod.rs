@@ -8,6 +8,7 @@ mod hidden_work;
 mod housekeeping;
 mod in_client;
 mod landing;
+mod landing_mishaps;
 mod listing;
 mod listing_by_index;
 mod obstacles;
