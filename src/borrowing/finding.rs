@@ -36,6 +36,9 @@ impl Borrowed {
         if let Some(prefix) = &self.prefix {
             advice += &format!(" Then start each {} command with `{prefix}`.", self.tool);
         }
+        if self.tool == Tool::Python {
+            advice += " Run tools as `python -m NAME`, since a bare name may start the other environment's.";
+        }
         advice
     }
 }

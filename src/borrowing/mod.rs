@@ -8,6 +8,7 @@
 mod finding;
 mod node;
 mod python;
+mod python_env;
 mod site;
 mod workspace;
 

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::finding::{Borrowed, Tool};
-use super::site::{Site, children};
+use super::site::{Site, children, quoted, read};
 use crate::checkout::paths;
-use crate::files;
 
 const MANIFEST: &str = "package.json";
 const MODULES: &str = "node_modules";
@@ -22,6 +21,14 @@ const LOCKS: [(&str, &str); 6] = [
     ("package-lock.json", "npm"),
     ("pnpm-workspace.yaml", "pnpm"),
 ];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Need {
+    Declared,
+    /// A `file:` dependency, which an install may copy out of the repository.
+    LocalCopy,
+    Undeclared,
+}
 
 pub fn find(site: &Site) -> Vec<Borrowed> {
     // One install serves all the members of a workspace.
@@ -52,24 +59,27 @@ fn inspect(site: &Site, top: &Path, members: &[&Path]) -> Option<Borrowed> {
     }
     let mut own_code = BTreeSet::new();
     let mut dependency = None;
-    let linked = linked_packages(top);
+    // A lone package further down is no member of the workspace around it.
+    let is_workspace = top == site.root || members.len() > 1;
     for member in members {
-        let declared = declared_packages(member);
-        let undeclared = if *member == top { &linked[..] } else { &[] };
-        for name in declared.iter().chain(undeclared) {
-            let Some(package) = look_up(member, name) else {
+        let mut wanted = declared_packages(member);
+        if *member == top && is_workspace {
+            for name in linked_packages(top) {
+                wanted.entry(name).or_insert(Need::Undeclared);
+            }
+        }
+        for (name, need) in wanted {
+            let Some(package) = look_up(member, &name) else {
+                continue;
+            };
+            let Some(counterpart) = site.counterpart(&package) else {
                 continue;
             };
             let is_installed = package.iter().any(|part| part == MODULES);
-            if !is_installed {
-                if site.counterpart(&package).is_some_and(|own| own.exists()) {
-                    own_code.insert((name.clone(), package));
-                }
-            } else if dependency.is_none()
-                && declared.contains(name)
-                && site.counterpart(&package).is_some()
-            {
-                dependency = Some((name.clone(), package));
+            if need == Need::LocalCopy || !is_installed && counterpart.exists() {
+                own_code.insert((name, package));
+            } else if need == Need::Declared && is_installed {
+                dependency.get_or_insert((name, package));
             }
         }
     }
@@ -100,13 +110,27 @@ fn cure(site: &Site, top: &Path, members: &[&Path]) -> String {
     // An install through a link would change the other checkout.
     for member in members {
         let modules = member.join(MODULES);
-        if site.counterpart(&paths::resolve(&modules)).is_some() {
+        let is_foreign = |path: &Path| site.counterpart(&paths::resolve(path)).is_some();
+        if is_foreign(&modules) {
             steps.push(format!("rm {}", site.word(&modules)));
+        } else if links_in(&modules)
+            .iter()
+            .any(|name| is_foreign(&modules.join(name)))
+        {
+            steps.push(format!("rm -r {}", site.word(&modules)));
         }
     }
     let manager = manager(top)
-        .or_else(|| manager(&in_main(site, top)?))
+        .or_else(|| manager(&site.in_main(top)?))
         .unwrap_or("npm");
+    // Without a lock file of its own, Yarn takes the worktree for a part of the project above it.
+    let lock = top.join("yarn.lock");
+    if let Some(mains) = site
+        .in_main(&lock)
+        .filter(|mains| mains.exists() && !lock.exists())
+    {
+        steps.push(format!("cp {} {}", quoted(&mains), site.word(&lock)));
+    }
     steps.push(site.command_in(top, &format!("{manager} install")));
     steps.join(" && ")
 }
@@ -124,54 +148,65 @@ fn manager(folder: &Path) -> Option<&'static str> {
 fn differs_from_main(site: &Site, top: &Path, members: &[&Path]) -> bool {
     let locks = LOCKS.iter().map(|(file, _)| top.join(file));
     let manifests = members.iter().map(|member| member.join(MANIFEST));
-    let read = |file: &Path| files::read_text(file).ok();
     manifests
         .chain(locks)
         .filter(|file| file.exists())
-        .any(|file| read(&file) != in_main(site, &file).and_then(|other| read(&other)))
+        .any(|file| Some(read(&file)) != site.in_main(&file).map(|other| read(&other)))
 }
 
-fn in_main(site: &Site, path: &Path) -> Option<PathBuf> {
-    let inside = path.strip_prefix(site.root).ok()?;
-    Some(site.worktree.main.as_ref()?.join(inside))
-}
-
-/// Where `require(name)` leads from `folder`.
+/// Where `require(name)` leads from `folder`. The programs that pnpm installs also search its hoisted
+/// packages.
 fn look_up(folder: &Path, name: &str) -> Option<PathBuf> {
-    folder
-        .ancestors()
-        .map(|above| above.join(MODULES).join(name))
+    let search = |modules: &'static str| {
+        folder
+            .ancestors()
+            .map(move |above| above.join(modules).join(name))
+    };
+    search(MODULES)
+        .chain(search("node_modules/.pnpm/node_modules"))
         .find(|package| package.exists())
         .map(|package| paths::resolve(&package))
 }
 
 fn manifest(folder: &Path) -> Value {
-    let text = files::read_text(&folder.join(MANIFEST)).unwrap_or_default();
-    serde_json::from_str(&text).unwrap_or_default()
+    serde_json::from_str(&read(&folder.join(MANIFEST))).unwrap_or_default()
 }
 
-fn declared_packages(folder: &Path) -> Vec<String> {
+fn declared_packages(folder: &Path) -> BTreeMap<String, Need> {
     let manifest = manifest(folder);
+    let need = |version: &Value| match version.as_str() {
+        Some(version) if version.starts_with("file:") && !version.ends_with("gz") => {
+            Need::LocalCopy
+        }
+        _ => Need::Declared,
+    };
     ["dependencies", "devDependencies"]
         .iter()
         .filter_map(|key| manifest[key].as_object())
-        .flat_map(|packages| packages.keys().cloned())
+        .flatten()
+        .map(|(name, version)| (name.clone(), need(version)))
         .collect()
 }
 
 /// The links within reach of `folder`. Members of a workspace need not declare each other.
-fn linked_packages(folder: &Path) -> Vec<String> {
+fn linked_packages(folder: &Path) -> impl Iterator<Item = String> {
+    folder
+        .ancestors()
+        .flat_map(|above| links_in(&above.join(MODULES)))
+}
+
+/// The names of the links in a `node_modules`, and in its scopes.
+fn links_in(modules: &Path) -> Vec<String> {
     let is_link = |entry: &std::fs::DirEntry| entry.file_type().is_ok_and(|kind| kind.is_symlink());
     let mut names = Vec::new();
-    for above in folder.ancestors() {
-        for entry in children(&above.join(MODULES)) {
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if name.starts_with('@') {
-                let scoped = children(&entry.path()).filter(is_link);
-                names.extend(scoped.map(|link| format!("{name}/{}", link.file_name().display())));
-            } else if is_link(&entry) {
-                names.push(name);
-            }
+    for entry in children(modules) {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if name.starts_with('@') {
+            let scoped = children(&entry.path()).filter(is_link);
+            names.extend(scoped.map(|link| format!("{name}/{}", link.file_name().display())));
+        }
+        if is_link(&entry) {
+            names.push(name);
         }
     }
     names

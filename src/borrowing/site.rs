@@ -8,10 +8,10 @@ use walkdir::WalkDir;
 
 use crate::checkout::{Checkout, paths};
 use crate::sys::path::slashed;
-use crate::text;
+use crate::{files, text};
 
-/// Reaches `packages/app/package.json`, and bounds the work in a large repository.
-const MANIFEST_DEPTH: usize = 3;
+/// Reaches `packages/group/app/package.json`, and bounds the work in a large repository.
+const MANIFEST_DEPTH: usize = 4;
 
 pub struct Site<'a> {
     pub worktree: &'a Checkout,
@@ -62,6 +62,12 @@ impl<'a> Site<'a> {
         Some(self.root.join(paths::below(path, &owner)?))
     }
 
+    /// The same place in the main checkout as the worktree's `path`.
+    pub fn in_main(&self, path: &Path) -> Option<PathBuf> {
+        let inside = path.strip_prefix(self.root).ok()?;
+        Some(self.worktree.main.as_ref()?.join(inside))
+    }
+
     /// The nearest folder, from `start` to the top of the worktree, that holds one of `names`.
     pub fn nearest<'p>(&self, start: &'p Path, names: &[&str]) -> Option<&'p Path> {
         start
@@ -76,7 +82,7 @@ impl<'a> Site<'a> {
         if inside.as_os_str().is_empty() {
             return ".".into();
         }
-        text::quoted(&slashed(&Path::new(".").join(inside)))
+        quoted(&Path::new(".").join(inside))
     }
 
     /// `command`, made to run in `folder`.
@@ -103,6 +109,16 @@ pub fn files_near_top(root: &Path) -> Vec<PathBuf> {
 fn is_source(name: &OsStr) -> bool {
     let name = name.to_string_lossy();
     !name.starts_with('.') && !matches!(&*name, "node_modules" | "target" | "vendor" | "venv")
+}
+
+/// An absolute path as one word of a command.
+pub fn quoted(path: &Path) -> String {
+    text::quoted(&slashed(path))
+}
+
+/// Empty for a file that cannot be read, which the tools then cannot read either.
+pub fn read(file: &Path) -> String {
+    files::read_text(file).unwrap_or_default()
 }
 
 pub fn children(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {

@@ -1,11 +1,11 @@
 //! Worktrees that would test the main checkout's code, with the real tools.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use crate::support::client::{self, agent, bash, call};
-use crate::support::{Answer, Sandbox, write};
+use crate::support::{Answer, Sandbox, TREEFENCE, write};
 
 const COMMIT: &str = "git add . && git commit -qm project";
 
@@ -183,7 +183,7 @@ fn a_workspace_that_only_main_has_is_copied() {
         sandbox.sh(&sandbox.main, COMMIT);
         let worktree = sandbox.worktree("feat");
         assert_eq!(cure(&sandbox, &worktree), None);
-        write(sandbox.main.join(workspace), "");
+        write(sandbox.main.join(workspace), "[workspace]");
         sandbox.sh(&worktree, &cure(&sandbox, &worktree).unwrap());
         assert_eq!(cure(&sandbox, &worktree), None);
     }
@@ -233,4 +233,135 @@ fn the_model_reads_it_once_before_its_first_command() {
     let later = client::play(&mut client::command(&sandbox), scripts);
     assert_eq!(times(&later.context["worker"]), 1);
     assert_eq!(times(&later.context["main"]), 1);
+}
+
+#[test]
+fn a_cargo_file_that_cargo_would_not_use_is_not_borrowed() {
+    for (mains, own) in [("[package]", "[package]"), ("[workspace]", "[workspace]")] {
+        let sandbox = Sandbox::new();
+        let worktree = sandbox.worktree("feat");
+        write(sandbox.main.join("Cargo.toml"), mains);
+        write(worktree.join("rust/Cargo.toml"), own);
+        assert_eq!(cure(&sandbox, &worktree), None);
+    }
+}
+
+/// The finding that `list` gives when `variables` are set.
+fn finding_with(sandbox: &Sandbox, variables: &str) -> Value {
+    let list = sandbox.sh(
+        &sandbox.main,
+        &format!("{variables} {TREEFENCE} list --json"),
+    );
+    serde_json::from_str::<Value>(&list).unwrap()["worktrees"][0]["borrowed"][0].clone()
+}
+
+#[test]
+fn go_follows_gowork_and_keeps_modules_outside_the_repository() {
+    let sandbox = Sandbox::new();
+    write(sandbox.worktree("feat").join("app/go.mod"), "");
+    write(sandbox.main.join("go.work"), "use (\n./app\n../shared\n)\n");
+    let cure = finding_with(&sandbox, "GOWORK=auto")["cure"].to_string();
+    let outside = format!("-dropuse ../shared -use {}/shared", sandbox.home.display());
+    assert!(cure.contains(&outside), "{cure}");
+    let prefix = finding_with(&sandbox, "GOWORK=$PWD/go.work")["prefix"].to_string();
+    assert!(prefix.contains("feat/go.work"), "{prefix}");
+    assert_eq!(finding_with(&sandbox, "GOWORK=off"), Value::Null);
+}
+
+#[test]
+fn a_package_that_pnpm_hoisted_or_that_was_copied_is_the_projects_own_code() {
+    let hoisted = "mkdir -p node_modules/.pnpm/node_modules; ln -s ~/repo/lib node_modules/.pnpm/node_modules";
+    for (version, install) in [
+        ("workspace:*", hoisted),
+        ("file:lib", "mkdir node_modules; cp -r lib node_modules"),
+    ] {
+        let sandbox = Sandbox::new();
+        write(
+            sandbox.main.join("package.json"),
+            json!({"dependencies": {"lib": version}}).to_string(),
+        );
+        write(sandbox.main.join("lib/index.js"), "");
+        sandbox.sh(&sandbox.main, &format!("{COMMIT}; {install}"));
+        let said = told(&sandbox, &sandbox.worktree("feat"));
+        assert!(
+            said.contains("Before you build or test"),
+            "{version}: {said}"
+        );
+    }
+}
+
+#[test]
+fn the_cure_first_removes_links_into_main_and_copies_yarns_lock() {
+    let sandbox = node_project();
+    let worktree = sandbox.worktree("feat");
+    sandbox.sh(
+        &worktree,
+        "mkdir node_modules; ln -s ~/repo/node_modules/* node_modules; touch ~/repo/yarn.lock",
+    );
+    // It is no member of the workspace.
+    sandbox.sh(
+        &worktree,
+        "mkdir docs; echo {} > docs/package.json; touch docs/package-lock.json",
+    );
+    let lock = sandbox.main.join("yarn.lock");
+    let expected = format!(
+        "rm -r ./node_modules && cp {} ./yarn.lock && yarn install",
+        lock.display()
+    );
+    assert_eq!(sandbox.bash(&worktree, &expected), Answer::Pass);
+    assert_eq!(cure(&sandbox, &worktree), Some(expected));
+    assert!(!told(&sandbox, &worktree).contains("./docs"));
+}
+
+/// A project whose `.venv` has an editable install and pytest, and its worktree.
+fn with_mains_environment() -> (Sandbox, PathBuf) {
+    let sandbox = python_project();
+    sandbox.sh(
+        &sandbox.main,
+        "packages=.venv/lib/python3.12/site-packages
+         mkdir -p .venv/bin $packages/pytest-8.dist-info $packages/pytest_cov-5.dist-info
+         touch .venv/pyvenv.cfg; echo VIRTUAL_ENV=$PWD/.venv > .venv/bin/activate
+         echo $PWD/src > $packages/demo.pth",
+    );
+    let worktree = sandbox.worktree("feat");
+    (sandbox, worktree)
+}
+
+#[test]
+fn the_python_cure_brings_pytest_and_passes_the_guard_while_mains_environment_is_active() {
+    let (mut sandbox, worktree) = with_mains_environment();
+    let programs = sandbox.main.join(".venv/bin");
+    sandbox.path = format!("{}:{}", programs.display(), sandbox.path.display()).into();
+    let cure = cure(&sandbox, &worktree).unwrap();
+    assert!(cure.ends_with("pip install pytest pytest_cov"), "{cure}");
+    assert_eq!(sandbox.bash(&worktree, &cure), Answer::Pass);
+    sandbox
+        .bash(&worktree, "python -m pip install -e .")
+        .denied();
+    let prefix = finding_with(&sandbox, "")["prefix"].clone();
+    assert_eq!(
+        prefix,
+        format!(". {}/.venv/bin/activate &&", worktree.display())
+    );
+}
+
+#[test]
+fn an_empty_copied_or_shared_environment_is_no_cure() {
+    let (sandbox, worktree) = with_mains_environment();
+    let cure = |variables| {
+        finding_with(&sandbox, variables)["cure"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    let shared = cure("UV_PROJECT_ENVIRONMENT=$PWD/.venv");
+    let choice = format!("export UV_PROJECT_ENVIRONMENT={}/.venv", worktree.display());
+    assert!(shared.starts_with(&choice), "{shared}");
+    write(worktree.join(".venv/pyvenv.cfg"), "");
+    assert!(cure("VIRTUAL_ENV=$PWD/.venv").contains("install -e ."));
+    sandbox.sh(
+        &worktree,
+        "cp -r ~/repo/.venv .; echo $PWD/src > .venv/lib/*/*/demo.pth",
+    );
+    assert!(cure("").starts_with("rm -r ./.venv"));
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use crate::effect::Access;
+use crate::lang::bash::scope::Scope;
 use crate::lang::bash::walk::flow::{Flow, merge};
 use crate::lang::bash::walk::frame::Frame;
 use crate::machine::Value;
@@ -15,10 +16,14 @@ pub fn source(mut frame: Frame, args: &[String]) -> Flow {
     frame.effects().access(Access::Read, path);
     if path.ends_with("bin/activate") {
         let environment = frame.files().resolve(dir_name(dir_name(path)));
-        frame
-            .state
-            .env
-            .export("VIRTUAL_ENV", Value::Text(environment.into()));
+        // The script may not exist yet, so what it does is done here.
+        let old_path = frame.get("PATH").text().unwrap_or_default();
+        let env = &mut frame.state.env;
+        env.export(
+            "PATH",
+            Value::Text(format!("{environment}/bin:{old_path}").into()),
+        );
+        env.export("VIRTUAL_ENV", Value::Text(environment.into()));
     }
     let parameters = frame.state.env.binding("@");
     if !args.is_empty() {
