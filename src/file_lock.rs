@@ -10,7 +10,7 @@ use crate::sys::file::{CAN_DELETE_OPEN_FILES, FileId, lock};
 /// Held until it is dropped.
 pub struct FileLock {
     path: PathBuf,
-    _locked: File,
+    file: File,
 }
 
 impl FileLock {
@@ -23,12 +23,14 @@ impl FileLock {
             lock(&file)?;
             // The last holder deletes the file, so another process may have locked a new one.
             if files::optional(FileId::of(&path))? == Some(FileId::of_open(&file)?) {
-                return Ok(Self {
-                    path,
-                    _locked: file,
-                });
+                return Ok(Self { path, file });
             }
         }
+    }
+
+    /// A child that has this file open goes on holding the lock if we are killed.
+    pub fn share(&self) -> io::Result<File> {
+        self.file.try_clone()
     }
 }
 

@@ -14,8 +14,12 @@ use crate::sys;
 ///
 /// Its streams are files, since a server that it leaves running would hold a pipe open for ever.
 pub fn run(command: &mut Command, input: &[u8], limit: Option<Duration>) -> Result<Output> {
+    run_on(command, file_with(input)?, limit)
+}
+
+pub fn run_on(command: &mut Command, input: File, limit: Option<Duration>) -> Result<Output> {
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    command.stdin(file_with(input)?);
+    command.stdin(input);
     command
         .stdout(stdout.try_clone()?)
         .stderr(stderr.try_clone()?);

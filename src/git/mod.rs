@@ -14,6 +14,7 @@ use bstr::ByteSlice;
 pub use ignore::{exclude, ignores};
 pub use records::{COMMIT_MARK, join_paths, records, records_by_commit, spelling};
 
+use crate::file_lock::FileLock;
 use crate::sys::file::path_from;
 use crate::{subprocess, sys};
 
@@ -155,10 +156,10 @@ impl Git {
     }
 
     /// Like [`Self::output`], for a change that must not stop halfway. Neither Ctrl-C nor our own
-    /// end stops git.
-    pub fn output_undisturbed(mut self) -> Result<Output> {
+    /// end stops git, and it holds `lock` until it is done.
+    pub fn output_undisturbed(mut self, lock: &FileLock) -> Result<Output> {
         sys::process::detach(&mut self.command);
-        subprocess::run(&mut self.command, b"", None).context("cannot run git")
+        subprocess::run_on(&mut self.command, lock.share()?, None).context("cannot run git")
     }
 
     /// What git printed, or `None` if it answered "no" with exit code 1. Any other failure is an

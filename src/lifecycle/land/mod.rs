@@ -40,7 +40,7 @@ pub fn land(project: &Project, worktree: &Checkout, landing: &Landing) -> Result
     ensure!(worktree.root != here.root, "you are in it; {ELSEWHERE}");
     let is_bare = !here.is_worktree() && here.git.as_ref().is_some_and(GitDirs::is_bare);
     ensure!(!is_bare, "this is a bare repository; {ELSEWHERE}");
-    let _landing_lock = project.lock_landing()?;
+    let landing_lock = project.lock_landing()?;
     let _lock = project.lock_worktree(&worktree.root)?;
     let (source, target) = (Side::settled(worktree)?, Side::settled(here)?);
     ensure!(
@@ -77,7 +77,7 @@ pub fn land(project: &Project, worktree: &Checkout, landing: &Landing) -> Result
         target.head()? == start && target.dirs.branch()? == branch,
         "this checkout moved to another commit or branch in the meantime; land it again"
     );
-    update::fast_forward(&target, &start, &merged)?;
+    update::fast_forward(&target, &start, &merged, &landing_lock)?;
     Ok(Some(summary))
 }
 

@@ -9,11 +9,13 @@ use bstr::ByteSlice;
 
 use super::side::Side;
 use crate::checkout::records;
+use crate::file_lock::FileLock;
 use crate::files;
 use crate::git::Git;
 use crate::lifecycle::tree::{self, Copier};
 
-pub fn fast_forward(target: &Side, start: &str, merged: &str) -> Result<()> {
+/// The next landing waits for `lock`, and so for a git that outlives this one.
+pub fn fast_forward(target: &Side, start: &str, merged: &str, lock: &FileLock) -> Result<()> {
     let mark = records::folder(target.checkout)?.join(records::UPDATING);
     if tree::exists(&mark)? {
         stage_what_was_written(target, start, merged)?;
@@ -24,7 +26,7 @@ pub fn fast_forward(target: &Side, start: &str, merged: &str) -> Result<()> {
         .args(["merge", "--quiet", "--ff-only", "--no-overwrite-ignore"])
         // The person's settings could turn either on.
         .args(["--no-autostash", "--no-squash", merged])
-        .output_undisturbed()?;
+        .output_undisturbed(lock)?;
     if output.status.code().is_some() {
         fs::remove_file(mark)?;
     }

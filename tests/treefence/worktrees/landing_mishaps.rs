@@ -226,7 +226,7 @@ fn with_fault_while_writing(fault: &str) -> Sandbox {
 
 #[test]
 fn a_kill_of_our_process_group_does_not_stop_the_update_halfway() {
-    let sandbox = with_fault_while_writing("kill -s KILL -- -$(cat ~/pid)");
+    let sandbox = with_fault_while_writing("kill -s KILL -- -$(cat ~/pid); sleep 1");
     let mut land = sandbox.command("setsid", &sandbox.main);
     land.args([
         "--wait",
@@ -236,15 +236,11 @@ fn a_kill_of_our_process_group_does_not_stop_the_update_halfway() {
         TREEFENCE,
     ]);
     assert_ne!(run(&mut land, "").code, 0);
-    sandbox.sh(
-        &sandbox.main,
-        "timeout 20 sh -c 'until git diff --quiet main worktree-x; do sleep 0.05; done'",
-    );
+    assert!(tf(&sandbox, "land x").ok().contains("has nothing"));
     assert_eq!(
         sandbox.git(&sandbox.main, &["status", "--porcelain"]),
         " M src/app.py"
     );
-    assert!(tf(&sandbox, "land x").ok().contains("removed x"));
 }
 
 #[test]
