@@ -54,8 +54,11 @@ impl LooseWork {
             "HEAD",
         ])?;
         let staged = BTreeSet::from_iter(staged);
+        let left_out = rest
+            .difference(&staged)
+            .map(|path| repository_or_file(worktree, path));
         Ok(Self {
-            left_out: rest.difference(&staged).cloned().collect(),
+            left_out: Vec::from_iter(BTreeSet::from_iter(left_out)),
             staged,
             deleted,
             edited,
@@ -88,6 +91,13 @@ impl LooseWork {
             some_of(&self.left_out)
         ))
     }
+}
+
+/// A repository inside the worktree stands for all its files.
+fn repository_or_file(worktree: &Checkout, path: &Path) -> PathBuf {
+    let is_repository =
+        |folder: &&Path| *folder != "" && worktree.root.join(folder).join(".git").exists();
+    path.ancestors().find(is_repository).unwrap_or(path).into()
 }
 
 fn can_be_committed(worktree: &Checkout, path: &Path) -> bool {

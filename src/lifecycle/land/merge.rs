@@ -39,8 +39,7 @@ pub fn build(
         return Ok(None);
     }
     // Below this lie the commits that are not the worktree's own, or that have landed before.
-    let fork =
-        Some(fork::of(project, source.checkout)?).filter(|fork| *fork != head && *fork != base);
+    let fork = Some(fork::of(project, source.checkout)?).filter(|fork| *fork != base);
     let mut accounted_for = Vec::from_iter(Squash::landed_in(source.checkout, start)?);
     match (style, fork) {
         (MergeStyle::Squash, Some(fork)) => accounted_for.push(fork),

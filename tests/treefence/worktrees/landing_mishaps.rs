@@ -114,11 +114,7 @@ fn an_edit_inside_a_submodule_is_named() {
     let sandbox = Sandbox::new();
     sandbox.add_submodule();
     write(sandbox.create("x").join("lib/lib.c"), "edited");
-    assert!(
-        tf(&sandbox, "diff x")
-            .stderr
-            .contains("yourself: lib/lib.c")
-    );
+    assert!(tf(&sandbox, "diff x").stderr.contains("yourself: lib\n"));
 }
 
 #[test]
