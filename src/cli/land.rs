@@ -52,6 +52,7 @@ impl Land {
         let landing = Landing {
             style,
             check: self.check.as_deref(),
+            keeps_worktree: self.keep,
             is_forced: self.force,
             tell: &|text| show::notice(&name, &text),
         };

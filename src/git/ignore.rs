@@ -1,6 +1,6 @@
 //! What git ignores.
 
-use std::fs::{self};
+use std::fs;
 use std::io::Write;
 use std::path::Path;
 
@@ -9,18 +9,17 @@ use anyhow::{Context, Result};
 use super::Git;
 use crate::files;
 
-/// Whether git is known to ignore `relative` in the checkout at `root`.
-pub fn ignores(root: &Path, relative: &str) -> bool {
+/// Whether git ignores `relative` in the checkout at `root`.
+pub fn ignores(root: &Path, relative: &str) -> Result<bool> {
     Git::hookless(root)
         .args(["check-ignore", "-q", "--", relative])
         .says_yes()
-        .unwrap_or(false)
 }
 
 /// Makes git ignore `relative` in every checkout of the repository, without touching a tracked
 /// file.
 pub fn exclude(root: &Path, common_dir: &Path, relative: &str) -> Result<()> {
-    if ignores(root, relative) {
+    if ignores(root, relative).unwrap_or(false) {
         return Ok(());
     }
     let path = common_dir.join("info/exclude");

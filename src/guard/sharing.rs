@@ -77,7 +77,7 @@ fn is_ignored_cache(main: &Path, relative: &Path, access: Access) -> bool {
         || SELF_IGNORING_CACHES
             .iter()
             .any(|name| cache.ends_with(name))
-        || git::ignores(main, &partial::show(&relative.to_string_lossy()))
+        || git::ignores(main, &partial::show(&relative.to_string_lossy())).unwrap_or(false)
 }
 
 /// Whether SQLite makes this file beside a database that it only reads.

@@ -39,13 +39,6 @@ impl LooseWork {
                 .arg("-z")
                 .paths()
         };
-        let mut deleted = ask(&["diff-files", "--name-only", "--diff-filter=D"])?;
-        let mut edited = ask(&["ls-files", "--modified"])?;
-        let mut new = ask(&["ls-files", "--others", "--exclude-standard"])?;
-        new.retain(|path| can_be_committed(worktree, path));
-        for paths in [&mut deleted, &mut edited, &mut new] {
-            paths.retain(|path| rest.remove(path));
-        }
         let staged = ask(&[
             "diff-index",
             "--cached",
@@ -54,6 +47,23 @@ impl LooseWork {
             "HEAD",
         ])?;
         let staged = BTreeSet::from_iter(staged);
+        let mut deleted = ask(&["diff-files", "--name-only", "--diff-filter=D"])?;
+        let mut edited = ask(&["ls-files", "--modified"])?;
+        let mut new = ask(&["ls-files", "--others", "--exclude-standard"])?;
+        // `git add -N` makes a file look tracked, though nobody has chosen to commit it.
+        let intended = ask(&["diff-files", "--name-only", "--diff-filter=A"])?;
+        edited.retain(|path| !intended.contains(path));
+        new.extend(intended);
+        let is_moved = |path: &Path| {
+            let mut olds = deleted.iter().chain(&staged);
+            olds.any(|old| old.file_name() == path.file_name() && !worktree.root.join(old).exists())
+        };
+        new.retain(|path| {
+            can_be_committed(worktree, path) && (!holds_secrets(path) || is_moved(path))
+        });
+        for paths in [&mut deleted, &mut edited, &mut new] {
+            paths.retain(|path| rest.remove(path));
+        }
         let left_out = rest
             .difference(&staged)
             .map(|path| repository_or_file(worktree, path));
@@ -105,9 +115,9 @@ fn can_be_committed(worktree: &Checkout, path: &Path) -> bool {
     let is_readable = file.is_symlink() || File::open(file).is_ok();
     // The main checkout may ignore its own copy by a rule that is not committed.
     let is_private_in_main = worktree.main.as_ref().is_some_and(|main| {
-        main.join(path).exists() && git::ignores(main, &path.to_string_lossy())
+        main.join(path).exists() && git::ignores(main, &path.to_string_lossy()).unwrap_or(true)
     });
-    is_readable && !is_private_in_main && !holds_secrets(path)
+    is_readable && !is_private_in_main
 }
 
 fn holds_secrets(path: &Path) -> bool {

@@ -174,7 +174,7 @@ impl Project {
 
     /// A commit with the files of `commit` and other `parents`, which decide the base of a merge.
     /// `merge-tree` takes a base only from git 2.40 on.
-    pub(super) fn stand_in_for(&self, commit: &str, parents: &[String]) -> Result<String> {
+    pub(super) fn stand_in_for(&self, commit: &str, parents: &[&str]) -> Result<String> {
         let mut git = self.git().args(["commit-tree", "-m", "Stand-in"]);
         for role in ["AUTHOR", "COMMITTER"] {
             git = git

@@ -158,3 +158,21 @@ fn a_note_may_not_name_the_checkout_by_its_drive() {
     );
     assert!(reply.contains("write `src/a.txt` instead"), "{reply}");
 }
+
+#[test]
+fn work_is_listed_shown_and_landed() {
+    let scene = Scene::new();
+    let own = scene.create("own");
+    write(&own.join(r"src\committed.txt"), "committed\n");
+    scene.commit(&own);
+    write(&own.join(r"src\a.txt"), "an edit of another size\n");
+    write(&own.join(r"new\設計.txt"), "untracked\n");
+    let list: serde_json::Value =
+        serde_json::from_str(&ok(scene.treefence(&["list", "--json"]))).unwrap();
+    let files = json!(["new/設計.txt", "src/a.txt", "src/committed.txt"]);
+    assert_eq!(list["worktrees"][0]["changes"]["files"], files);
+    assert!(ok(scene.treefence(&["diff", "own"])).contains("+untracked"));
+    ok(scene.treefence(&["land", "own", "--squash"]));
+    assert_eq!(read(&scene.main.join(r"new\設計.txt")), "untracked\n");
+    assert_all_gone(&scene);
+}

@@ -41,7 +41,7 @@ pub fn inspect_settings(findings: &mut Findings, checkout: Option<&Checkout>, se
 }
 
 pub fn inspect_files(findings: &mut Findings, main: &Path, creates_worktrees: bool) {
-    if !git::ignores(main, &format!("{AGENT_WORKTREES}/any")) {
+    if !git::ignores(main, &format!("{AGENT_WORKTREES}/any")).unwrap_or(false) {
         let message = format!(
             "git does not ignore {AGENT_WORKTREES}/, so `git add -A` in main \
              may take in agents' worktrees."

@@ -1,10 +1,10 @@
 //! Building the merged commit, without touching any checkout.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use bstr::ByteSlice;
 
 use super::side::Side;
-use crate::lifecycle::fork::{self, Squash};
+use crate::lifecycle::fork;
 use crate::lifecycle::project::Project;
 use crate::lifecycle::work::Mainline;
 use crate::{git, text};
@@ -38,35 +38,44 @@ pub fn build(
     if base == head {
         return Ok(None);
     }
-    // Below this lie the commits that are not the worktree's own, or that have landed before.
-    let fork = Some(fork::of(project, source.checkout)?).filter(|fork| *fork != base);
-    let mut accounted_for = Vec::from_iter(Squash::landed_in(source.checkout, start)?);
-    match (style, fork) {
-        (MergeStyle::Squash, Some(fork)) => accounted_for.push(fork),
-        (MergeStyle::KeepCommits, Some(fork)) if accounted_for.is_empty() => {
-            let count = ["rev-list", "--count", &format!("{start}..{fork}"), "--"];
-            let count = text::count(target.git().args(count).text()?.parse()?, "commit");
-            tell(format!(
-                "it also brings the {count} that it started from and this checkout lacks"
-            ));
-        }
-        _ => {}
+    // The worktree may have started from commits that the target lacks, as from the remote.
+    let fork = fork::of(project, source.checkout)?;
+    let count = ["rev-list", "--count", &format!("{start}..{fork}"), "--"];
+    let lacking: usize = target.git().args(count).text()?.parse()?;
+    let foreign = format!(
+        "{} from the remote or the main checkout that this checkout lacks",
+        text::count(lacking, "commit")
+    );
+    if style == MergeStyle::Squash && lacking > 0 {
+        let advice =
+            format!("it builds on {foreign}; get those first, or land it without --squash");
+        ensure!(fork != head, advice);
+        // With the fork as the base of the merge, only the worktree's own changes apply.
+        let from_fork = project.stand_in_for(start, &[start, &fork])?;
+        let Outcome::Tree(tree) = merge(target, &from_fork, &head)? else {
+            bail!(advice);
+        };
+        return squash(target, start, &tree, &format!("{from_fork}..{head}"));
     }
-    if base == start && style == MergeStyle::KeepCommits {
+    if lacking > 0 {
+        tell(format!("it also brings {foreign}"));
+    }
+    if style == MergeStyle::KeepCommits && base == start {
         return Ok(Some(head));
     }
-    let mut ours = start.to_owned();
-    if !accounted_for.is_empty() {
-        accounted_for.push(ours);
-        ours = project.stand_in_for(start, &accounted_for)?;
-    }
-    let tree = match merge(target, &ours, &head)? {
-        Outcome::Tree(tree) => tree,
+    match merge(target, start, &head)? {
+        Outcome::Tree(tree) if style == MergeStyle::Squash => {
+            squash(target, start, &tree, &format!("{start}..{head}"))
+        }
+        Outcome::Tree(tree) => {
+            let message = format!("Merge worktree {}", source.name);
+            commit(target, &tree, &[start, &head], message.as_bytes()).map(Some)
+        }
         // It was squashed before, and the same lines have changed since.
         Outcome::Conflicts(_)
             if Mainline::at(project, vec![start.into()]).has_changes_of(&head)? =>
         {
-            return Ok(None);
+            Ok(None)
         }
         Outcome::Conflicts(paths) => bail!(
             "it conflicts with this checkout in: {}\nThis checkout is unchanged. {}, commit, and \
@@ -74,22 +83,20 @@ pub fn build(
             paths.join(", "),
             conflict_advice(source, target)?,
         ),
-    };
-    if style == MergeStyle::KeepCommits {
-        let message = format!("Merge worktree {}", source.name);
-        return commit(target, &tree, &[start, &head], message.as_bytes()).map(Some);
     }
+}
+
+/// One commit of `tree` on `start`, with the messages of the commits in `range`.
+fn squash(target: &Side, start: &str, tree: &str, range: &str) -> Result<Option<String>> {
     if tree == target.tree_of(start)? {
         return Ok(None);
     }
     let messages = target
         .git()
         .args(["rev-list", "--reverse", "--no-merges", "--no-commit-header"])
-        .args(["--format=%B", &format!("{ours}..{head}"), "--"])
+        .args(["--format=%B", range, "--"])
         .bytes()?;
-    let commit = commit(target, &tree, &[start], &messages)?;
-    Squash::note(source.checkout, &head, &commit)?;
-    Ok(Some(commit))
+    commit(target, tree, &[start], &messages).map(Some)
 }
 
 fn merge(target: &Side, ours: &str, theirs: &str) -> Result<Outcome> {

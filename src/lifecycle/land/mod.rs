@@ -27,6 +27,7 @@ pub struct Landing<'a> {
     pub style: MergeStyle,
     /// A shell command that must succeed on the merged result.
     pub check: Option<&'a str>,
+    pub keeps_worktree: bool,
     /// Whether to go on if the worktree is locked or in use.
     pub is_forced: bool,
     /// Gets what the person should hear on the way.
@@ -72,13 +73,32 @@ pub fn land(project: &Project, worktree: &Checkout, landing: &Landing) -> Result
     let summary = ["diff-tree", "-M", "--shortstat", &start, &merged];
     let summary = target.git().args(summary).text()?.trim().to_owned();
 
-    let _target_lock = project.lock_worktree(&here.root)?;
     ensure!(
         target.head()? == start && target.dirs.branch()? == branch,
         "this checkout moved to another commit or branch in the meantime; land it again"
     );
     update::fast_forward(&target, &start, &merged, &landing_lock)?;
+    if landing.style == MergeStyle::Squash && landing.keeps_worktree {
+        continue_from(&source, &merged, landing);
+    }
     Ok(Some(summary))
+}
+
+/// A squash leaves no trace in the graph, so the next merge of the old branch would bring its work
+/// again, and miss whatever it has taken back since.
+fn continue_from(source: &Side, squash: &str, landing: &Landing) {
+    let reset = [
+        "reset",
+        "--quiet",
+        "--keep",
+        "--no-recurse-submodules",
+        squash,
+    ];
+    if let Err(error) = source.git().args(reset).run() {
+        (landing.tell)(format!(
+            "move its branch to {squash} before you go on there: {error:#}"
+        ));
+    }
 }
 
 fn ensure_unused(worktree: &Checkout, landing: &Landing) -> Result<()> {

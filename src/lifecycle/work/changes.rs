@@ -60,7 +60,10 @@ impl<'a> Comparer<'a> {
         let (mut own, mut mains) = (Vec::new(), Vec::new());
         for head in self.mainline.branches.commits() {
             if let Some(base) = self.mainline.base_of(head)? {
-                mains.extend(self.fork_of(&base, main)?.map(|fork| (fork, main)));
+                mains.extend(
+                    self.shared_with_main(&base, main)?
+                        .map(|shared| (shared, main)),
+                );
                 own.push((base, head));
             }
         }
@@ -116,13 +119,13 @@ impl<'a> Comparer<'a> {
     }
 
     /// A base from the remote may be ahead of main.
-    fn fork_of(&self, base: &str, main: &str) -> Result<Option<String>> {
+    fn shared_with_main(&self, base: &str, main: &str) -> Result<Option<String>> {
         Ok(self.mainline.distance(main, base)?.base)
     }
 
     fn committed_since(&self, base: &str, main: &str) -> Result<Records> {
-        match self.fork_of(base, main)? {
-            Some(fork) => self.mainline.names.between(&fork, main),
+        match self.shared_with_main(base, main)? {
+            Some(shared) => self.mainline.names.between(&shared, main),
             None => Ok(Records::default()),
         }
     }

@@ -20,19 +20,12 @@ const NAMES: [&str; 4] = [
     "-z",
 ];
 
-#[derive(PartialEq, Eq)]
-enum Merge {
-    GainsNothing,
-    Changes,
-    Conflicts,
-}
-
 impl Mainline<'_> {
     /// Whether all that the branch at `head` changed has arrived in other commits.
     pub fn has_changes_of(&self, head: &str) -> Result<bool> {
         for tip in &self.tips {
             for candidate in self.candidates(tip, head)? {
-                if self.merge(&candidate, head)? == Merge::GainsNothing
+                if self.gains_nothing(&candidate, head)?
                     && !self.undoes_part_of(&candidate, head)?
                 {
                     return Ok(true);
@@ -42,18 +35,18 @@ impl Mainline<'_> {
         Ok(false)
     }
 
-    /// The commit at which `head` left `tip`, unless `tip` has gained nothing since.
-    fn fork(&self, tip: &str, head: &str) -> Result<Option<String>> {
+    /// The merge base of the two, unless `tip` has gained nothing since.
+    fn base_behind(&self, tip: &str, head: &str) -> Result<Option<String>> {
         Ok(self.distance(tip, head)?.base.filter(|base| base != tip))
     }
 
     /// The tip and, since later commits may have changed the same lines, the commits that touch
     /// every file of the branch.
     fn candidates(&self, tip: &str, head: &str) -> Result<Vec<String>> {
-        let Some(fork) = self.fork(tip, head)? else {
+        let Some(base) = self.base_behind(tip, head)? else {
             return Ok(Vec::new());
         };
-        let changed = self.names.between(&fork, head)?;
+        let changed = self.names.between(&base, head)?;
         let any_file = changed.first().map(|name| path_from(name));
         let Some(any_file) = any_file.filter(|file| !self.untouched.contains(file)) else {
             return Ok(Vec::new());
@@ -89,15 +82,15 @@ impl Mainline<'_> {
         let mut branches = Vec::new();
         for head in self.branches.commits() {
             for tip in &self.tips {
-                branches.extend(self.fork(tip, head)?.map(|fork| (fork, head)));
+                branches.extend(self.base_behind(tip, head)?.map(|base| (base, head)));
             }
         }
         self.names.prepare(&branches)?;
         let mut files = HashSet::new();
-        for (fork, head) in &branches {
+        for (base, head) in &branches {
             files.extend(
                 self.names
-                    .between(fork, head)?
+                    .between(base, head)?
                     .first()
                     .map(|name| path_from(name)),
             );
@@ -121,7 +114,7 @@ impl Mainline<'_> {
         Ok(files)
     }
 
-    /// Whether the branch has taken back something that `commit` got from it. The branch's sum does
+    /// Whether the branch may have taken back something that `commit` got from it. The branch's sum does
     /// not show that, but a merge from one of its earlier commits does.
     fn undoes_part_of(&self, commit: &str, head: &str) -> Result<bool> {
         let earlier = self
@@ -132,28 +125,24 @@ impl Mainline<'_> {
             .args([&format!("{commit}..{head}"), "--"])
             .text()?;
         for base in earlier.lines() {
-            let from_there = self.project.stand_in_for(commit, &[base.into()])?;
-            if self.merge(&from_there, head)? == Merge::Changes {
+            let from_there = self.project.stand_in_for(commit, &[base])?;
+            if !self.gains_nothing(&from_there, head)? {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    fn merge(&self, commit: &str, head: &str) -> Result<Merge> {
+    fn gains_nothing(&self, commit: &str, head: &str) -> Result<bool> {
         let merge = self.git_without_drivers()?;
         let Some(merged) = merge
             .args(["merge-tree", "--write-tree", commit, head])
             .query_text()?
         else {
-            return Ok(Merge::Conflicts);
+            return Ok(false);
         };
         let tree = self.project.git().resolve(&format!("{commit}^{{tree}}"))?;
-        Ok(if tree == Some(merged) {
-            Merge::GainsNothing
-        } else {
-            Merge::Changes
-        })
+        Ok(tree == Some(merged))
     }
 
     /// A merge driver such as `ours` or `union` can drop one side's change without a conflict, so

@@ -97,7 +97,7 @@ fn squash_makes_one_commit_and_keep_leaves_the_worktree() {
     sandbox.commit(&worktree, "b");
     let start = sandbox.commit(&sandbox.main, "c");
     tf(&sandbox, &["land", "x", "--squash", "--keep"]).ok();
-    assert!(worktree.exists() && sandbox.main.join("b").exists());
+    assert!(worktree.join("c").exists() && sandbox.main.join("b").exists());
     let again = tf(&sandbox, &["land", "x", "--squash"]).ok();
     assert_eq!(again, "x has nothing that this checkout lacks\nremoved x");
     let last = sandbox.git(&sandbox.main, &["log", "-1", "--format=%P %B"]);

@@ -70,6 +70,81 @@ fn a_branch_that_git_has_squashed_has_nothing_to_land() {
 }
 
 #[test]
+fn what_is_taken_back_after_gits_squash_is_not_taken_for_landed() {
+    let sandbox = Sandbox::new();
+    let worktree = sandbox.worktree("x");
+    commit(
+        &sandbox,
+        &worktree,
+        "echo 1 | tee README.md src/app.py debug",
+        "first",
+    );
+    sandbox.sh(
+        &sandbox.main,
+        "git merge -q --squash worktree-x; git commit -qm squash",
+    );
+    commit(
+        &sandbox,
+        &worktree,
+        "git checkout -q HEAD~ src; rm debug",
+        "back",
+    );
+    commit(&sandbox, &sandbox.main, "echo 2 > src/app.py", "onwards");
+    assert_eq!(sandbox.list()["worktrees"][0]["state"], "unpushed");
+}
+
+#[test]
+fn a_squash_says_when_it_needs_commits_that_are_not_the_worktrees_own() {
+    let sandbox = Sandbox::new();
+    let older = sandbox.worktree("older");
+    sandbox.commit(&sandbox.main, "newer");
+    sandbox.worktree("idle");
+    commit(
+        &sandbox,
+        &sandbox.worktree("busy"),
+        "echo more >> newer",
+        "more",
+    );
+    for name in ["idle", "busy"] {
+        let ran = sandbox.treefence(&older, &["land", name, "--squash"]);
+        ran.fails_with("builds on 1 commit");
+    }
+}
+
+#[test]
+fn a_merge_after_a_squash_reverts_no_commit_of_the_remote() {
+    let sandbox = Sandbox::new();
+    sandbox.commit(&sandbox.main, "upstream");
+    sandbox.add_origin();
+    let worktree = sandbox.worktree("x");
+    sandbox.git(&sandbox.main, &["reset", "-q", "--hard", "HEAD~"]);
+    sandbox.commit(&worktree, "first");
+    tf(&sandbox, "land x --squash --keep").ok();
+    sandbox.commit(&worktree, "second");
+    tf(&sandbox, "land x").ok();
+    sandbox.git(&sandbox.main, &["merge", "-q", "--no-edit", "origin/main"]);
+    assert_eq!(
+        sandbox.sh(&sandbox.main, "cat upstream first second"),
+        "upstream\nfirst\nsecond"
+    );
+}
+
+#[test]
+fn a_secret_is_committed_only_if_it_was_before() {
+    let sandbox = Sandbox::new();
+    sandbox.commit(&sandbox.main, "src/.env.production");
+    sandbox.sh(
+        &sandbox.worktree("x"),
+        "mv src lib; echo x > .env.local; git add -N .",
+    );
+    tf(&sandbox, "land x").ok();
+    assert_eq!(
+        committed_files(&sandbox),
+        ".gitignore\nREADME.md\nlib/.env.production\nlib/app.py"
+    );
+}
+
+#[test]
 fn the_remotes_commits_stay_out_of_a_squash_and_are_announced_in_a_merge() {
     let sandbox = Sandbox::new();
     sandbox.commit(&sandbox.main, "upstream");
@@ -82,7 +157,7 @@ fn the_remotes_commits_stay_out_of_a_squash_and_are_announced_in_a_merge() {
     let last = sandbox.git(&sandbox.main, &["show", "--format=%s", "--name-only"]);
     assert_eq!(last, "x\n\nx");
     let ran = tf(&sandbox, "land y");
-    assert!(ran.stderr.contains("also brings the 1 commit"), "{ran:?}");
+    assert!(ran.stderr.contains("also brings 1 commit"), "{ran:?}");
     assert!(sandbox.main.join("upstream").exists());
 }
 

@@ -22,7 +22,7 @@ use walk::Position;
 use super::Scrutiny;
 use crate::checkout::Checkout;
 use crate::lifecycle::project::Project;
-use crate::lifecycle::tree::{self};
+use crate::lifecycle::tree;
 
 impl LooseFiles {
     pub fn survey(project: &Project, worktree: &Checkout, scrutiny: Scrutiny) -> Result<Self> {
