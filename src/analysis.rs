@@ -168,6 +168,12 @@ impl Analysis {
         })
     }
 
+    /// Whether it runs `treefence land` or `remove`.
+    pub fn takes_worktree(&self) -> bool {
+        self.reports()
+            .any(|report| matches!(report, Report::TakesWorktree { .. }))
+    }
+
     /// Whether the effects are all that the call can do.
     pub fn is_complete(&self) -> bool {
         self.exceeded.is_none() && !self.effects.iter().any(Effect::is_open_ended)

@@ -1,6 +1,7 @@
 //! `treefence land`.
 
 use std::env;
+use std::process::Command;
 
 use anyhow::{Context, Result};
 use clap::Args;
@@ -9,7 +10,8 @@ use super::output::{GOOD, PLAIN};
 use super::status::Status;
 use super::{remove, show};
 use crate::checkout::Checkout;
-use crate::lifecycle::{self, Landing, MergeStyle, Project, Removal, Remover, name_of};
+use crate::fence::aside;
+use crate::lifecycle::{self, Check, Landing, MergeStyle, Project, Removal, Remover, name_of};
 use crate::memory;
 
 /// Merge a worktree's work into this checkout, then remove the worktree
@@ -49,18 +51,28 @@ impl Land {
         } else {
             MergeStyle::KeepCommits
         };
+        let fence = |shell: &mut Command, trial: &Checkout| {
+            aside::step_back_in(shell, trial, &project.here)
+        };
         let landing = Landing {
             style,
-            check: self.check.as_deref(),
+            check: self.check.as_deref().map(|script| Check {
+                script,
+                adjust: &fence,
+            }),
             keeps_worktree: self.keep,
             is_forced: self.force,
             tell: &|text| show::notice(&name, &text),
         };
         let summary = lifecycle::land(project, worktree, &landing)
             .with_context(|| format!("cannot land {name}"))?;
+        let mut landed = format!("landed {name}");
+        if project.here.is_worktree() {
+            landed += &format!(" in {}", name_of(&project.here));
+        }
         match summary.as_deref() {
-            Some("") => show::line(GOOD, format!("landed {name}: no file changed"))?,
-            Some(summary) => show::line(GOOD, format!("landed {name}: {summary}"))?,
+            Some("") => show::line(GOOD, format!("{landed}: no file changed"))?,
+            Some(summary) => show::line(GOOD, format!("{landed}: {summary}"))?,
             None => show::line(
                 PLAIN,
                 format!("{name} has nothing that this checkout lacks"),

@@ -82,12 +82,12 @@ pub fn run(args: Vec<OsString>) -> u8 {
 
 #[cold]
 fn run_subcommand(args: Vec<OsString>) -> u8 {
-    let cli = match Cli::try_parse_from(args) {
+    let cli = match Cli::try_parse_from(&args) {
         Ok(cli) => cli,
         // clap would exit with 2, which the client takes for a refusal of the tool call.
         Err(error) => return u8::from(error.print().is_err() || error.use_stderr()),
     };
-    match dispatch(cli.command) {
+    match dispatch(cli.command, &args) {
         Ok(code) => code,
         Err(error)
             if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) =>
@@ -101,7 +101,10 @@ fn run_subcommand(args: Vec<OsString>) -> u8 {
     }
 }
 
-fn dispatch(command: Command) -> Result<u8> {
+fn dispatch(command: Command, args: &[OsString]) -> Result<u8> {
+    if matches!(command, Command::Land(_) | Command::Remove(_)) {
+        fence::aside::step_out(args)?;
+    }
     let status = match command {
         Command::Install(command) => command.run(),
         Command::Uninstall(command) => command.run(),

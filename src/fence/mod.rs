@@ -10,6 +10,7 @@
 #[cfg(windows)]
 mod absent;
 pub mod afterwards;
+pub mod aside;
 pub mod calls;
 mod effects;
 #[cfg(unix)]
@@ -30,7 +31,6 @@ pub mod question;
 #[cfg(unix)]
 mod ruling;
 pub mod tickets;
-#[cfg(unix)]
 #[path = "library/wire.rs"]
 pub mod wire;
 

@@ -32,6 +32,8 @@ pub enum Cause {
     Protected(PathBuf),
     /// Changes treefence's settings or records, or switches it off.
     Treefence(Option<PathBuf>),
+    /// Lands or removes a worktree that is not the agent's, or else one that cannot be found.
+    OthersWorktree(Option<PathBuf>),
     Checkout(Place),
     Branch {
         name: String,
@@ -65,7 +67,20 @@ pub enum Cause {
 impl Cause {
     /// No mode or pause lifts these. Otherwise an agent could make a pause last, for example.
     pub fn is_always_denied(&self) -> bool {
-        matches!(self, Self::Treefence(_) | Self::Private(_))
+        matches!(
+            self,
+            Self::Treefence(_) | Self::OthersWorktree(_) | Self::Private(_)
+        )
+    }
+
+    /// The checkout or git dir that would change.
+    pub fn place(&self) -> Option<&Place> {
+        match self {
+            Self::Touch { place, .. } | Self::Implied { place, .. } | Self::Checkout(place) => {
+                Some(place)
+            }
+            _ => None,
+        }
     }
 
     pub fn can_be_approved(&self) -> bool {
@@ -94,7 +109,7 @@ impl Cause {
             }
             Self::SharedFolder(_) => "shared-folder",
             Self::Protected(_) => "protected",
-            Self::Treefence(_) => "treefence",
+            Self::Treefence(_) | Self::OthersWorktree(_) => "treefence",
             Self::Branch { .. } => "branch",
             Self::Stash { .. } => "stash",
             Self::Config(_) => "git-config",

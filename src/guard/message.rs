@@ -90,6 +90,12 @@ impl Cause {
             Self::Treefence(None) => {
                 "would change treefence's set-up or other agents' worktrees".into()
             }
+            Self::OthersWorktree(Some(root)) => {
+                format!("would land or remove {}, which is not yours", shown(root))
+            }
+            Self::OthersWorktree(None) => {
+                "names no worktree that treefence can find before it runs".into()
+            }
             Self::Checkout(place) => format!("would make git change {}", whose(place)),
             Self::Branch { name, holder } => {
                 format!(
@@ -193,9 +199,10 @@ impl Cause {
             Self::Protected(_) | Self::Treefence(Some(_)) => {
                 "Leave that path out. Only the user may change it; ask them if it must change."
             }
-            Self::Treefence(None) => {
-                "Only the user may do that; ask them. You may land or remove the \
-                 worktrees of your own subagents, by name, once they have stopped."
+            Self::Treefence(None) => "Only the user may do that; ask them.",
+            Self::OthersWorktree(_) => {
+                "You may land or remove the worktrees of your own subagents, once they have \
+                 stopped. Spell out their names, which `treefence list` shows."
             }
         };
         advice.to_owned()

@@ -10,11 +10,12 @@ use super::judge::Judge;
 use super::private::private_read;
 use super::situation::Situation;
 use crate::analysis::{self, Analysis, Options};
-use crate::checkout::{Place, paths};
+use crate::checkout::{Checkout, Place, paths};
 use crate::effect::{Access, Action, Effect, Origin, Report, Search};
 use crate::path::to_native;
 use crate::protocol::Tool;
 use crate::settings::Mode;
+use crate::state::subagent::Subagent;
 use crate::{memory, text};
 
 #[derive(Default)]
@@ -170,17 +171,13 @@ fn judge_effects(
     }
     let territory = isolation.territory();
     let mut judge = Judge::new(&territory, situation.settings(), analysis);
-    // A session that belongs in main is at home again as soon as its command has gone there.
-    let is_visitor =
-        isolation.standing == Standing::Visiting && situation.caller.agent_id.is_none();
+    let is_visitor = isolation.standing == Standing::Visiting;
     let mut chosen: Option<Violation> = None;
     for (index, effect) in analysis.effects.iter().enumerate() {
-        verdict.needs_other_checkouts |=
-            matches!(effect.action, Action::Report(Report::TakesWorktree { .. }));
         let Some(cause) = judge.cause(effect) else {
             continue;
         };
-        if is_visitor && !cause.is_always_denied() && runs_in_main(&judge, effect) {
+        if is_visitor && is_visitors_right(situation, &judge, effect, &cause) {
             verdict.needs_other_checkouts = true;
             continue;
         }
@@ -201,9 +198,19 @@ fn judge_effects(
     chosen
 }
 
-fn runs_in_main(judge: &Judge, effect: &Effect) -> bool {
+/// A session that belongs in main is at home again as soon as its command has gone there, and its
+/// children's worktrees are its own once they have ended.
+fn is_visitors_right(situation: &Situation, judge: &Judge, effect: &Effect, cause: &Cause) -> bool {
+    if let Some(Place::Sibling(root)) = cause.place()
+        && let Ok(Some(sibling)) = Checkout::at(root)
+        && Subagent::of(&sibling).is_some_and(|child| child.has_ended_in(&situation.caller.session))
+    {
+        return true;
+    }
     let folder = effect.origin.folder.as_deref().map(to_native);
-    folder.is_some_and(|folder| matches!(judge.places.of(&folder), Place::Main(_)))
+    let is_in_main =
+        folder.is_some_and(|folder| matches!(judge.places.of(&folder), Place::Main(_)));
+    is_in_main && (!cause.is_always_denied() || matches!(cause, Cause::OthersWorktree(_)))
 }
 
 fn object(situation: &Situation, tool: &Tool, violation: &Violation) -> Option<Objection> {

@@ -14,8 +14,10 @@ pub fn cause(territory: &Territory, name: &str, path: &Path) -> Option<Cause> {
         |it: &&Checkout| it.root != territory.worktree.root && territory.owned().contains(it);
     let all = territory.siblings().iter().chain(territory.owned());
     // A name that fits nothing here may still fit a worktree that has been moved.
-    match GivenName::new(name, path.into()).among(all) {
-        Some((_, meant)) if is_known(name) && meant.iter().all(is_its_to_take) => None,
-        _ => Some(Cause::Treefence(None)),
-    }
+    let meant = GivenName::new(name, path.into()).among(all);
+    let Some((_, meant)) = meant.filter(|_| is_known(name)) else {
+        return Some(Cause::OthersWorktree(None));
+    };
+    let others = meant.into_iter().find(|it| !is_its_to_take(it))?;
+    Some(Cause::OthersWorktree(Some(others.root.clone())))
 }

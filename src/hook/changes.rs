@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::delivery::person_messages;
-use super::logging;
+use super::{approval, logging};
 use crate::analysis::Analysis;
 use crate::fence::afterwards::{self, Scope, report};
 use crate::guard::Situation;
@@ -21,7 +21,14 @@ pub fn check(
         return Messages::default();
     };
     let repository = worktree.repository();
-    let mut findings = afterwards::findings(situation, command, analysis, ending, &scope);
+    let mut findings = afterwards::findings(
+        situation,
+        command,
+        analysis,
+        ending,
+        &scope,
+        approval::was_approved(situation.caller, call),
+    );
     if findings.is_empty() {
         return Messages::default();
     }

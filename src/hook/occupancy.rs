@@ -32,8 +32,7 @@ pub fn agent_start(caller: &Caller) -> Result<()> {
                 occupants::claim(&checkout, id)?;
             }
             if occupants::belongs_to(&checkout, id) {
-                let parent = assignments::of_session(caller).and_then(|session| session.worktree);
-                Subagent::start(&checkout, caller, id, parent)?;
+                Subagent::start(&checkout, caller, id)?;
             }
             if is_ours {
                 occupants::arrive(&checkout, id)?;

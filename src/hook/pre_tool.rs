@@ -54,6 +54,9 @@ pub fn answer(caller: &Caller, call: &Call) -> Result<()> {
             Mode::Ask => Outcome::Asked,
             Mode::Warn => Outcome::Warned,
         };
+        if outcome == Outcome::Asked {
+            approval::note_question(caller, call);
+        }
         if outcome == Outcome::Warned && caller.agent_id.is_some() {
             news::post(
                 Audience::Session(&caller.session),

@@ -4,11 +4,12 @@ use anyhow::Result;
 
 use super::delivery::person_messages;
 use super::{briefing, fencing, occupancy, rescues};
-use crate::checkout::Checkout;
+use crate::checkout::{Checkout, name_of};
 use crate::guard::{Situation, Standing};
 use crate::lifecycle;
 use crate::protocol::{Caller, Messages};
 use crate::setup::sources;
+use crate::state::subagent::Subagent;
 use crate::state::{assignments, store};
 
 pub fn session(caller: &Caller, source: &str) -> Result<Messages> {
@@ -68,10 +69,12 @@ pub fn session(caller: &Caller, source: &str) -> Result<Messages> {
 pub fn subagent(caller: &Caller) -> Result<Messages> {
     if let Some(here) = Checkout::around(&caller.cwd)?.filter(Checkout::is_worktree) {
         let sessions = assignments::of_session(caller).and_then(|assignment| assignment.worktree);
-        if assignments::of(caller).is_none()
-            && sessions.is_none_or(|worktree| worktree.root != here.root)
-        {
-            assignments::set(caller, Some(here));
+        if assignments::of(caller).is_none() {
+            match sessions {
+                Some(worktree) if worktree.root == here.root => {}
+                None if is_left_over(caller, &here) => assignments::set(caller, None),
+                _ => assignments::set(caller, Some(here)),
+            }
         }
     }
     occupancy::agent_start(caller)?;
@@ -79,5 +82,15 @@ pub fn subagent(caller: &Caller) -> Result<Messages> {
     Ok(Messages {
         for_agent: briefing::lines(&situation),
         ..Messages::default()
+    })
+}
+
+/// Whether a subagent starts `here` only because its parent has left its shell in the worktree of an
+/// earlier child. A Workflow that runs again gives its worktrees to new agents.
+fn is_left_over(caller: &Caller, here: &Checkout) -> bool {
+    Subagent::of(here).is_some_and(|earlier| {
+        name_of(here) == format!("agent-{}", earlier.id())
+            && caller.agent_id.as_deref() != Some(earlier.id())
+            && earlier.has_ended_in(&caller.session)
     })
 }

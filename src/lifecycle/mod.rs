@@ -39,7 +39,7 @@ mod work;
 pub use create::create;
 pub use diff::diff;
 pub use include::included_files;
-pub use land::{Landing, MergeStyle, land};
+pub use land::{Check, Landing, MergeStyle, land};
 pub use leftovers::{clear_leftovers, secure_notes};
 pub use name::name_of;
 pub use origin::{is_for_agents, is_hand_made, is_ours};

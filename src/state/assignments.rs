@@ -39,8 +39,16 @@ pub fn of(caller: &Caller) -> Option<Assignment> {
 }
 
 pub fn of_session(caller: &Caller) -> Option<Assignment> {
-    let assignment: Option<Assignment> = AGENTS.get([&caller.session, "/"].concat());
-    assignment.filter(|assignment| !assignment.is_outdated(caller))
+    recorded_for(&caller.session).filter(|assignment| !assignment.is_outdated(caller))
+}
+
+/// The worktree that `session` was last known to be in.
+pub fn worktree_of(session: &str) -> Option<Checkout> {
+    recorded_for(session)?.worktree
+}
+
+fn recorded_for(session: &str) -> Option<Assignment> {
+    AGENTS.get([session, "/"].concat())
 }
 
 pub fn set(caller: &Caller, worktree: Option<Checkout>) {

@@ -46,7 +46,12 @@ pub const PAUSES: ExpiringStore = ExpiringStore {
     name: "pauses",
     lifetime: Duration::MAX,
 };
-/// Each session's latest call that was denied, and that the person could approve.
+/// The calls that the person has been asked about.
+pub const ASKED: ExpiringStore = ExpiringStore {
+    name: "asked",
+    lifetime: DAY,
+};
+/// Each session's latest calls that were denied, and that the person could approve.
 pub const REFUSED: ExpiringStore = ExpiringStore {
     name: "refused",
     lifetime: HOUR,
@@ -159,7 +164,7 @@ pub fn sweep() {
     }
     SWEPT.put("", &());
     for store in [
-        AGENTS, CALLS, NEWS, REFUSED, REMOVED, SCRATCH, SHELLS, TOLD, UNDO,
+        AGENTS, ASKED, CALLS, NEWS, REFUSED, REMOVED, SCRATCH, SHELLS, TOLD, UNDO,
     ] {
         store.delete_expired();
     }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use walkdir::WalkDir;
 
+use super::assignments;
 use crate::checkout::{Checkout, records};
 use crate::processes::Process;
 use crate::protocol::Caller;
@@ -23,12 +24,15 @@ pub struct Subagent {
     agent: Author,
     /// Where the client keeps its files about the session's subagents.
     subagents: Option<PathBuf>,
-    /// The worktree of its session.
+    #[serde(default)]
+    session: String,
+    /// The worktree that its session was in at its start.
     parent: Option<PathBuf>,
+    client: Option<Process>,
+    #[serde(default)]
+    is_resumed: bool,
     #[serde(default)]
     has_stopped: bool,
-    /// The client that last resumed it.
-    resumed_by: Option<Process>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -47,12 +51,7 @@ impl Subagent {
     }
 
     /// Notes that the calling subagent has started in its own `worktree`, or has been resumed there.
-    pub fn start(
-        worktree: &Checkout,
-        caller: &Caller,
-        id: &str,
-        parent: Option<Checkout>,
-    ) -> Result<()> {
+    pub fn start(worktree: &Checkout, caller: &Caller, id: &str) -> Result<()> {
         let is_resumed = Self::of(worktree).is_some_and(|earlier| earlier.agent.id == id);
         let transcript = caller.transcript.as_ref();
         let subagent = Self {
@@ -62,9 +61,12 @@ impl Subagent {
                 task: None,
             },
             subagents: transcript.map(|file| file.with_extension("").join("subagents")),
-            parent: parent.map(|parent| parent.root),
+            session: caller.session.clone(),
+            parent: assignments::of_session(caller)
+                .and_then(|session| Some(session.worktree?.root)),
+            client: Process::client(),
+            is_resumed,
             has_stopped: false,
-            resumed_by: if is_resumed { Process::client() } else { None },
         };
         subagent.save(worktree)
     }
@@ -98,20 +100,27 @@ impl Subagent {
 
     pub fn has_ended(&self) -> bool {
         self.has_stopped
+            || self.client.is_some_and(|client| !client.is_alive())
             || self
                 .clients_file()
                 .is_some_and(|file| file["finished"] == true)
     }
 
-    /// Once it has ended, its worktree is the parent's to test, land and remove.
+    pub fn has_ended_in(&self, session: &str) -> bool {
+        self.session == session && self.has_ended()
+    }
+
+    /// Once it has ended, its worktree is the parent's to test, land and remove. The parent may have
+    /// entered a worktree since it started the child.
     pub fn is_ended_child_of(&self, parent: &Checkout) -> bool {
-        self.parent.as_ref() == Some(&parent.root) && self.has_ended()
+        let is_parent = self.parent.as_ref() == Some(&parent.root)
+            || assignments::worktree_of(&self.session).is_some_and(|now| now.root == parent.root);
+        is_parent && self.has_ended()
     }
 
     /// The client that has resumed it and is still running it. The client takes no lock for that.
     pub fn resumer(&self) -> Option<Process> {
-        self.resumed_by
-            .filter(|client| client.is_alive() && !self.has_ended())
+        self.client.filter(|_| self.is_resumed && !self.has_ended())
     }
 
     fn look_up_task(&mut self) {

@@ -1,4 +1,4 @@
-//! Processes of several checkouts. `pkill` and `killall` are only judged here, and never run.
+//! Processes of several checkouts. No `pkill` or `killall` that runs here could end one.
 
 use std::fs;
 use std::io::{BufRead, BufReader};
@@ -130,4 +130,24 @@ fn stop_ends_the_worktrees_processes_and_no_others() {
     }
     assert!(neighbour.try_wait().unwrap().is_none());
     neighbour.kill().and_then(|()| neighbour.wait()).unwrap();
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_fence_judges_a_pkill_inside_a_script() {
+    if system::lacks("pgrep", "command -v pgrep") {
+        return;
+    }
+    let session = crate::support::session::Session::new();
+    let (own, mains) = (
+        Bystander::at(&session.worktree),
+        Bystander::at(&session.sandbox.main),
+    );
+    let signal = |process: &Bystander| format!("echo {} > pid; pkill -CONT -F pid", process.pid());
+    session.passes(&signal(&own));
+    assert!(
+        session
+            .is_stopped(&signal(&mains))
+            .contains(&format!("process {}", mains.pid()))
+    );
 }

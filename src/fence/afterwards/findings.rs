@@ -10,7 +10,7 @@ use super::other_calls::{self, OtherCalls};
 use super::{files, git_state};
 use crate::analysis::Analysis;
 use crate::checkout::Place;
-use crate::effect::GitChange;
+use crate::effect::{Access, Action, GitChange};
 use crate::guard::{Isolation, Judge, Situation};
 use crate::memory;
 use crate::protocol::Ending;
@@ -45,6 +45,7 @@ pub fn findings(
     analysis: &Analysis,
     ending: &Ending,
     scope: &Scope,
+    was_approved: bool,
 ) -> Vec<Finding> {
     let (Some(isolation), Some(mode)) = (&situation.isolation, situation.mode()) else {
         return Vec::new();
@@ -55,7 +56,7 @@ pub fn findings(
     let (worktree, cwd) = (&isolation.worktree, &situation.caller.cwd);
     let evidence = Evidence::new(worktree, cwd, command, analysis, ending.output());
     let mut findings = find(situation, isolation, scope, since, &evidence);
-    if mode != Mode::Deny {
+    if was_approved || mode != Mode::Deny {
         // The guard has already asked or warned about what it could see.
         findings.retain(|it| !is_foreseen(&it.change.subject, analysis, worktree.repository()));
     }
@@ -63,9 +64,16 @@ pub fn findings(
 }
 
 fn is_foreseen(subject: &Subject, analysis: &Analysis, repository: &Path) -> bool {
-    let (mut writes, mut effects) = (analysis.writes(), analysis.effects.iter());
-    writes.any(|target| other_calls::covers(&target.path, subject))
-        || effects.any(|effect| subject.follows_from(effect, repository))
+    analysis.effects.iter().any(|effect| match &effect.action {
+        Action::Touch(target) if target.access.writes() => {
+            other_calls::covers(&target.path, subject)
+        }
+        // A program that was started in a folder may write anywhere in it.
+        Action::Touch(target) if target.access == Access::RunIn => subject
+            .file()
+            .is_some_and(|file| file.starts_with(&target.path)),
+        _ => subject.follows_from(effect, repository),
+    })
 }
 
 fn start_of(scope: &Scope, ending: &Ending) -> Option<SystemTime> {

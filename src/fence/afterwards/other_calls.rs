@@ -43,7 +43,7 @@ impl OtherCalls {
                 let writes = record.writes.iter().map(|path| PathBuf::from(&**path));
                 calls.writes.extend(writes);
                 if let (Some(command), Some(root)) = (&record.command, &record.worktree)
-                    && command.contains("git")
+                    && (command.contains("git") || command.contains(" land "))
                     && record.repository.as_deref().map(Path::new) == Some(repository)
                 {
                     let branch = record.branch.as_deref().map(str::to_owned);
@@ -64,9 +64,13 @@ impl OtherCalls {
                 in_hindsight: true,
                 kept_names: Vec::new(),
             };
-            calls
-                .git_calls
-                .push((branch, analysis::of_command(shell, &command, &options)));
+            let mut analysis = analysis::of_command(shell, &command, &options);
+            // A landing changes its checkout as a merge does.
+            if analysis.takes_worktree() && command.contains(" land ") {
+                let merge = analysis::of_command(shell, "git merge landed", &options);
+                analysis.effects.extend(merge.effects);
+            }
+            calls.git_calls.push((branch, analysis));
         }
         calls
     }

@@ -120,7 +120,8 @@ fn inspect(path: &CStr, scripts_left: usize) -> Option<Program> {
         return Some(Program::Unseen);
     };
     let status = status.filter(kernel::Status::is_file)?;
-    let is_bun = ["/bun", "/bunx", "/bun.exe"]
+    // Bun bypasses the C library, and the library does not see whom a signal reaches.
+    let is_known_unseen = ["/bun", "/bunx", "/bun.exe", "/killall", "/pkill"]
         .iter()
         .any(|name| path.to_bytes().ends_with(name.as_bytes()));
     let Some(file) = File::to_read(path) else {
@@ -148,7 +149,7 @@ fn inspect(path: &CStr, scripts_left: usize) -> Option<Program> {
             is_go |= is_go_note(&note);
         }
     }
-    if is_dynamic && !is_go && !is_bun && !status.changes_user_or_group() {
+    if is_dynamic && !is_go && !is_known_unseen && !status.changes_user_or_group() {
         Some(Program::Seen)
     } else {
         Some(Program::Unseen)

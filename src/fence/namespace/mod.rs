@@ -33,6 +33,7 @@ pub const PROBE: &str = "--probe-fence";
 pub fn is_needed(analysis: &Analysis) -> bool {
     analysis.commands().any(runs_go_or_bun)
         && !analysis.commands().any(gains_privileges)
+        && !analysis.takes_worktree()
         && obstacle().is_none()
 }
 

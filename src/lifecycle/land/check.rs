@@ -5,7 +5,7 @@
 //! main checkout's: `npm ci` would empty that.
 
 use std::io;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
@@ -18,7 +18,14 @@ use crate::lifecycle::{commands, submodules, tree};
 
 const PREFIX: &str = "treefence-check-";
 
-pub fn run(project: &Project, worktree: &Checkout, commit: &str, command: &str) -> Result<()> {
+pub struct Check<'a> {
+    /// Shell text that must succeed on the merged result.
+    pub script: &'a str,
+    /// Has its say on the shell before that starts in the throwaway worktree.
+    pub adjust: &'a dyn Fn(&mut Command, &Checkout),
+}
+
+pub fn run(project: &Project, worktree: &Checkout, commit: &str, check: &Check) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let name = format!("{PREFIX}{}", tree::key(scratch.path()));
     let root = paths::resolve(scratch.path()).join(name);
@@ -33,18 +40,20 @@ pub fn run(project: &Project, worktree: &Checkout, commit: &str, command: &str) 
         .run()?;
     drop(lock);
     let trial = Checkout::at(&root)?.context("git made no checkout for the check")?;
-    let result = run_in(project, &trial, worktree, command);
+    let result = run_in(project, &trial, worktree, check);
     result.and(remove(project, &trial))
 }
 
-fn run_in(project: &Project, trial: &Checkout, worktree: &Checkout, command: &str) -> Result<()> {
+fn run_in(project: &Project, trial: &Checkout, worktree: &Checkout, check: &Check) -> Result<()> {
     // The worktree may have added a submodule, which the main checkout lacks.
     if let Err(error) = submodules::populate(&worktree.root, &trial.root) {
         tracing::warn!(%error, "the submodules come from the main checkout");
     }
     let included = trial.main.as_deref().map(included_files).transpose()?;
     furnish(project, trial, &[], &included.unwrap_or_default())?;
-    let status = commands::shell(command, &trial.root, trial)
+    let mut shell = commands::shell(check.script, &trial.root, trial);
+    (check.adjust)(&mut shell, trial);
+    let status = shell
         .stdin(Stdio::null())
         .stdout(io::stderr())
         .status()

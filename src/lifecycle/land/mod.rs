@@ -11,6 +11,7 @@ mod side;
 mod update;
 
 use anyhow::{Result, bail, ensure};
+pub use check::Check;
 pub use merge::MergeStyle;
 use side::Side;
 
@@ -25,8 +26,7 @@ use crate::processes::{Running, WorkingFolders};
 
 pub struct Landing<'a> {
     pub style: MergeStyle,
-    /// A shell command that must succeed on the merged result.
-    pub check: Option<&'a str>,
+    pub check: Option<Check<'a>>,
     pub keeps_worktree: bool,
     /// Whether to go on if the worktree is locked or in use.
     pub is_forced: bool,
@@ -66,8 +66,8 @@ pub fn land(project: &Project, worktree: &Checkout, landing: &Landing) -> Result
         return Ok(None);
     };
     submodules::share_commits(&worktree.root, &here.root)?;
-    if let Some(command) = landing.check {
-        check::run(project, worktree, &merged, command)?;
+    if let Some(check) = &landing.check {
+        check::run(project, worktree, &merged, check)?;
         ensure_unused(worktree, landing)?;
     }
     let summary = ["diff-tree", "-M", "--shortstat", &start, &merged];

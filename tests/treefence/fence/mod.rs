@@ -6,6 +6,8 @@ mod git_state;
 #[cfg(target_os = "linux")]
 mod in_client;
 #[cfg(target_os = "linux")]
+mod landing;
+#[cfg(target_os = "linux")]
 mod launcher;
 #[cfg(target_os = "linux")]
 mod library;
