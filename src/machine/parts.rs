@@ -24,6 +24,8 @@ pub struct Machine {
     pub recorder: Recorder,
     /// The running functions and scripts of all shells, the innermost last.
     pub calls: Vec<Call>,
+    /// The arguments of a `pgrep` whose output may be on its way to a `kill`.
+    pub last_pgrep: Option<Vec<String>>,
 }
 
 pub struct Call {
@@ -42,6 +44,7 @@ impl Machine {
             streams: Streams::default(),
             recorder: Recorder::default(),
             calls: Vec::new(),
+            last_pgrep: None,
         }
     }
 

@@ -51,6 +51,7 @@ type Model = fn(&mut Process, &[String]);
 
 /// Tells `process` what the command `argv` would do.
 pub fn describe(process: &mut Process, table: &Table, argv: &[String]) {
+    signals::note_start(process, &argv[0]);
     let stem = windows::without_extension(&argv[0]);
     if stem.is_some() || process.machine.view.flavour != Flavour::Posix {
         return describe_on_windows(process, table, argv);
@@ -175,6 +176,7 @@ fn model(name: &str) -> Option<Model> {
         "grep" | "egrep" | "fgrep" | "rg" | "ag" => search::grep,
         "head" | "tail" => filters::head_or_tail,
         "install" => transfer::install,
+        "kill" => signals::kill,
         "killall" => signals::killall,
         "ln" | "link" => transfer::ln,
         "ls" => search::ls,
@@ -184,6 +186,7 @@ fn model(name: &str) -> Option<Model> {
         "parallel" => launchers::parallel,
         "patch" => editors::patch,
         "perl" | "ruby" | "php" => interpreters::perl_or_kin,
+        "pgrep" => signals::pgrep,
         "pip" => python::pip,
         "pkill" => signals::pkill,
         "powershell" | "pwsh" => powershell::pwsh,

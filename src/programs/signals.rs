@@ -1,4 +1,5 @@
-//! `pkill` and `killall`, which choose processes from the whole machine.
+//! `pkill`, `killall` and a `kill` that is fed by `pgrep`, which choose processes from the whole
+//! machine.
 //!
 //! Each is reported as the `pgrep` command that would list the same processes.
 
@@ -15,6 +16,8 @@ const CHOOSING: &str = "-f,--full -i,--ignore-case -n,--newest -o,--oldest -x,--
     -P,--parent= -s,--session= -t,--terminal= -u,--euid= -U,--uid= -F,--pidfile= -r,--runstates= \
     --cgroup= --ns= --nslist= --env=";
 const PKILL: &str = "--signal= -q,--queue= -h,--help -V,--version";
+const PGREP: &str = "-c,--count -d,--delimiter=";
+const KILL: &str = "--signal,-s,-n= -h,--help,-l,-L -V,--version";
 const KILLALL: &str = "--signal,-s= -u,--user= -o,--older-than= -y,--younger-than= -n,--ns= \
     -Z,--context= -r,--regexp,-m -I,--ignore-case -h,--help,-l,--list -V,--version";
 /// Linux keeps this much of a program's name.
@@ -23,9 +26,37 @@ const NAME_LENGTH: usize = 15;
 pub fn pkill(process: &mut Process, argv: &[String]) {
     let words = with_signal_as_option(argv);
     let args = options::scan_with(&words, &[CHOOSING, PKILL], Style::GNU);
-    if sends_nothing(&args) {
-        return;
+    if !sends_nothing(&args) {
+        let query = query_for(process, &args);
+        report(process, query);
     }
+}
+
+pub fn pgrep(process: &mut Process, argv: &[String]) {
+    let args = options::scan_with(&argv[1..], &[CHOOSING, PGREP], Style::GNU);
+    let gives_ids = process.stdio().output_matters() && !args.has("-c");
+    process.machine.last_pgrep = gives_ids.then(|| query_for(process, &args));
+}
+
+pub fn kill(process: &mut Process, argv: &[String]) {
+    let words = with_signal_as_option(argv);
+    let args = options::scan_with(&words, &[KILL], Style::GNU);
+    if !sends_nothing(&args)
+        && args.operands.iter().any(|id| partial::is_all_unknown(id))
+        && let Some(query) = process.machine.last_pgrep.clone()
+    {
+        report(process, query);
+    }
+}
+
+/// Any other program between `pgrep` and `kill` may pick among the ids.
+pub fn note_start(process: &mut Process, program: &str) {
+    if !matches!(base_name(program), "echo" | "kill" | "sudo" | "xargs") {
+        process.machine.last_pgrep = None;
+    }
+}
+
+fn query_for(process: &Process, args: &Args) -> Vec<String> {
     let mut query = Vec::new();
     for given in &args.options {
         if !CHOOSING.split(' ').any(|term| term == given.term) {
@@ -39,7 +70,7 @@ pub fn pkill(process: &mut Process, argv: &[String]) {
     }
     query.push("--".into());
     query.extend(args.command(0));
-    report(process, query);
+    query
 }
 
 pub fn killall(process: &mut Process, argv: &[String]) {

@@ -25,6 +25,9 @@ fn a_pkill_that_reaches_another_checkout_is_refused_with_the_agents_own_matches(
         "sh -c 'killall -q nothing sleep'",
         "killall -s KILL /bin/sleep",
         "killall -KILL -r '^sle+p'",
+        "kill -9 $(pgrep -x sleep)",
+        "pgrep -f 'sleep 600' | xargs -r kill",
+        "for id in $(pgrep sleep); do echo $id; kill $id; done",
     ];
     for command in broad {
         assert_eq!(sandbox.bash(&mine, command), Answer::Pass, "{command}");
@@ -51,6 +54,9 @@ fn a_pkill_that_reaches_another_checkout_is_refused_with_the_agents_own_matches(
             "killall slee s.eep",
             "killall -l",
             "pgrep sleep",
+            "sleep 1 & pgrep sleep; kill $!",
+            "kill -0 $(pgrep sleep)",
+            "for id in $(pgrep sleep); do [ $(readlink /proc/$id/cwd) = $PWD ] && kill $id; done",
         ] {
             assert_eq!(sandbox.bash(&mine, command), Answer::Pass, "{command}");
         }
