@@ -5,7 +5,7 @@
 //! library in `LD_PRELOAD` (`library/`). The library lets the agent's own writes go, and puts any
 //! other to this binary ([`question`]), which asks the guard's policy. Go and Bun bypass the C
 //! library, so their calls also get a [`namespace`]. Where neither could see, the check
-//! [`afterwards`] looks for what has changed.
+//! [`afterwards`] looks for what has changed. `land` and `remove` step [`aside`] for their own work.
 
 #[cfg(windows)]
 mod absent;

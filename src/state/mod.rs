@@ -1,6 +1,6 @@
 //! The small records that one hook call leaves for a later one.
 //!
-//! Each is one file in treefence's state folder, and expires by its age. They all help but none is
+//! Each is one file, which expires by its age or goes with its worktree. They all help but none is
 //! needed: a record that is missing, damaged or cannot be written counts as absent, and the caller
 //! falls back on what the event itself says.
 

@@ -3,6 +3,9 @@
 //! A survey looks at the files, the commits, the submodules and any unfinished git operation. Only
 //! what is proven to be rebuildable, pushed or merged is left out. When a query fails the survey
 //! fails, so that nobody takes the worktree for empty.
+//!
+//! A listing surveys many worktrees. `branches`, `graph` and `tree_diffs` then ask git once for all of
+//! them, and `changes` compares each with the main checkout.
 
 mod branches;
 mod changes;

@@ -13,7 +13,7 @@ const FILES: &str = "
     echo secret >> .git/info/exclude
     git add .; git commit -qm files";
 
-const STEPS: [&str; 36] = [
+const STEPS: [&str; 37] = [
     "seq 6 > a/one",
     "seq 5 | tac > a/b/two",
     "cp -p c/three old; seq 5 | tac > c/three; touch -r old c/three; rm old",
@@ -34,6 +34,7 @@ const STEPS: [&str; 36] = [
     "mkdir -p hollow/inside",
     "echo x > a/b/out.log",
     "echo x > a/keep.log",
+    "printf '\\xef\\xbb\\xbf!one.log\\r\\ntwo \\r\\n' > c/.gitignore; touch c/one.log c/two c/Two",
     "echo x > secret",
     "mkdir build; echo x > build/out",
     "mkdir -p node_modules/x; echo x > node_modules/x/index.js",
