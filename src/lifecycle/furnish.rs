@@ -18,6 +18,19 @@ pub(super) fn furnish(
     linked: &[String],
     included: &[PathBuf],
 ) -> Result<()> {
+    add_files(worktree, linked, included)?;
+    for script in &project.settings.worktrees.setup {
+        commands::run(script, &worktree.root, worktree).context("the worktree's setup failed")?;
+    }
+    Ok(())
+}
+
+/// All of [`furnish`] but the `setup` commands.
+pub(super) fn add_files(
+    worktree: &Checkout,
+    linked: &[String],
+    included: &[PathBuf],
+) -> Result<()> {
     if let Some(main) = &worktree.main {
         if worktree.git.is_some() {
             add_submodules(main, worktree);
@@ -29,9 +42,6 @@ pub(super) fn furnish(
             lacking.try_for_each(|path| copier.copy(path))?;
         }
         memory::seed(worktree)?;
-    }
-    for script in &project.settings.worktrees.setup {
-        commands::run(script, &worktree.root, worktree).context("the worktree's setup failed")?;
     }
     Ok(())
 }

@@ -12,6 +12,7 @@ use crate::checkout::Checkout;
 use crate::memory::{self, Report};
 use crate::processes::WorkingFolders;
 use crate::protocol::Caller;
+use crate::state::subagent::Subagent;
 
 /// Brings home the notes in the worktrees of sessions that have ended, and removes those whose
 /// removal was put off. Returns what the person should hear.
@@ -22,6 +23,9 @@ pub fn clear_leftovers(checkout: &Checkout, caller: &Caller) -> Vec<String> {
     };
     let mut news = Vec::new();
     for worktree in worktrees {
+        if let Err(error) = Subagent::stop_if_orphaned(&worktree) {
+            tracing::warn!(%error, "the subagent of {} counts as running", worktree.root.display());
+        }
         if occupants::has_lost_its_client(&worktree)
             && is_ours(&worktree)
             && let Err(error) = clear(checkout, &worktree, caller, &mut news)

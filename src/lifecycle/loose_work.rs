@@ -33,12 +33,8 @@ impl LooseWork {
     pub fn of(project: &Project, worktree: &Checkout) -> Result<Self> {
         let git_dir = &git_dirs(worktree)?.own;
         let mut rest = LooseFiles::survey(project, worktree, Scrutiny::Quick)?.changed;
-        let ask = |args: &[&str]| {
-            Git::in_tree(&worktree.root, git_dir)
-                .args(args)
-                .arg("-z")
-                .paths()
-        };
+        let git = || Git::in_tree(&worktree.root, git_dir);
+        let ask = |args: &[&str]| git().args(args).arg("-z").paths();
         let staged = ask(&[
             "diff-index",
             "--cached",
@@ -56,7 +52,7 @@ impl LooseWork {
         new.extend(intended);
         let is_moved = |path: &Path| {
             let mut olds = deleted.iter().chain(&staged);
-            olds.any(|old| old.file_name() == path.file_name() && !worktree.root.join(old).exists())
+            olds.any(|old| old.file_name() == path.file_name() && was_committed_as(git, path, old))
         };
         new.retain(|path| {
             can_be_committed(worktree, path) && (!holds_secrets(path) || is_moved(path))
@@ -118,6 +114,13 @@ fn can_be_committed(worktree: &Checkout, path: &Path) -> bool {
         main.join(path).exists() && git::ignores(main, &path.to_string_lossy()).unwrap_or(true)
     });
     is_readable && !is_private_in_main
+}
+
+/// Whether the file at `path` is known to hold what HEAD has at `old`.
+fn was_committed_as(git: impl Fn() -> Git, path: &Path, old: &Path) -> bool {
+    let old = git().resolve(&format!("HEAD:{}", old.display()));
+    let new = git().args(["hash-object", "--"]).arg(path).text();
+    matches!((old, new), (Ok(Some(old)), Ok(new)) if old == new)
 }
 
 fn holds_secrets(path: &Path) -> bool {

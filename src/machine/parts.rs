@@ -24,8 +24,8 @@ pub struct Machine {
     pub recorder: Recorder,
     /// The running functions and scripts of all shells, the innermost last.
     pub calls: Vec<Call>,
-    /// The arguments of a `pgrep` whose output may be on its way to a `kill`.
-    pub last_pgrep: Option<Vec<String>>,
+    /// The arguments of each `pgrep` whose output is used, and [`Recorder::decisions`] at the time.
+    pub pgreps: Vec<(Vec<String>, u32)>,
 }
 
 pub struct Call {
@@ -44,7 +44,7 @@ impl Machine {
             streams: Streams::default(),
             recorder: Recorder::default(),
             calls: Vec::new(),
-            last_pgrep: None,
+            pgreps: Vec::new(),
         }
     }
 

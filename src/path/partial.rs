@@ -16,6 +16,9 @@ pub const UNKNOWN_FOLDER: &str = "/\0";
 /// but no run of unknown texts spells it.
 const FOUND: &str = "\0\u{fdd0}\0";
 const FOUND_MIDDLE: char = '\u{fdd0}';
+/// The ids that `pgrep` prints, marked in the same way.
+pub const PROCESS_IDS: &str = "\0\u{fdd1}\0";
+const PROCESS_IDS_MIDDLE: char = '\u{fdd1}';
 
 pub fn is_known(text: &str) -> bool {
     !text.contains(UNKNOWN)
@@ -32,7 +35,7 @@ pub fn is_all_unknown(text: &str) -> bool {
 
 /// Whether `c` belongs to an unknown part.
 pub fn is_unknown_char(c: char) -> bool {
-    c == UNKNOWN || c == FOUND_MIDDLE
+    matches!(c, UNKNOWN | FOUND_MIDDLE | PROCESS_IDS_MIDDLE)
 }
 
 /// The text before the first unknown part.
@@ -71,7 +74,9 @@ pub fn searched_folder(path: &str) -> Option<&str> {
 
 /// `text` for a person to read.
 pub fn show(text: &str) -> String {
-    text.replace(FOUND, "…").replace(is_unknown_char, "…")
+    text.replace(FOUND, "…")
+        .replace(PROCESS_IDS, "…")
+        .replace(is_unknown_char, "…")
 }
 
 /// `path` with all but its start unknown, if it is too long to open. The start says whose it is.

@@ -51,7 +51,6 @@ type Model = fn(&mut Process, &[String]);
 
 /// Tells `process` what the command `argv` would do.
 pub fn describe(process: &mut Process, table: &Table, argv: &[String]) {
-    signals::note_start(process, &argv[0]);
     let stem = windows::without_extension(&argv[0]);
     if stem.is_some() || process.machine.view.flavour != Flavour::Posix {
         return describe_on_windows(process, table, argv);

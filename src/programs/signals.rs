@@ -3,10 +3,12 @@
 //!
 //! Each is reported as the `pgrep` command that would list the same processes.
 
+use std::mem;
+
 use super::options::{self, Args, Style};
 use crate::effect::Report;
 use crate::machine::Process;
-use crate::path::partial::{self, base_name};
+use crate::path::partial::{self, PROCESS_IDS, base_name};
 
 const SIGNALS: &str = "ABRT ALRM BUS CHLD CONT FPE HUP ILL INFO INT IO KILL PIPE POLL PROF PWR \
     QUIT SEGV STOP SYS TERM TRAP TSTP TTIN TTOU URG USR1 USR2 VTALRM WINCH XCPU XFSZ";
@@ -34,25 +36,27 @@ pub fn pkill(process: &mut Process, argv: &[String]) {
 
 pub fn pgrep(process: &mut Process, argv: &[String]) {
     let args = options::scan_with(&argv[1..], &[CHOOSING, PGREP], Style::GNU);
-    let gives_ids = process.stdio().output_matters() && !args.has("-c");
-    process.machine.last_pgrep = gives_ids.then(|| query_for(process, &args));
+    if process.stdio().output_matters() && !args.has("-c") {
+        let asked = (
+            query_for(process, &args),
+            process.machine.recorder.decisions,
+        );
+        process.machine.pgreps.push(asked);
+        process.stdio().print_lines([PROCESS_IDS], false);
+    }
 }
 
 pub fn kill(process: &mut Process, argv: &[String]) {
     let words = with_signal_as_option(argv);
     let args = options::scan_with(&words, &[KILL], Style::GNU);
-    if !sends_nothing(&args)
-        && args.operands.iter().any(|id| partial::is_all_unknown(id))
-        && let Some(query) = process.machine.last_pgrep.clone()
-    {
-        report(process, query);
+    if sends_nothing(&args) || !args.operands.contains(&PROCESS_IDS) {
+        return;
     }
-}
-
-/// Any other program between `pgrep` and `kill` may pick among the ids.
-pub fn note_start(process: &mut Process, program: &str) {
-    if !matches!(base_name(program), "echo" | "kill" | "sudo" | "xargs") {
-        process.machine.last_pgrep = None;
+    for (query, decisions) in mem::take(&mut process.machine.pgreps) {
+        // A test since then may have picked among the ids.
+        if decisions == process.machine.recorder.decisions {
+            report(process, query);
+        }
     }
 }
 

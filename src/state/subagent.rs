@@ -82,6 +82,19 @@ impl Subagent {
         }
     }
 
+    /// Only for a hook: from inside the client's sandbox, no process seems to be alive.
+    pub fn stop_if_orphaned(worktree: &Checkout) -> Result<()> {
+        match Self::of(worktree) {
+            Some(subagent)
+                if !subagent.has_stopped
+                    && subagent.client.is_some_and(|client| !client.is_alive()) =>
+            {
+                Self::stop(worktree, subagent.id())
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn save(mut self, worktree: &Checkout) -> Result<()> {
         // The record outlasts the client's file.
         self.look_up_task();
@@ -100,7 +113,6 @@ impl Subagent {
 
     pub fn has_ended(&self) -> bool {
         self.has_stopped
-            || self.client.is_some_and(|client| !client.is_alive())
             || self
                 .clients_file()
                 .is_some_and(|file| file["finished"] == true)
@@ -113,14 +125,19 @@ impl Subagent {
     /// Once it has ended, its worktree is the parent's to test, land and remove. The parent may have
     /// entered a worktree since it started the child.
     pub fn is_ended_child_of(&self, parent: &Checkout) -> bool {
-        let is_parent = self.parent.as_ref() == Some(&parent.root)
-            || assignments::worktree_of(&self.session).is_some_and(|now| now.root == parent.root);
-        is_parent && self.has_ended()
+        let was_entered = || {
+            assignments::worktree_of(&self.session).is_some_and(|now| now.root == parent.root)
+                // The rights go with the worktree, so a sibling at work there would get them too.
+                && Self::of(parent).is_none_or(|sibling| sibling.has_ended())
+        };
+        (self.parent.as_ref() == Some(&parent.root) || was_entered()) && self.has_ended()
     }
 
     /// The client that has resumed it and is still running it. The client takes no lock for that.
     pub fn resumer(&self) -> Option<Process> {
-        self.client.filter(|_| self.is_resumed && !self.has_ended())
+        self.client
+            .filter(|_| self.is_resumed && !self.has_ended())
+            .filter(|client| client.is_alive())
     }
 
     fn look_up_task(&mut self) {

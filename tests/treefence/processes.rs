@@ -25,7 +25,7 @@ fn a_pkill_that_reaches_another_checkout_is_refused_with_the_agents_own_matches(
         "sh -c 'killall -q nothing sleep'",
         "killall -s KILL /bin/sleep",
         "killall -KILL -r '^sle+p'",
-        "kill -9 $(pgrep -x sleep)",
+        "kill -9 $(pgrep -x sleep) $(pgrep nothing)",
         "pgrep -f 'sleep 600' | xargs -r kill",
         "for id in $(pgrep sleep); do echo $id; kill $id; done",
     ];
@@ -56,6 +56,8 @@ fn a_pkill_that_reaches_another_checkout_is_refused_with_the_agents_own_matches(
             "pgrep sleep",
             "sleep 1 & pgrep sleep; kill $!",
             "kill -0 $(pgrep sleep)",
+            "sleep 1 & id=$!; echo \"running: $(pgrep sleep)\"; kill $id",
+            "for id in $(pgrep sleep); do [ /proc/$id/cwd -ef . ] && kill $id; done",
             "for id in $(pgrep sleep); do [ $(readlink /proc/$id/cwd) = $PWD ] && kill $id; done",
         ] {
             assert_eq!(sandbox.bash(&mine, command), Answer::Pass, "{command}");

@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 
 use crate::checkout::{Checkout, name_of, paths};
-use crate::lifecycle::furnish::furnish;
+use crate::lifecycle::furnish::add_files;
 use crate::lifecycle::include::included_files;
 use crate::lifecycle::lock::{self, Lock};
 use crate::lifecycle::project::Project;
@@ -21,7 +21,7 @@ const PREFIX: &str = "treefence-check-";
 pub struct Check<'a> {
     /// Shell text that must succeed on the merged result.
     pub script: &'a str,
-    /// Has its say on the shell before that starts in the throwaway worktree.
+    /// Has its say on each shell before that starts in the throwaway worktree.
     pub adjust: &'a dyn Fn(&mut Command, &Checkout),
 }
 
@@ -50,19 +50,27 @@ fn run_in(project: &Project, trial: &Checkout, worktree: &Checkout, check: &Chec
         tracing::warn!(%error, "the submodules come from the main checkout");
     }
     let included = trial.main.as_deref().map(included_files).transpose()?;
-    furnish(project, trial, &[], &included.unwrap_or_default())?;
-    let mut shell = commands::shell(check.script, &trial.root, trial);
-    (check.adjust)(&mut shell, trial);
-    let status = shell
-        .stdin(Stdio::null())
-        .stdout(io::stderr())
-        .status()
-        .context("cannot run a shell")?;
-    ensure!(
-        status.success(),
-        "the check failed on the merged result ({status}), so this checkout is unchanged; fix it \
-         in the worktree and land it again"
-    );
+    add_files(trial, &[], &included.unwrap_or_default())?;
+    let setup = project
+        .settings
+        .worktrees
+        .setup
+        .iter()
+        .map(|script| ("`setup`", script.as_str()));
+    for (name, script) in setup.chain([("the check", check.script)]) {
+        let mut shell = commands::shell(script, &trial.root, trial);
+        (check.adjust)(&mut shell, trial);
+        let status = shell
+            .stdin(Stdio::null())
+            .stdout(io::stderr())
+            .status()
+            .context("cannot run a shell")?;
+        ensure!(
+            status.success(),
+            "{name} failed on the merged result ({status}), so this checkout is unchanged; fix it \
+             in the worktree and land it again"
+        );
+    }
     Ok(())
 }
 

@@ -20,19 +20,20 @@ enum Outcome {
     Conflicts(Vec<String>),
 }
 
-/// The commit that the target should move to from `start`, if it should move.
+/// The commit that the target should move to from `start` to get the source's `head`, if it should
+/// move.
 pub fn build(
     project: &Project,
     source: &Side,
+    head: &str,
     target: &Side,
     start: &str,
     style: MergeStyle,
     tell: &dyn Fn(String),
 ) -> Result<Option<String>> {
-    let head = source.head()?;
     let base = target
         .git()
-        .args(["merge-base", start, &head])
+        .args(["merge-base", start, head])
         .query_text()?;
     let base = base.context("it shares no history with this checkout")?;
     if base == head {
@@ -52,7 +53,7 @@ pub fn build(
         ensure!(fork != head, advice);
         // With the fork as the base of the merge, only the worktree's own changes apply.
         let from_fork = project.stand_in_for(start, &[start, &fork])?;
-        let Outcome::Tree(tree) = merge(target, &from_fork, &head)? else {
+        let Outcome::Tree(tree) = merge(target, &from_fork, head)? else {
             bail!(advice);
         };
         return squash(target, start, &tree, &format!("{from_fork}..{head}"));
@@ -61,19 +62,19 @@ pub fn build(
         tell(format!("it also brings {foreign}"));
     }
     if style == MergeStyle::KeepCommits && base == start {
-        return Ok(Some(head));
+        return Ok(Some(head.into()));
     }
-    match merge(target, start, &head)? {
+    match merge(target, start, head)? {
         Outcome::Tree(tree) if style == MergeStyle::Squash => {
             squash(target, start, &tree, &format!("{start}..{head}"))
         }
         Outcome::Tree(tree) => {
             let message = format!("Merge worktree {}", source.name);
-            commit(target, &tree, &[start, &head], message.as_bytes()).map(Some)
+            commit(target, &tree, &[start, head], message.as_bytes()).map(Some)
         }
         // It was squashed before, and the same lines have changed since.
         Outcome::Conflicts(_)
-            if Mainline::at(project, vec![start.into()]).has_changes_of(&head)? =>
+            if Mainline::at(project, vec![start.into()]).has_changes_of(head)? =>
         {
             Ok(None)
         }

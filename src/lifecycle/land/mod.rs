@@ -6,6 +6,7 @@
 //! cut short.
 
 pub(super) mod check;
+mod kept;
 mod merge;
 mod side;
 mod update;
@@ -54,9 +55,11 @@ pub fn land(project: &Project, worktree: &Checkout, landing: &Landing) -> Result
 
     let (start, branch) = (target.head()?, target.dirs.branch()?);
     commit_loose_work(project, &source, landing)?;
+    let head = source.head()?;
     let Some(merged) = merge::build(
         project,
         &source,
+        &head,
         &target,
         &start,
         landing.style,
@@ -79,26 +82,16 @@ pub fn land(project: &Project, worktree: &Checkout, landing: &Landing) -> Result
     );
     update::fast_forward(&target, &start, &merged, &landing_lock)?;
     if landing.style == MergeStyle::Squash && landing.keeps_worktree {
-        continue_from(&source, &merged, landing);
+        (landing.tell)(
+            match kept::move_to_squash(project, &source, &head, &merged) {
+                Ok(()) => format!("its branch moved to the squash, from {head}"),
+                Err(error) => format!(
+                    "its branch stays before the squash, since {error:#}; start further work in a new worktree"
+                ),
+            },
+        );
     }
     Ok(Some(summary))
-}
-
-/// A squash leaves no trace in the graph, so the next merge of the old branch would bring its work
-/// again, and miss whatever it has taken back since.
-fn continue_from(source: &Side, squash: &str, landing: &Landing) {
-    let reset = [
-        "reset",
-        "--quiet",
-        "--keep",
-        "--no-recurse-submodules",
-        squash,
-    ];
-    if let Err(error) = source.git().args(reset).run() {
-        (landing.tell)(format!(
-            "move its branch to {squash} before you go on there: {error:#}"
-        ));
-    }
 }
 
 fn ensure_unused(worktree: &Checkout, landing: &Landing) -> Result<()> {

@@ -55,3 +55,13 @@ fn a_script_can_land_a_child_but_cannot_remove_a_sibling() {
     );
     assert!(session.worktree.join("../other").exists());
 }
+
+#[test]
+fn the_setup_before_a_check_is_fenced() {
+    let session = with_children();
+    session
+        .sandbox
+        .settings("[worktrees]\nsetup = ['touch ~/repo/leak']");
+    session.is_stopped(&format!("{TREEFENCE} land agent-a --check true"));
+    assert!(!session.sandbox.main.join("leak").exists());
+}

@@ -178,8 +178,18 @@ fn children_stay_their_sessions_when_it_enters_a_worktree() {
     let sandbox = Sandbox::new();
     sandbox.hook("SessionStart", &sandbox.main, json!({})).ok();
     ended_child(&sandbox, "a");
-    let entered = sandbox.worktree("integration");
     let enter = json!({"tool_name": "EnterWorktree", "tool_input": {}});
+    let busy = sandbox.worktree("agent-b");
+    start_in(&sandbox, &busy, "b", process::id());
+    sandbox.hook("PostToolUse", &busy, enter.clone()).ok();
+    bash(
+        &sandbox,
+        json!({"agent_id": "b"}),
+        &busy,
+        "touch ../agent-a/x",
+    )
+    .denied();
+    let entered = sandbox.worktree("integration");
     sandbox.hook("PostToolUse", &entered, enter).ok();
     assert_eq!(
         sandbox.bash(&entered, "treefence land agent-a"),
@@ -201,6 +211,9 @@ fn a_child_ends_with_its_client() {
             .contains("not yours")
     );
     drop(client);
+    sandbox
+        .hook("SessionStart", &parent, json!({"session_id": "next"}))
+        .ok();
     assert_eq!(
         sandbox.bash(&parent, "treefence land agent-a"),
         Answer::Pass

@@ -135,7 +135,7 @@ fn a_secret_is_committed_only_if_it_was_before() {
     sandbox.commit(&sandbox.main, "src/.env.production");
     sandbox.sh(
         &sandbox.worktree("x"),
-        "mv src lib; echo x > .env.local; git add -N .",
+        "mv src lib; echo x | tee .env.local .env.production; git add -N .",
     );
     tf(&sandbox, "land x").ok();
     assert_eq!(
@@ -342,4 +342,36 @@ fn the_advice_on_a_conflict_suits_any_settings() {
         &format!("! {}", said.split('`').nth(1).unwrap()),
     );
     assert!(read(worktree.join("README.md")).contains("<<<<<<<"));
+}
+
+#[test]
+fn a_kept_worktree_is_not_moved_to_its_squash_at_any_cost() {
+    let late = "--check 'git -C ~/repo/.claude/worktrees/x commit -q --allow-empty -m late'";
+    let cases = [
+        ("git branch -u main worktree-x", "", "it has an upstream"),
+        ("git branch -m worktree-x mine", "", "not made for an agent"),
+        (
+            "echo mine > .claude/worktrees/x/.env; touch .env; git add -f .env",
+            "",
+            "in the way",
+        ),
+        (
+            "git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),lib; mkdir lib",
+            "",
+            "submodules",
+        ),
+        ("true", late, "it has a new commit"),
+    ];
+    for (set_up, options, reason) in cases {
+        let sandbox = Sandbox::new();
+        let worktree = sandbox.worktree("x");
+        let own = sandbox.commit(&worktree, "own");
+        sandbox.sh(
+            &sandbox.main,
+            &format!("{set_up}; git commit -q --allow-empty -m onwards"),
+        );
+        let ran = tf(&sandbox, &format!("land x --squash --keep {options}"));
+        assert!(ran.code == 0 && ran.stderr.contains(reason), "{ran:?}");
+        sandbox.git(&worktree, &["merge-base", "--is-ancestor", &own, "HEAD"]);
+    }
 }
