@@ -34,7 +34,8 @@ impl LooseWork {
         let git_dir = &git_dirs(worktree)?.own;
         let mut rest = LooseFiles::survey(project, worktree, Scrutiny::Quick)?.changed;
         let git = || Git::in_tree(&worktree.root, git_dir);
-        let ask = |args: &[&str]| git().args(args).arg("-z").paths();
+        let changed = Vec::from_iter(rest.iter().cloned());
+        let ask = |args: &[&str]| git().args(args).arg("-z").narrowed_to(&changed).paths();
         let staged = ask(&[
             "diff-index",
             "--cached",

@@ -12,8 +12,18 @@ use crate::lifecycle::rescue::upstream_of;
 
 const SUBMODULE_MODE: &str = "160000";
 
-/// `head` is the commit that became `squash`. The error says why the worktree stays where it is.
-pub fn move_to_squash(project: &Project, source: &Side, head: &str, squash: &str) -> Result<()> {
+/// `head` is the commit that became `squash`. Returns what the person should hear.
+pub fn follow_squash(project: &Project, source: &Side, head: &str, squash: &str) -> String {
+    match move_to_squash(project, source, head, squash) {
+        Ok(()) => format!("its branch moved to the squash, from {head}"),
+        Err(reason) => format!(
+            "its branch stays before the squash, since {reason:#}; start further work in a new \
+             worktree"
+        ),
+    }
+}
+
+fn move_to_squash(project: &Project, source: &Side, head: &str, squash: &str) -> Result<()> {
     let branch = source.dirs.branch()?;
     ensure!(
         is_for_agents(source.checkout),

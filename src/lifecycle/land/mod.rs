@@ -82,14 +82,7 @@ pub fn land(project: &Project, worktree: &Checkout, landing: &Landing) -> Result
     );
     update::fast_forward(&target, &start, &merged, &landing_lock)?;
     if landing.style == MergeStyle::Squash && landing.keeps_worktree {
-        (landing.tell)(
-            match kept::move_to_squash(project, &source, &head, &merged) {
-                Ok(()) => format!("its branch moved to the squash, from {head}"),
-                Err(error) => format!(
-                    "its branch stays before the squash, since {error:#}; start further work in a new worktree"
-                ),
-            },
-        );
+        (landing.tell)(kept::follow_squash(project, &source, &head, &merged));
     }
     Ok(Some(summary))
 }

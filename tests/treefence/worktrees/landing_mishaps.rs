@@ -193,6 +193,25 @@ fn an_edit_inside_a_submodule_is_named() {
 }
 
 #[test]
+fn a_nested_repository_is_named_and_rescued_but_not_committed() {
+    let sandbox = Sandbox::new();
+    let worktree = sandbox.worktree("x");
+    sandbox.sh(
+        &worktree,
+        "git init -q deps/clone; touch deps/clone/file deps/own",
+    );
+    let ran = tf(&sandbox, "land x");
+    assert!(
+        ran.stderr.contains("yourself: deps/clone\n") && ran.stdout.contains("rescued"),
+        "{ran:?}"
+    );
+    assert_eq!(
+        committed_files(&sandbox),
+        ".gitignore\nREADME.md\ndeps/own\nsrc/app.py"
+    );
+}
+
+#[test]
 fn a_version_that_is_only_staged_is_rescued() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.worktree("x");

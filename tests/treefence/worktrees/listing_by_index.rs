@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, system};
 
 const FILES: &str = "
     mkdir -p a/b c; seq 5 | tee a/one a/b/two c/three 'odd *name' run; chmod +x run
@@ -127,6 +127,9 @@ fn ahead_behind_and_files_are_gits_in_a_random_history() {
 
 #[test]
 fn a_repository_with_sha256_and_reftable_is_listed() {
+    if system::lacks("git with reftable", "git init -h | grep -q ref-format") {
+        return;
+    }
     let sandbox = Sandbox::new();
     sandbox.sh(
         &sandbox.main,
