@@ -1,13 +1,13 @@
 //! Which records a `--worktree` means. The worktree may be long gone, so the log itself says.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::checkout::names::{Fit, GivenName};
+use crate::checkout::names::{self, Fit, GivenName};
 use crate::log::Record;
-use crate::log::reader::Reader;
+use crate::log::reader::{Line, Reader};
 
 pub struct WorktreeName(GivenName);
 
@@ -18,44 +18,46 @@ impl WorktreeName {
         reader: &mut Reader,
         repository: Option<&str>,
     ) -> Result<Vec<Self>> {
-        let mut all = Vec::new();
-        for name in names {
-            let name = GivenName::from_here(name);
-            let (mut is_whole, mut longer) = (false, BTreeSet::new());
-            reader.scan(u64::MAX, &mut |line| {
-                let record = &line.record;
-                if !is_whole && repository.is_none_or(|it| record.repository.as_deref() == Some(it))
-                {
-                    match fit(&name, record) {
-                        Some(Fit::StartOfName) => longer.extend(
-                            root_of(record)
-                                .file_name()
-                                .map(|name| name.display().to_string()),
-                        ),
-                        Some(_) => is_whole = true,
-                        None => {}
-                    }
-                }
-                Ok(())
-            })?;
-            all.push(match longer.first() {
-                Some(_) if !is_whole && longer.len() > 1 => return Err(name.ambiguous(longer)),
-                Some(only) if !is_whole => Self(GivenName::from_here(only)),
-                _ => Self(name),
-            });
+        if names.is_empty() {
+            return Ok(Vec::new());
         }
-        Ok(all)
+        let mut logged = BTreeSet::new();
+        reader.scan(u64::MAX, &mut |Line { record, .. }| {
+            if repository.is_none_or(|it| record.repository.as_deref() == Some(it)) {
+                logged.insert((root_of(record).to_owned(), branch_of(record)));
+            }
+            Ok(())
+        })?;
+        names
+            .iter()
+            .map(|name| Self::among(name, &logged))
+            .collect()
+    }
+
+    /// `logged` has the root and the branch of each worktree.
+    fn among(name: &str, logged: &BTreeSet<(PathBuf, Option<String>)>) -> Result<Self> {
+        let name = GivenName::from_here(name);
+        let best = names::best(logged, |(root, branch)| name.fit(root, || branch.clone()));
+        let Some((Fit::StartOfName, found)) = best else {
+            return Ok(Self(name));
+        };
+        let longer = found.iter().filter_map(|(root, _)| root.file_name());
+        let longer: BTreeSet<_> = longer.map(|name| name.display().to_string()).collect();
+        match longer.first() {
+            Some(_) if longer.len() > 1 => Err(name.ambiguous(longer)),
+            Some(only) => Ok(Self(GivenName::from_here(only))),
+            None => Ok(Self(name)),
+        }
     }
 
     pub fn fits(&self, record: &Record) -> bool {
-        fit(&self.0, record).is_some_and(|fit| fit != Fit::StartOfName)
+        let fit = self.0.fit(root_of(record), || branch_of(record));
+        fit.is_some_and(|fit| fit != Fit::StartOfName)
     }
 }
 
-fn fit(name: &GivenName, record: &Record) -> Option<Fit> {
-    name.fit(root_of(record), || {
-        record.branch.as_deref().map(str::to_owned)
-    })
+fn branch_of(record: &Record) -> Option<String> {
+    record.branch.as_deref().map(str::to_owned)
 }
 
 fn root_of<'a>(record: &'a Record) -> &'a Path {
