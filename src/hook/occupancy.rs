@@ -61,13 +61,13 @@ pub fn subagent_stop(caller: &Caller) -> Result<Messages> {
         Ok(report) => report.warnings(),
         Err(error) => vec![format!("cannot merge the agent's memory: {error:#}")],
     };
-    let may_go_on =
-        other_hooks::may_keep_running(caller, &Workspace::new(&caller.cwd, Some(&worktree)));
-    if !may_go_on && let Err(error) = Subagent::stop(&worktree, id) {
+    let has_ended = occupants::belongs_to(&worktree, id)
+        && !other_hooks::may_keep_running(caller, &Workspace::new(&caller.cwd, Some(&worktree)));
+    if has_ended && let Err(error) = Subagent::stop(&worktree, id) {
         news.push(format!("{error:#}"));
     }
     if lifecycle::is_ours(&worktree) {
-        match leave(caller, &worktree, id, may_go_on) {
+        match leave(caller, &worktree, id, has_ended) {
             Ok(Some(Removal::Removed(removed))) => news.extend(removed.news()),
             Ok(_) => {}
             Err(error) => news.push(format!("{} stays: {error:#}", worktree.root.display())),
@@ -96,14 +96,15 @@ pub fn branch_of_child(caller: &Caller, id: &str) -> Option<String> {
 }
 
 /// Notes that the agent `id` has left, and removes the worktree if it was the last one there.
+/// `has_ended` says that it is the worktree's own agent, and will not go on.
 fn leave(
     caller: &Caller,
     worktree: &Checkout,
     id: &str,
-    may_go_on: bool,
+    has_ended: bool,
 ) -> Result<Option<Removal>> {
     occupants::leave(worktree, id)?;
-    if may_go_on || !occupants::belongs_to(worktree, id) || !occupants::have_all_left(worktree)? {
+    if !has_ended || !occupants::have_all_left(worktree)? {
         return Ok(None);
     }
     occupants::unlock(worktree)?;
