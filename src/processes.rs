@@ -154,19 +154,12 @@ impl WorkingFolders {
     }
 
     /// The processes in `root`, other than this one.
-    fn ids_in(&self, root: &Path) -> Vec<u32> {
+    pub fn all_in(&self, root: &Path) -> Vec<Running> {
         let inside = self
             .0
             .iter()
             .filter(|(id, folder)| *id != process::id() && paths::below(folder, root).is_some());
-        inside.map(|(id, _)| *id).collect()
-    }
-
-    pub fn all_in(&self, root: &Path) -> Vec<Running> {
-        self.ids_in(root)
-            .into_iter()
-            .map(Running::with_id)
-            .collect()
+        inside.map(|(id, _)| Running::with_id(*id)).collect()
     }
 
     pub fn folder_of(&self, id: u32) -> Option<&Path> {
@@ -176,12 +169,12 @@ impl WorkingFolders {
 
     /// The processes in `root`, less this one and those that started it.
     pub fn others_in(&self, root: &Path) -> Vec<Running> {
-        let mut ids = self.ids_in(root);
-        if !ids.is_empty() {
+        let mut running = self.all_in(root);
+        if !running.is_empty() {
             let ours = own_line();
-            ids.retain(|id| !ours.contains(id));
+            running.retain(|process| !ours.contains(&process.id));
         }
-        ids.into_iter().map(Running::with_id).collect()
+        running
     }
 
     pub fn first_in(&self, root: &Path) -> Option<u32> {
