@@ -112,7 +112,8 @@ fn can_be_committed(worktree: &Checkout, path: &Path) -> bool {
     let is_readable = file.is_symlink() || File::open(file).is_ok();
     // The main checkout may ignore its own copy by a rule that is not committed.
     let is_private_in_main = worktree.main.as_ref().is_some_and(|main| {
-        main.join(path).exists() && git::ignores(main, &path.to_string_lossy()).unwrap_or(true)
+        tree::may_exist(&main.join(path))
+            && git::ignores(main, &path.to_string_lossy()).unwrap_or(true)
     });
     is_readable && !is_private_in_main
 }

@@ -90,7 +90,7 @@ pub fn has_stopped(worktree: &Checkout) -> bool {
 
 /// Who has a claim on it, in words that complete "the worktree is ...".
 pub fn holder(worktree: &Checkout) -> Result<Option<String>> {
-    let subagent = Subagent::of(worktree);
+    let subagent = Subagent::read(worktree)?;
     let lock = match (Lock::of(worktree)?.filter(|lock| !lock.is_dead()), subagent) {
         // No hook releases the lock of an agent that ends without SubagentStop.
         (Some(Lock::Client(_)), Some(subagent))

@@ -47,7 +47,11 @@ pub struct Author {
 impl Subagent {
     /// `None` also if the record cannot be read, which gives nobody any right to the worktree.
     pub fn of(worktree: &Checkout) -> Option<Self> {
-        records::read(&records::folder(worktree).ok()?.join(RECORD)).ok()?
+        Self::read(worktree).ok()?
+    }
+
+    pub fn read(worktree: &Checkout) -> Result<Option<Self>> {
+        records::read(&records::folder(worktree)?.join(RECORD))
     }
 
     /// Notes that the calling subagent has started in its own `worktree`, or has been resumed there.

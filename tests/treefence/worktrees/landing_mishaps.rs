@@ -185,6 +185,35 @@ fn new_files_are_named_and_secrets_are_rescued_instead() {
 }
 
 #[test]
+fn a_file_that_main_ignores_stays_out_when_mains_copy_cannot_be_opened() {
+    let sandbox = Sandbox::new();
+    sandbox.sh(&sandbox.worktree("x"), "echo x | tee token notes");
+    sandbox.sh(&sandbox.main, "echo token >> .gitignore; ln -s token token");
+    let ran = tf(&sandbox, "diff x");
+    assert!(
+        ran.stderr.contains("commit them yourself: token"),
+        "{ran:?}"
+    );
+}
+
+#[test]
+fn a_worktree_whose_agent_cannot_be_read_is_not_taken_for_free() {
+    let sandbox = Sandbox::new();
+    let worktree = sandbox.worktree("agent-a1");
+    sandbox.commit(&worktree, "work");
+    let agent = json!({"agent_id": "a1"});
+    sandbox.hook("SubagentStart", &worktree, agent).ok();
+    let record = ".git/worktrees/agent-a1/treefence/agent.json";
+    sandbox.sh(&sandbox.main, &format!("truncate -c -s 9 {record}"));
+    for command in ["land agent-a1", "remove agent-a1"] {
+        tf(&sandbox, command).fails_with("agent.json");
+    }
+    assert!(worktree.exists());
+    tf(&sandbox, "land agent-a1 --force").ok();
+    assert!(sandbox.main.join("work").exists() && !worktree.exists());
+}
+
+#[test]
 fn an_edit_inside_a_submodule_is_named() {
     let sandbox = Sandbox::new();
     sandbox.add_submodule();
