@@ -120,7 +120,7 @@ impl Walker<'_> {
         let Some(label) = args.first().map(|label| label.to_lowercase()) else {
             return Flow::either(state);
         };
-        either_of(self.run_file(file, Some(&label), &args, state.clone()))
+        Flow::either_of(self.run_file(file, Some(&label), &args, state.clone()))
     }
 
     /// `start ["title"] [/d folder] [switches] command`.
@@ -149,7 +149,7 @@ impl Walker<'_> {
             .into_iter()
             .find(|path| is_batch_file(path) && files.kind(path, true) == FileKind::File);
         if let Some(path) = batch_file {
-            return either_of(self.run_file(&path, None, &argv, state));
+            return Flow::either_of(self.run_file(&path, None, &argv, state));
         }
         // Windows' own `find` searches text.
         if name.eq_ignore_ascii_case("find") {
@@ -157,13 +157,6 @@ impl Walker<'_> {
         }
         self.process(&state).exec(&argv);
         Flow::either(state)
-    }
-}
-
-fn either_of(states: Vec<State>) -> Flow {
-    Flow {
-        ok: states.clone(),
-        failed: states,
     }
 }
 

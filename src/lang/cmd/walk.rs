@@ -39,9 +39,13 @@ pub struct Flow {
 
 impl Flow {
     pub fn either(state: State) -> Self {
+        Self::either_of(vec![state])
+    }
+
+    pub fn either_of(states: Vec<State>) -> Self {
         Self {
-            ok: vec![state.clone()],
-            failed: vec![state],
+            ok: states.clone(),
+            failed: states,
         }
     }
 
@@ -167,8 +171,7 @@ impl Walker<'_> {
             // Each side of a pipe runs in a shell of its own.
             let next = list.get(at + 1).map(|(operator, _)| *operator);
             if *operator == Operator::Pipe || next == Some(Operator::Pipe) {
-                flow.ok = states.clone();
-                flow.failed = states;
+                flow = Flow::either_of(states);
             }
             flow.join(skipped);
         }
