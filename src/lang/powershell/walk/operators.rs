@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use regex_lite::RegexBuilder;
+use regex_lite::{Regex, RegexBuilder};
 
 use super::value::{self, Item, Value, as_number, as_text, from_truth, truth};
 use super::walker::Walker;
@@ -106,11 +106,7 @@ fn search(items: &[Item], operator: &str, arguments: &[Item]) -> Option<Value> {
     if is_too_much || !is_known(&sought) || texts.iter().all(|text| is_all_unknown(text)) {
         return None;
     }
-    let mut builder = RegexBuilder::new(&sought);
-    builder
-        .case_insensitive(!operator.starts_with('c'))
-        .size_limit(1 << 16);
-    let regex = builder.build().ok()?;
+    let regex = small_regex(&sought, !operator.starts_with('c'))?;
     let mut results = Value::new();
     for text in texts {
         if operator.ends_with("split") {
@@ -120,6 +116,12 @@ fn search(items: &[Item], operator: &str, arguments: &[Item]) -> Option<Value> {
         }
     }
     Some(results)
+}
+
+fn small_regex(sought: &str, ignores_case: bool) -> Option<Regex> {
+    let mut builder = RegexBuilder::new(sought);
+    builder.case_insensitive(ignores_case).size_limit(1 << 16);
+    builder.build().ok()
 }
 
 pub fn compare(left: &[Item], operator: &str, right: &[Item]) -> Option<bool> {
@@ -152,16 +154,7 @@ pub fn compare(left: &[Item], operator: &str, right: &[Item]) -> Option<bool> {
         "eq" | "ne" => a == b,
         _ if a.len().max(b.len()) > LONGEST_SEARCHED => return None,
         "like" | "notlike" => pattern::matches(&b.replace('\\', "/"), &a.replace('\\', "/")),
-        "match" | "notmatch" => {
-            let sought = as_text(right);
-            let mut builder = RegexBuilder::new(&sought);
-            builder
-                .case_insensitive(true)
-                .size_limit(1 << 16)
-                .build()
-                .ok()?
-                .is_match(&a)
-        }
+        "match" | "notmatch" => small_regex(&as_text(right), true)?.is_match(&a),
         _ => return None,
     };
     Some(is_match != operator.starts_with('n'))

@@ -23,7 +23,7 @@ impl Walker<'_> {
             "write-output" => [call.objects(), &bound.surplus.concat()].concat(),
             "write-host" => Value::new(),
             "invoke-expression" => {
-                let text = bound.get("Command").map_or(call.objects(), Vec::as_slice);
+                let text = call.given_or_piped("Command");
                 self.run_text(&joined(text, "\n"))
             }
             "invoke-command" if bound.has("ComputerName") => value::unknown(),
@@ -62,7 +62,7 @@ impl Walker<'_> {
                 }
             }
             "set-variable" => {
-                let value = bound.get("Value").map_or(call.objects(), Vec::as_slice);
+                let value = call.given_or_piped("Value");
                 self.set_variable(&bound.text("Name"), value.to_vec());
                 Value::new()
             }

@@ -60,11 +60,7 @@ impl Walker<'_> {
         if places.is_empty() && !name.is_empty() {
             places.push(".".into());
         }
-        let content = as_text(
-            call.bound
-                .get("Value")
-                .map_or(call.objects(), Vec::as_slice),
-        );
+        let content = as_text(call.given_or_piped("Value"));
         let target = content.replace('\\', "/");
         let mut made = Vec::new();
         for place in places {

@@ -31,6 +31,16 @@ impl Invocation {
         let given = self.bound.get("InputObject").or(self.input.as_ref());
         given.map_or(&[], Vec::as_slice)
     }
+
+    fn given_or_piped(&self, parameter: &str) -> &[Item] {
+        self.bound
+            .get(parameter)
+            .map_or(self.objects(), Vec::as_slice)
+    }
+
+    fn names_no_path(&self) -> bool {
+        self.bound.path().is_none() && self.input.is_none()
+    }
 }
 
 impl Walker<'_> {
@@ -114,10 +124,7 @@ impl Walker<'_> {
     fn apply_role(&mut self, cmdlet: &Cmdlet, call: &Invocation, access: Access, path: &str) {
         match cmdlet.row_name {
             "set-content" | "add-content" | "out-file" | "tee-object" => {
-                let objects = call
-                    .bound
-                    .get("Value")
-                    .map_or(call.objects(), Vec::as_slice);
+                let objects = call.given_or_piped("Value");
                 let appends = cmdlet.row_name == "add-content" || call.bound.has("Append");
                 self.effects()
                     .write_text(path, joined(objects, "\n").into(), appends);

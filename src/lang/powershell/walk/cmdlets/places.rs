@@ -28,7 +28,7 @@ impl Walker<'_> {
             "set-location" => self.move_to(call),
             "push-location" => {
                 self.state.locations.push(Rc::clone(&self.state.env.cwd));
-                if call.bound.path().is_none() && call.input.is_none() {
+                if call.names_no_path() {
                     return Some(Value::new());
                 }
                 self.move_to(call)
@@ -52,7 +52,7 @@ impl Walker<'_> {
     fn children(&mut self, call: &Invocation) -> Value {
         let bound = &call.bound;
         let mut named = self.named_paths(call);
-        if bound.path().is_none() && call.input.is_none() {
+        if call.names_no_path() {
             named.push(self.location().text().to_string());
         }
         let has_wildcard = bound.text("Path").contains('*');
@@ -117,7 +117,7 @@ impl Walker<'_> {
             return Value::new();
         }
         let mut paths = self.named_paths(call);
-        if call.bound.path().is_none() && call.input.is_none() {
+        if call.names_no_path() {
             paths.push(as_text(&self.home()));
         }
         if let Some(path) = paths.first()
